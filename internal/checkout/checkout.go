@@ -1,0 +1,37 @@
+// Package checkout finds the folder that relative paths are resolved against.
+package checkout
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+)
+
+const moduleLine = "module github.com/kaos-acceptance/kaos-acceptance"
+
+// Root is the checkout's root, or the working folder outside a checkout.
+// Ginkgo changes folder before it runs a compiled suite, so the packaged
+// command passes the user's folder in E2E_WORKDIR.
+func Root() string {
+	if dir := os.Getenv("E2E_WORKDIR"); dir != "" {
+		return dir
+	}
+	start, err := os.Getwd()
+	if err != nil {
+		return "."
+	}
+	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if mod, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil && bytes.HasPrefix(mod, []byte(moduleLine)) {
+			return dir
+		}
+	}
+	return start
+}
+
+// Path makes a path from a setting absolute. An empty one stays empty.
+func Path(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(Root(), path)
+}

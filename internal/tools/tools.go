@@ -1,0 +1,150 @@
+// Package tools installs pinned programs and Python packages into the user's cache on first use.
+package tools
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
+)
+
+//go:embed pins/*.txt
+var pins embed.FS
+
+const (
+	completeMarker   = ".complete"
+	progressInterval = 10 * time.Second
+	installTimeout   = 20 * time.Minute
+)
+
+// A Cache is the folder that holds installed tools.
+type Cache struct {
+	dir      string
+	progress io.Writer
+}
+
+// Open uses E2E_CACHE, or a folder in the user's cache. Installations report to progress.
+func Open(progress io.Writer) (*Cache, error) {
+	dir := checkout.Path(os.Getenv("E2E_CACHE"))
+	if dir == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("no folder for the tool cache: %w; set E2E_CACHE", err)
+		}
+		dir = filepath.Join(base, "kaos-acceptance")
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, fmt.Errorf("cannot create the tool cache: %w; set E2E_CACHE to a writable folder", err)
+	}
+	return &Cache{dir: dir, progress: progress}, nil
+}
+
+// A Prefix is the folder of one installed set of tools.
+type Prefix string
+
+// BinDir is the folder of its programs.
+func (p Prefix) BinDir() string { return filepath.Join(string(p), "bin") }
+
+// Bin is the path of one program.
+func (p Prefix) Bin(program string) string { return filepath.Join(p.BinDir(), program) }
+
+// Version is the installed version of a conda or Python package, or "" if it is absent.
+func (p Prefix) Version(name string) string {
+	wheel := strings.ReplaceAll(name, "-", "_")
+	for stem, pattern := range map[string]string{
+		"conda-meta/" + name:                 "-[0-9]*.json",
+		"lib/python*/site-packages/" + wheel: "-[0-9]*.dist-info",
+	} {
+		if found, _ := fs.Glob(os.DirFS(string(p)), stem+pattern); len(found) > 0 {
+			version := strings.TrimSuffix(filepath.Base(found[0])[len(name)+1:], ".dist-info")
+			version, _, _ = strings.Cut(version, "-")
+			return version
+		}
+	}
+	return ""
+}
+
+// ensure runs install once for each recipe. The marker is written last and under
+// a lock, so an interrupted installation is redone and a concurrent one awaited.
+func (c *Cache) ensure(ctx context.Context, name, recipe string, install func(context.Context, Prefix) error) (Prefix, error) {
+	digest := sha256.Sum256([]byte(recipe))
+	dir := filepath.Join(c.dir, fmt.Sprintf("%s-%x", name, digest[:5]))
+	complete := func() bool {
+		_, err := os.Stat(filepath.Join(dir, completeMarker))
+		return err == nil
+	}
+	if complete() {
+		return Prefix(dir), nil
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, installTimeout)
+	defer cancel()
+	defer c.showProgress(name)()
+	err := withLock(ctx, dir+".lock", func() error {
+		if complete() {
+			return nil
+		}
+		if err := os.RemoveAll(dir); err != nil {
+			return err
+		}
+		if err := install(ctx, Prefix(dir)); err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(dir, completeMarker), nil, 0o644)
+	})
+	if err != nil {
+		return "", fmt.Errorf("installing %s: %w\nFirst use needs conda-forge and PyPI. Mend the cause and run again; finished tools are kept", name, err)
+	}
+	return Prefix(dir), nil
+}
+
+func withLock(ctx context.Context, path string, locked func() error) error {
+	lock := flock.New(path)
+	if _, err := lock.TryLockContext(ctx, 200*time.Millisecond); err != nil {
+		return fmt.Errorf("waiting for %s: %w", path, err)
+	}
+	defer lock.Close()
+	return locked()
+}
+
+func (c *Cache) showProgress(name string) (stop func()) {
+	fmt.Fprintf(c.progress, "Installing %s into %s (first use only)\n", name, c.dir)
+	start, ticker, done := time.Now(), time.NewTicker(progressInterval), make(chan struct{})
+	go func() {
+		defer ticker.Stop()
+		for {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+				fmt.Fprintf(c.progress, "Still installing %s (%s)\n", name, time.Since(start).Round(time.Second))
+			}
+		}
+	}()
+	return func() { done <- struct{}{} }
+}
+
+// pinned reads an embedded list: one requirement a line, with # comments.
+func pinned(file string) ([]string, error) {
+	text, err := pins.ReadFile("pins/" + file)
+	if err != nil {
+		return nil, fmt.Errorf("no pinned list %s", file)
+	}
+	var requirements []string
+	for line := range strings.Lines(string(text)) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
+			requirements = append(requirements, line)
+		}
+	}
+	return requirements, nil
+}
