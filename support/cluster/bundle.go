@@ -1,0 +1,158 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+)
+
+// parkingScheduler does not exist, so a pod that asks for it is never started.
+const parkingScheduler = "kaos-acceptance-parked"
+
+// A Bundle is the objects of one manifest. Callers use the names in the file. In the
+// cluster each name has a suffix, and references follow, so bundles never collide.
+type Bundle struct {
+	Namespace *Namespace
+	// Parent, if set, supplies the objects that this bundle refers to but lacks.
+	Parent *Bundle
+
+	suffix  string
+	order   []string
+	objects map[string]*unstructured.Unstructured
+	renamed map[string]string
+	applied map[string]bool
+}
+
+// Load reads a manifest. Names must be unique in it, across kinds too.
+func (n *Namespace) Load(manifest []byte) (*Bundle, error) {
+	objects, err := Decode(manifest)
+	b := &Bundle{
+		Namespace: n, suffix: n.Unique(),
+		objects: map[string]*unstructured.Unstructured{}, renamed: map[string]string{}, applied: map[string]bool{},
+	}
+	for _, object := range objects {
+		if b.Has(object.GetName()) {
+			return nil, fmt.Errorf("two objects are named %q", object.GetName())
+		}
+		b.order, b.objects[object.GetName()] = append(b.order, object.GetName()), object
+	}
+	return b, err
+}
+
+// CopyTo gives a bundle with the same objects and names in another namespace.
+func (b *Bundle) CopyTo(n *Namespace) *Bundle {
+	twin := *b
+	twin.Namespace, twin.applied = n, map[string]bool{}
+	twin.objects, twin.renamed = maps.Clone(b.objects), maps.Clone(b.renamed) // Edit replaces objects, so they can be shared
+	return &twin
+}
+
+// Names lists the objects in the file's order.
+func (b *Bundle) Names() []string { return slices.Clone(b.order) }
+
+// Has reports whether the manifest defines that name.
+func (b *Bundle) Has(name string) bool { return b.objects[name] != nil }
+
+// Applied reports whether the object may exist in the cluster.
+func (b *Bundle) Applied(name string) bool { return b.applied[name] }
+
+// Name is an object's name in the cluster.
+func (b *Bundle) Name(name string) string {
+	switch {
+	case b.renamed[name] != "":
+		return b.renamed[name]
+	case !b.Has(name) && b.Parent != nil && b.Parent.Has(name):
+		return b.Parent.Name(name)
+	}
+	return name + "-" + b.suffix
+}
+
+// Rename chooses an object's name in the cluster. Build it from Name, to keep it unique.
+func (b *Bundle) Rename(name, inCluster string) { b.renamed[name] = inCluster }
+
+// Ref points at an object of the bundle.
+func (b *Bundle) Ref(name string) Ref {
+	return Ref{Kind: b.objects[name].GetKind(), Namespace: b.Namespace.Name, Name: b.Name(name), client: b.Namespace.Client}
+}
+
+// References lists the names that an object refers to.
+func (b *Bundle) References(name string) (references []string) {
+	renameReferences(b.objects[name].DeepCopy(), func(reference string) string {
+		references = append(references, reference)
+		return reference
+	})
+	slices.Sort(references)
+	return slices.Compact(references)
+}
+
+// Edit lays a merge patch, in YAML, over the bundle's copy of an object. Apply sends it.
+func (b *Bundle) Edit(name, patch string) error {
+	change, err := yaml.YAMLToJSONStrict([]byte(patch))
+	if err != nil {
+		return err
+	}
+	text, err := b.objects[name].MarshalJSON()
+	if err == nil {
+		text, err = jsonpatch.MergePatch(text, change)
+	}
+	if err != nil {
+		return err
+	}
+	b.objects[name] = &unstructured.Unstructured{}
+	return b.objects[name].UnmarshalJSON(text)
+}
+
+// Field reads a field of the bundle's copy of an object, or gives nil.
+func (b *Bundle) Field(name string, path ...string) any {
+	value, _, _ := unstructured.NestedFieldCopy(b.objects[name].Object, path...)
+	return value
+}
+
+// Park keeps a workload's pods from being scheduled, for specs about the operator alone.
+func (b *Bundle) Park(name string) error {
+	container := kaosKinds[b.objects[name].GetKind()].container
+	return b.Edit(name, fmt.Sprintf("spec: {podSpec: {schedulerName: %s, containers: [{name: %s}]}}", parkingScheduler, container))
+}
+
+// Runs reports whether the object is a workload that is not parked.
+func (b *Bundle) Runs(name string) bool {
+	return b.Ref(name).IsWorkload() && b.Field(name, "spec", "podSpec", "schedulerName") != parkingScheduler
+}
+
+// Render gives the object as Apply sends it.
+func (b *Bundle) Render(name string) *unstructured.Unstructured {
+	object := b.objects[name].DeepCopy()
+	renameReferences(object, b.Name)
+	object.SetName(b.Name(name))
+	object.SetNamespace(b.Namespace.Name)
+	labels := map[string]string{RunLabel: b.Namespace.Run}
+	maps.Copy(labels, object.GetLabels())
+	object.SetLabels(labels)
+	return object
+}
+
+// Apply sends one object, server-side and with strict validation.
+func (b *Bundle) Apply(ctx context.Context, name string) error {
+	object := b.Render(name)
+	registerSecrets(object)
+	b.applied[name] = true // before the request, which may land even if its reply is lost
+	// An operator that updates the whole object comes to own fields that it defaults.
+	return b.Namespace.ApplyStrictly(ctx, object, client.ForceOwnership)
+}
+
+// Delete removes the named objects, without waiting for them to go.
+func (b *Bundle) Delete(ctx context.Context, names ...string) (err error) {
+	for _, name := range slices.Backward(names) {
+		if b.applied[name] {
+			err = errors.Join(err, client.IgnoreNotFound(b.Namespace.Delete(ctx, b.Render(name))))
+		}
+	}
+	return err
+}

@@ -1,0 +1,93 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const (
+	// RunLabel marks everything that the suite creates. Its value is the run's id.
+	RunLabel = "kaos-acceptance/run"
+	// aliveAnnotation holds the last heartbeat of a run in progress.
+	aliveAnnotation   = "kaos-acceptance/alive"
+	heartbeatInterval = 20 * time.Second
+	heartbeatExpiry   = 2 * time.Minute
+)
+
+// NewRunID returns a random id for a run.
+func NewRunID() string { return strings.ToLower(rand.Text()[:7]) }
+
+// A Namespace is where one process of a run creates its objects.
+type Namespace struct {
+	*Client
+	Name string
+	Run  string
+
+	id     string        // the run and the process, part of every name
+	anchor client.Object // the Namespace itself, or a ConfigMap in a given one
+	stop   context.CancelFunc
+	serial atomic.Int64
+}
+
+// OpenNamespace creates a namespace for one process of a run, or uses the given one.
+// A heartbeat marks the run as in progress until Close or Abandon.
+func (c *Client) OpenNamespace(ctx context.Context, run, process, given string) (*Namespace, error) {
+	n := &Namespace{Client: c, Name: given, Run: run, id: run + "-" + process}
+	meta := metav1.ObjectMeta{
+		Name: "kaos-e2e-" + n.id, Namespace: given,
+		Labels: map[string]string{RunLabel: run}, Annotations: map[string]string{aliveAnnotation: heartbeat()},
+	}
+	if given == "" {
+		n.Name, n.anchor = meta.Name, &corev1.Namespace{ObjectMeta: meta}
+	} else {
+		n.anchor = &corev1.ConfigMap{ObjectMeta: meta}
+	}
+	if err := c.Create(ctx, n.anchor); err != nil {
+		return nil, fmt.Errorf("opening namespace %s: %w", n.Name, err)
+	}
+
+	beating, stop := context.WithCancel(context.WithoutCancel(ctx))
+	n.stop = stop
+	go func() {
+		for {
+			select {
+			case <-beating.Done():
+				return
+			case <-time.After(heartbeatInterval):
+				_ = n.annotate(beating, `"`+heartbeat()+`"`) // the next beat tries again
+			}
+		}
+	}()
+	return n, nil
+}
+
+// Unique returns a suffix that no other process or run uses.
+func (n *Namespace) Unique() string { return fmt.Sprintf("%s-%d", n.id, n.serial.Add(1)) }
+
+// Close deletes the namespace if this run created it. It does not wait for the deletion.
+func (n *Namespace) Close(ctx context.Context) error {
+	n.stop()
+	return client.IgnoreNotFound(n.Delete(ctx, n.anchor))
+}
+
+// Abandon leaves everything in place, for a later sweep.
+func (n *Namespace) Abandon(ctx context.Context) error {
+	n.stop()
+	return n.annotate(ctx, "null")
+}
+
+func (n *Namespace) annotate(ctx context.Context, jsonValue string) error {
+	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%s}}}`, aliveAnnotation, jsonValue)
+	return n.Patch(ctx, n.anchor.DeepCopyObject().(client.Object), client.RawPatch(types.MergePatchType, patch))
+}
+
+func heartbeat() string { return time.Now().UTC().Format(time.RFC3339) }

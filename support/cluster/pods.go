@@ -1,0 +1,88 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const (
+	maxLogBytes = 1 << 20
+	// One crash may be a dependency that came late. More will not mend themselves.
+	hopelessRestarts = 2
+)
+
+// ErrCrashed marks trouble with a program that ran and ended, as against one that the cluster could not start.
+var ErrCrashed = errors.New("keeps exiting")
+
+type hopelessError struct{ error }
+
+func (h hopelessError) Unwrap() error { return h.error }
+
+// Hopeless marks an error that waiting will not mend.
+func Hopeless(err error) error { return hopelessError{err} }
+
+// IsHopeless reports whether an error has that mark.
+func IsHopeless(err error) bool { return errors.As(err, &hopelessError{}) }
+
+// Log reads the end of a container's current or previous log.
+func (c *Client) Log(ctx context.Context, pod corev1.Pod, container string, previous bool, lines int64) (string, error) {
+	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: &lines, LimitBytes: new(int64(maxLogBytes))}
+	text, err := c.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
+	return strings.TrimSpace(string(text)), err
+}
+
+// Trouble returns the first reason why one of the pods is not running, or nil.
+func (c *Client) Trouble(ctx context.Context, pods []corev1.Pod) error {
+	for _, pod := range pods {
+		if pod.DeletionTimestamp != nil {
+			continue
+		}
+		for _, condition := range pod.Status.Conditions {
+			if condition.Reason == corev1.PodReasonUnschedulable {
+				return fmt.Errorf("pod %s cannot be scheduled: %s", pod.Name, condition.Message)
+			}
+		}
+		for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if err := c.containerTrouble(ctx, pod, status); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Client) containerTrouble(ctx context.Context, pod corev1.Pod, status corev1.ContainerStatus) (err error) {
+	var hopeless bool
+	if crash := status.LastTerminationState.Terminated; crash != nil && !status.Ready {
+		log, _ := c.Log(ctx, pod, status.Name, true, 12) // the exit status alone is still a cause
+		err = fmt.Errorf("pod %s %w with status %d. Its log ends:\n%s", pod.Name, ErrCrashed, crash.ExitCode, log)
+		hopeless = status.RestartCount >= hopelessRestarts
+	} else if waiting := status.State.Waiting; waiting != nil && waiting.Message != "" {
+		err = fmt.Errorf("pod %s is waiting, %s: %s", pod.Name, waiting.Reason, waiting.Message)
+		hopeless = waiting.Reason == "ErrImageNeverPull" || waiting.Reason == "InvalidImageName"
+	}
+	if hopeless {
+		return Hopeless(err)
+	}
+	return err
+}
+
+// Trouble returns the reason why the resource's pod is not running, or nil.
+func (r Ref) Trouble(ctx context.Context) error {
+	pods, _ := r.Pods(ctx) // without pods there is nothing to tell
+	return r.client.Trouble(ctx, pods)
+}
+
+// CheckReady returns nil for a ready resource, and otherwise its state and its pod's trouble.
+func (r Ref) CheckReady(ctx context.Context) error {
+	state, err := r.State(ctx)
+	if err != nil || state.Status.Ready {
+		return err
+	}
+	return errors.Join(errors.New(state.GomegaString()), r.Trouble(ctx))
+}

@@ -1,0 +1,68 @@
+package cluster
+
+import (
+	"encoding/base64"
+	"regexp"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+)
+
+var serviceURL = regexp.MustCompile(`(http://(?:agent|mcpserver|modelapi)-)([a-z0-9-]+)(:\d+)`)
+
+// walk calls visit for every value in a tree of maps and lists, with its key and that of its parent.
+// A list's items have the list's key. visit returns the value to keep.
+func walk(value any, parent, key string, visit func(parent, key string, value any) any) any {
+	switch typed := value.(type) {
+	case map[string]any:
+		for childKey, child := range typed {
+			typed[childKey] = walk(child, key, childKey, visit)
+		}
+	case []any:
+		for i, item := range typed {
+			typed[i] = walk(item, parent, key, visit)
+		}
+	}
+	return visit(parent, key, value)
+}
+
+// renameReferences passes every name of another object through rename.
+func renameReferences(object *unstructured.Unstructured, rename func(string) string) {
+	walk(object.Object["spec"], "", "spec", func(parent, key string, value any) any {
+		text, ok := value.(string)
+		if !ok {
+			return value
+		}
+		switch parent + "." + key {
+		case "spec.modelAPI", "spec.mcpServers", "agentNetwork.access", "secretKeyRef.name", "configMapKeyRef.name":
+			return rename(text)
+		case "proxyConfig.apiBase", "configYaml.fromString":
+			return serviceURL.ReplaceAllStringFunc(text, func(url string) string {
+				parts := serviceURL.FindStringSubmatch(url)
+				return parts[1] + rename(parts[2]) + parts[3]
+			})
+		}
+		return value
+	})
+}
+
+// registerSecrets makes sure that no credential in an object is ever printed.
+func registerSecrets(object *unstructured.Unstructured) {
+	walk(object.Object, "", "", func(parent, key string, value any) any {
+		text, _ := value.(string)
+		variable, _ := value.(map[string]any)
+		switch {
+		case parent == "apiKey", parent == "stringData":
+			redact.Add(text)
+		case parent == "data" && object.GetKind() == "Secret":
+			decoded, _ := base64.StdEncoding.DecodeString(text) // the API server refuses what does not decode
+			redact.Add(string(decoded))
+		case key == "env" && variable != nil:
+			name, _ := variable["name"].(string)
+			text, _ = variable["value"].(string)
+			redact.AddVariable(name, text)
+		}
+		return value
+	})
+}

@@ -1,0 +1,191 @@
+// Package gateway reaches KAOS's resources as a user does: over HTTP, through the gateway.
+// Its clients take a context, return values and errors, and never retry.
+package gateway
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
+)
+
+// MaxReplyBytes is the most that is read of one reply.
+const MaxReplyBytes = 4 << 20
+
+var errTooLong = fmt.Errorf("the reply passed the limit of %d MiB", MaxReplyBytes>>20)
+
+// Config says how to reach the gateway.
+type Config struct {
+	// URL may end in a path prefix.
+	URL string
+	// Host overrides the Host header and the TLS server name.
+	Host      string
+	CAFile    string
+	TokenFile string
+}
+
+// A Gateway is the way in to every route.
+type Gateway struct {
+	// Trace records every exchange.
+	Trace trace.Log
+
+	config    Config
+	transport *http.Transport
+}
+
+// New checks the config's files. It makes no request.
+func New(config Config) (*Gateway, error) {
+	config.URL = strings.TrimRight(config.URL, "/")
+	// Without keep-alive nothing is ever resent, and Traefik cuts no streamed reply.
+	g := &Gateway{config: config, transport: &http.Transport{
+		Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true,
+		TLSClientConfig: &tls.Config{ServerName: (&url.URL{Host: config.Host}).Hostname(), MinVersion: tls.VersionTLS12},
+	}}
+	if config.CAFile != "" {
+		pem, err := os.ReadFile(config.CAFile)
+		g.transport.TLSClientConfig.RootCAs = x509.NewCertPool()
+		if err != nil || !g.transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("E2E_GATEWAY_CA: no PEM certificate can be read from %s", config.CAFile)
+		}
+	}
+	_, err := g.token()
+	return g, err
+}
+
+// token is read for each request, since short-lived tokens are replaced on disk.
+func (g *Gateway) token() (string, error) {
+	if g.config.TokenFile == "" {
+		return "", nil
+	}
+	text, err := os.ReadFile(g.config.TokenFile)
+	if err != nil {
+		return "", fmt.Errorf("E2E_GATEWAY_TOKEN_FILE: %w", err)
+	}
+	words := strings.Fields(strings.TrimPrefix(string(text), "\ufeff"))
+	if len(words) != 1 {
+		return "", fmt.Errorf("E2E_GATEWAY_TOKEN_FILE: %s must hold the token and nothing else", g.config.TokenFile)
+	}
+	redact.Add(words[0])
+	return words[0], nil
+}
+
+// URL is the gateway's address.
+func (g *Gateway) URL() string { return g.config.URL }
+
+// RoundTrip adds the host and the token, limits the reply's size and records the exchange.
+func (g *Gateway) RoundTrip(request *http.Request) (*http.Response, error) {
+	token, err := g.token()
+	if err != nil {
+		return nil, err
+	}
+	request = request.Clone(request.Context())
+	if g.config.Host != "" {
+		request.Host = g.config.Host
+	}
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := g.Trace.RoundTrip(request, g.transport)
+	if err == nil {
+		response.Body = &limitedBody{ReadCloser: response.Body}
+	}
+	return response, err
+}
+
+type limitedBody struct {
+	io.ReadCloser
+	read int
+}
+
+func (b *limitedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if b.read += n; b.read > MaxReplyBytes {
+		return 0, errTooLong
+	}
+	return n, err
+}
+
+// A Route is one resource's prefix on the gateway.
+type Route struct {
+	url    string
+	client *http.Client
+}
+
+// Route gives a client for a prefix such as /namespace/agent/name.
+func (g *Gateway) Route(prefix string) Route {
+	return Route{url: g.config.URL + prefix, client: &http.Client{
+		Transport: g, Timeout: timeouts.Call,
+		// A redirect is an answer. Following it would take the token elsewhere.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+// A Response is a whole reply.
+type Response struct {
+	URL      string
+	Status   int
+	Location string
+	Body     string
+}
+
+// GomegaString keeps failure messages to what matters.
+func (r Response) GomegaString() string {
+	return fmt.Sprintf("%s answered %d %s", r.URL, r.Status, redact.Clip(strings.TrimSpace(r.Body), 300))
+}
+
+// Send makes one request. Any status is a Response, not an error.
+func (r Route) Send(ctx context.Context, method, path, body string) (Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, r.url+path, strings.NewReader(body))
+	if err != nil {
+		return Response{}, err
+	}
+	if body != "" {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	response, err := r.client.Do(request)
+	if err != nil {
+		return Response{}, err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		return Response{}, fmt.Errorf("reading the reply of %s: %w", request.URL, err)
+	}
+	return Response{URL: request.URL.String(), Status: response.StatusCode, Location: response.Header.Get("Location"), Body: string(text)}, nil
+}
+
+// Get makes one GET request.
+func (r Route) Get(ctx context.Context, path string) (Response, error) {
+	return r.Send(ctx, http.MethodGet, path, "")
+}
+
+// JSON sends in, unless it is nil, and decodes a 200 reply into out.
+func (r Route) JSON(ctx context.Context, method, path string, in, out any) (err error) {
+	var body []byte
+	if in != nil {
+		if body, err = json.Marshal(in); err != nil {
+			return err
+		}
+	}
+	response, err := r.Send(ctx, method, path, string(body))
+	if err != nil {
+		return err
+	}
+	if response.Status != http.StatusOK {
+		return fmt.Errorf("%s; want 200", response.GomegaString())
+	}
+	if err := json.Unmarshal([]byte(response.Body), out); err != nil {
+		return fmt.Errorf("%s: %w", response.GomegaString(), err)
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// An MCP is the client of an MCPServer. Each call is a session of the official MCP client.
+type MCP struct{ Route }
+
+// A Tool is one entry of tools/list.
+type Tool struct {
+	Name, Description string
+	InputSchema       Schema
+}
+
+// A Schema is the part of a tool's JSON schema that Python type hints decide.
+type Schema struct {
+	Properties map[string]Property
+	Required   []string
+}
+
+// A Property is one parameter.
+type Property struct {
+	Type    string
+	Default any
+}
+
+// A Result is the outcome of tools/call.
+type Result struct {
+	Text    string
+	IsError bool
+}
+
+// Tools lists the server's tools.
+func (m MCP) Tools(ctx context.Context) (tools []Tool, err error) {
+	err = m.inSession(ctx, func(session *mcp.ClientSession) error {
+		listed, err := session.ListTools(ctx, nil)
+		if err != nil {
+			return err
+		}
+		text, err := json.Marshal(listed.Tools)
+		return errors.Join(err, json.Unmarshal(text, &tools))
+	})
+	return tools, err
+}
+
+// ToolNames lists the names of the server's tools.
+func (m MCP) ToolNames(ctx context.Context) (names []string, err error) {
+	tools, err := m.Tools(ctx)
+	for _, tool := range tools {
+		names = append(names, tool.Name)
+	}
+	return names, err
+}
+
+// Call calls one tool. The tool's own error is a Result, not an error.
+func (m MCP) Call(ctx context.Context, tool string, arguments map[string]any) (result Result, err error) {
+	err = m.inSession(ctx, func(session *mcp.ClientSession) error {
+		called, err := session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
+		if err != nil {
+			return err
+		}
+		result.IsError = called.IsError
+		for _, content := range called.Content {
+			if text, ok := content.(*mcp.TextContent); ok {
+				result.Text += text.Text
+			}
+		}
+		return nil
+	})
+	return result, err
+}
+
+func (m MCP) inSession(ctx context.Context, use func(*mcp.ClientSession) error) error {
+	transport := &mcp.StreamableClientTransport{Endpoint: m.url + "/mcp", HTTPClient: m.client, MaxRetries: -1, DisableStandaloneSSE: true}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "kaos-acceptance", Version: "1"}, nil).Connect(ctx, transport, nil)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	return use(session)
+}

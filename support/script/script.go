@@ -1,0 +1,93 @@
+// Package script builds a model's replies, for the recording model or for DEBUG_MOCK_RESPONSES.
+package script
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Args are the arguments of a tool call.
+type Args = map[string]any
+
+// A Reply is the model's answer to one request.
+type Reply struct {
+	Text    string     `json:"text,omitempty"`
+	Calls   []ToolCall `json:"calls,omitempty"`
+	Status  int        `json:"status,omitempty"`
+	Hold    bool       `json:"hold,omitempty"`
+	Repeats bool       `json:"repeats,omitempty"`
+}
+
+// A ToolCall is one call that a Reply asks for.
+type ToolCall struct {
+	Name      string `json:"name"`
+	Arguments Args   `json:"arguments"`
+}
+
+// Say answers with text.
+func Say(text string) Reply { return Reply{Text: text} }
+
+// Call asks for a tool call.
+func Call(tool string, arguments Args) Reply {
+	if arguments == nil {
+		arguments = Args{}
+	}
+	return Reply{Calls: []ToolCall{{Name: tool, Arguments: arguments}}}
+}
+
+// Refuse answers with an HTTP error. Clients retry 429 and 5xx, and each try takes a reply.
+func Refuse(status int, message string) Reply { return Reply{Status: status, Text: message} }
+
+// And joins two replies into one turn.
+func (r Reply) And(other Reply) Reply {
+	r.Text, r.Calls = r.Text+other.Text, slices.Concat(r.Calls, other.Calls)
+	return r
+}
+
+// Held makes the model keep the reply back until the spec releases it.
+func (r Reply) Held() Reply {
+	r.Hold = true
+	return r
+}
+
+// Forever gives this reply to every further request.
+func (r Reply) Forever() Reply {
+	r.Repeats = true
+	return r
+}
+
+// Mock encodes replies as a value of DEBUG_MOCK_RESPONSES, or says why the mock cannot play them.
+func Mock(replies ...Reply) (string, error) {
+	entries := []string{}
+	for i, reply := range replies {
+		entry, err := mockEntry(reply, i+1)
+		if err != nil {
+			return "", fmt.Errorf("reply %d: %w", i+1, err)
+		}
+		entries = append(entries, entry)
+	}
+	value, err := json.Marshal(entries)
+	// Kubernetes would expand $(NAME) and halve $$ in a variable's value.
+	return strings.ReplaceAll(string(value), "$", `\u0024`), err
+}
+
+func mockEntry(reply Reply, position int) (string, error) {
+	var parsed map[string]any
+	switch {
+	case reply.Status != 0 || reply.Hold || reply.Repeats || reply.Text != "" && reply.Calls != nil:
+		return "", errors.New("DEBUG_MOCK_RESPONSES plays only text or tool calls, once each; use the recording model")
+	case json.Unmarshal([]byte(reply.Text), &parsed) == nil && parsed["tool_calls"] != nil:
+		return "", errors.New("the agent would take this text for tool calls; use Call")
+	case reply.Calls == nil:
+		return reply.Text, nil
+	}
+	var calls []Args
+	for i, call := range reply.Calls {
+		calls = append(calls, Args{"id": fmt.Sprintf("call_%d_%d", position, i+1), "name": call.Name, "arguments": call.Arguments})
+	}
+	entry, err := json.Marshal(Args{"tool_calls": calls})
+	return string(entry), err
+}
