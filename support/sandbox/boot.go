@@ -1,0 +1,117 @@
+package sandbox
+
+import (
+	"crypto/tls"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/informers"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/controlplane"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/images"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/node"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/operator"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/podnet"
+)
+
+// gatewayKinds are the CRDs that Traefik watches.
+var gatewayKinds = []string{"httproutes", "gateways", "grpcroutes", "tlsroutes", "backendtlspolicies", "gatewayclasses", "referencegrants"}
+
+// boot starts the parts in order. The runtimes preload meanwhile.
+func (s *Sandbox) boot(found *installed, mapped images.Map, options Options) (err error) {
+	s.Components = component.List{
+		{Name: "kubernetes", Version: found.controlPlane.Version("kubernetes-server"), Real: true},
+		{Name: "traefik", Version: found.controlPlane.Version("traefik"), Real: true},
+		{Name: "node", Version: standInVersion, Note: "runs pods as local processes"},
+	}
+	if s.network, err = podnet.Listen(s.life); err != nil {
+		return fmt.Errorf("opening the pod network: %w; bring the loopback interface up", err)
+	}
+	builtIn, err := s.preload(found, mapped, options)
+	if err != nil {
+		return err
+	}
+	plane, err := controlplane.Start(s.life, s.Dir, &s.ports, func(name, program string, args ...string) error {
+		return s.launch(name, found.controlPlane.Bin(program), args...)
+	})
+	if err != nil {
+		return err
+	}
+	s.Kubeconfig = plane.Kubeconfig
+	client, err := cluster.Connect(plane.Config)
+	if err != nil {
+		return err
+	}
+	if err := s.installCRDs(client, found.gatewayCRDs, options); err != nil {
+		return err
+	}
+	if err := plane.StartControllers(); err != nil {
+		return err
+	}
+	if err := s.startNode(client, plane, append(builtIn, s.gatewayImage(found)).With(mapped)); err != nil {
+		return err
+	}
+	if !options.NoOperator {
+		if err := s.startStandIn(plane.Config); err != nil {
+			return err
+		}
+	}
+	if err := s.startGateway(client, !options.NoOperator); err != nil {
+		return err
+	}
+	for _, image := range builtIn[:len(pythonRuntimes)] {
+		if image.Interpreter.Preloaded(s.life) != nil {
+			<-s.life.Done() // its watcher has the reason
+			return s.life.Err()
+		}
+	}
+	return s.publish(client, options)
+}
+
+func (s *Sandbox) installCRDs(client *cluster.Client, gatewayCRDs string, options Options) error {
+	var documents [][]byte
+	for _, kind := range gatewayKinds {
+		document, err := os.ReadFile(filepath.Join(gatewayCRDs, "gateway.networking.k8s.io_"+kind+".yaml"))
+		if err != nil {
+			return err
+		}
+		documents = append(documents, document)
+	}
+	if !options.NoOperator {
+		files, _ := fs.Glob(operator.CRDs, "crds/*.yaml")
+		for _, file := range files {
+			document, _ := operator.CRDs.ReadFile(file) // embedded
+			documents = append(documents, document)
+		}
+	}
+	return client.InstallCRDs(s.life, documents...)
+}
+
+func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane, imageMap images.Map) error {
+	cert, err := tls.X509KeyPair(plane.Cert, plane.Key)
+	if err != nil {
+		return err
+	}
+	pods, err := node.Start(s.life, node.Config{
+		Client: client.Typed, Dir: filepath.Join(s.Dir, "pods"), Ports: &s.ports, Images: imageMap, Cert: cert,
+		NetworkEnv: s.network.Env, WriteKubeconfig: plane.WriteKubeconfig, EditEnv: s.injector.EditEnv,
+		Finished: func(pod *corev1.Pod, code int, log string) {
+			if pod.Namespace == gatewayPodNamespace {
+				s.fail("gateway", exitDetail(code, log))
+			}
+		},
+	})
+	if err != nil {
+		return err
+	}
+	s.running.Go(pods.Wait)
+	factory := informers.NewSharedInformerFactory(client.Typed, 0)
+	s.network.Serve(s.life, podnet.ClusterResolver(factory.Core().V1().Services().Lister(), pods), s.injector.Intercept)
+	factory.Start(s.life.Done())
+	return nil
+}

@@ -1,0 +1,64 @@
+package sandbox
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/images"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/ports"
+)
+
+const (
+	gatewayClass        = "traefik"
+	gatewayPodNamespace = "kaos-gateway-system"
+)
+
+var kaosGateway = types.NamespacedName{Namespace: "kaos-system", Name: "kaos-gateway"}
+
+//go:embed gateway.yaml
+var gatewayManifest string
+
+func (s *Sandbox) gatewayImage(found *installed) images.Image {
+	return images.Image{
+		Match: "traefik", Command: []string{found.controlPlane.Bin("traefik")},
+		Env: map[string]string{"KUBECONFIG": "$(KUBECONFIG)", "HTTP_PROXY": s.network.SOCKS(), "http_proxy": s.network.SOCKS()},
+	}
+}
+
+// startGateway runs Traefik, and waits until it has accepted its GatewayClass.
+func (s *Sandbox) startGateway(client *cluster.Client, withGateway bool) error {
+	port, err := s.ports.Take()
+	if err != nil {
+		return err
+	}
+	s.GatewayURL = "http://" + ports.Address(port)
+	s.ChartValues = []string{"gatewayAPI.gatewayClassName=" + gatewayClass, "gatewayAPI.listenerPort=" + strconv.Itoa(port)}
+
+	objects, err := cluster.Decode([]byte(strings.ReplaceAll(gatewayManifest, "$PORT", strconv.Itoa(port))))
+	if err != nil {
+		return err
+	}
+	for _, object := range objects {
+		if !withGateway && object.GetName() == kaosGateway.Namespace {
+			break
+		}
+		if err := client.ApplyStrictly(s.life, object); err != nil {
+			return fmt.Errorf("creating the gateway: %w", err)
+		}
+	}
+	return wait.PollUntilContextCancel(s.life, 50*time.Millisecond, false, func(ctx context.Context) (bool, error) {
+		var class gatewayv1.GatewayClass
+		err := client.Get(ctx, types.NamespacedName{Name: gatewayClass}, &class)
+		return meta.IsStatusConditionTrue(class.Status.Conditions, string(gatewayv1.GatewayClassConditionStatusAccepted)), err
+	})
+}

@@ -1,0 +1,140 @@
+// Package controlplane starts a real etcd, kube-apiserver and kube-controller-manager on loopback.
+package controlplane
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/cert"
+	"k8s.io/client-go/util/keyutil"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/ports"
+)
+
+// ContextName is the context in the sandbox's kubeconfigs.
+const ContextName = "kaos-sandbox"
+
+// A Launcher starts a supervised program, under the name that errors use for it.
+type Launcher func(name, program string, args ...string) error
+
+// A Plane is a running control plane.
+type Plane struct {
+	// Config and Kubeconfig give an administrator's access.
+	Config     *rest.Config
+	Kubeconfig string
+	// Cert and Key are a PEM pair that is valid for 127.0.0.1.
+	Cert, Key []byte
+
+	launch Launcher
+}
+
+// Start runs etcd and the API server, and waits until the latter is ready.
+func Start(ctx context.Context, dir string, pool *ports.Pool, launch Launcher) (*Plane, error) {
+	var etcdPort, peerPort, apiPort int
+	for _, port := range []*int{&etcdPort, &peerPort, &apiPort} {
+		var err error
+		if *port, err = pool.Take(); err != nil {
+			return nil, err
+		}
+	}
+	etcdURL, peerURL := "http://"+ports.Address(etcdPort), "http://"+ports.Address(peerPort)
+	err := launch("etcd", "etcd", "--data-dir="+filepath.Join(dir, "etcd"), "--unsafe-no-fsync", "--logger=zap",
+		"--listen-client-urls="+etcdURL, "--advertise-client-urls="+etcdURL,
+		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL,
+		"--heartbeat-interval=20", "--election-timeout=100") // a lone member waits out one election
+	if err != nil {
+		return nil, err
+	}
+
+	plane := &Plane{Kubeconfig: filepath.Join(dir, "kubeconfig"), launch: launch}
+	if err := plane.writeCredentials(dir, apiPort); err != nil {
+		return nil, err
+	}
+	file := func(name string) string { return filepath.Join(dir, name) }
+	err = launch("API server", "kube-apiserver", "--etcd-servers="+etcdURL,
+		"--bind-address=127.0.0.1", "--secure-port="+strconv.Itoa(apiPort), "--cert-dir="+dir,
+		"--tls-cert-file="+file("tls.crt"), "--tls-private-key-file="+file("tls.key"),
+		"--token-auth-file="+file("tokens.csv"), "--authorization-mode=RBAC",
+		"--service-account-issuer=https://kubernetes.default.svc",
+		"--service-account-key-file="+file("accounts.key"), "--service-account-signing-key-file="+file("accounts.key"),
+		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+		"--service-cluster-ip-range=10.96.0.0/16", "--kubelet-preferred-address-types=InternalIP",
+		"--enable-priority-and-fairness=false", "--profiling=false",
+		// Without these two the API server needs a default route.
+		"--advertise-address=198.18.0.1", "--endpoint-reconciler-type=none")
+	if err != nil {
+		return nil, err
+	}
+	return plane, plane.awaitReady(ctx)
+}
+
+// StartControllers runs the controller manager. Install CRDs first: its garbage
+// collector looks for new kinds only every 30 seconds.
+func (p *Plane) StartControllers() error {
+	return p.launch("controller manager", "kube-controller-manager", "--kubeconfig="+p.Kubeconfig,
+		"--controllers=deployment,replicaset,endpointslice,garbagecollector,namespace",
+		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=2000")
+}
+
+// WriteKubeconfig writes a kubeconfig for the holder of a token.
+func (p *Plane) WriteKubeconfig(path, token string) error {
+	return clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{ContextName: {Server: p.Config.Host, CertificateAuthorityData: p.Cert}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{ContextName: {Token: token}},
+		Contexts:       map[string]*clientcmdapi.Context{ContextName: {Cluster: ContextName, AuthInfo: ContextName}},
+		CurrentContext: ContextName,
+	}, path)
+}
+
+func (p *Plane) writeCredentials(dir string, port int) (err error) {
+	if p.Cert, p.Key, err = cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil); err != nil {
+		return err
+	}
+	accountKey, err := keyutil.MakeEllipticPrivateKeyPEM()
+	if err != nil {
+		return err
+	}
+	token := rand.Text()
+	for name, content := range map[string][]byte{
+		"tls.crt": p.Cert, "tls.key": p.Key, "accounts.key": accountKey,
+		"tokens.csv": []byte(token + ",admin,admin,system:masters\n"),
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+			return err
+		}
+	}
+	p.Config = &rest.Config{
+		Host: "https://" + ports.Address(port), BearerToken: token, QPS: -1,
+		TLSClientConfig: rest.TLSClientConfig{CAData: p.Cert}, WarningHandler: rest.NoWarnings{},
+	}
+	return p.WriteKubeconfig(p.Kubeconfig, token)
+}
+
+func (p *Plane) awaitReady(ctx context.Context) error {
+	client, err := rest.HTTPClientFor(p.Config)
+	if err != nil {
+		return err
+	}
+	err = wait.PollUntilContextCancel(ctx, 50*time.Millisecond, false, func(ctx context.Context) (bool, error) {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, p.Config.Host+"/readyz", nil)
+		if err != nil {
+			return false, err
+		}
+		response, err := client.Do(request)
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK, nil
+	})
+	if err != nil {
+		return fmt.Errorf("waiting for the API server: %w", context.Cause(ctx))
+	}
+	return nil
+}

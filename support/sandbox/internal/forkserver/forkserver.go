@@ -1,0 +1,133 @@
+// Package forkserver starts Python containers by forking an interpreter that has
+// already imported their runtime. That takes milliseconds instead of seconds.
+package forkserver
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
+)
+
+//go:embed forkserver.py
+var source string
+
+var errStopped = errors.New("the preloaded interpreter has stopped")
+
+// Config says what to preload.
+type Config struct {
+	Python string
+	// Modules are imported in order. "name?" may be absent; "-name" unloads a package again.
+	Modules []string
+	Env     []string
+	Log     string
+}
+
+// A Request is one container.
+type Request struct {
+	Args  []string          `json:"args"` // as for python: -m module, -c code or a file
+	Env   map[string]string `json:"env"`
+	Dir   string            `json:"dir"`
+	Log   string            `json:"log"`
+	Ports map[int32]int     `json:"ports"` // pod port to local port
+}
+
+// A Server is one preloaded interpreter.
+type Server struct {
+	*supervisor.Process
+	ready chan struct{}
+
+	writing  sync.Mutex
+	requests io.Writer
+
+	exits sync.Map // process group to chan int
+}
+
+// Start returns at once, while the interpreter imports.
+func Start(config Config) (*Server, error) {
+	events, eventsOut, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer eventsOut.Close()
+	cmd := exec.Command(config.Python, append([]string{"-I", "-u", "-X", "utf8", "-c", source}, config.Modules...)...)
+	cmd.Env, cmd.Dir, cmd.ExtraFiles = config.Env, filepath.Dir(config.Log), []*os.File{eventsOut}
+	server := &Server{ready: make(chan struct{})}
+	if server.requests, err = cmd.StdinPipe(); err == nil {
+		server.Process, err = supervisor.StartLogged(cmd, config.Log)
+	}
+	if err != nil {
+		return nil, errors.Join(err, events.Close())
+	}
+	go server.readEvents(events)
+	return server, nil
+}
+
+// Preloaded waits until the imports are done.
+func (s *Server) Preloaded(ctx context.Context) error {
+	select {
+	case <-s.ready:
+		return nil
+	case <-s.Done():
+		return errStopped
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// Fork starts a container in a supervised group of its own.
+func (s *Server) Fork(ctx context.Context, request Request) (*supervisor.Process, error) {
+	if err := s.Preloaded(ctx); err != nil {
+		return nil, err
+	}
+	group, err := supervisor.NewGroup()
+	if err != nil {
+		return nil, err
+	}
+	reported, exit := make(chan int, 1), make(chan int, 1)
+	s.exits.Store(group.ID(), reported)
+	s.writing.Lock()
+	err = json.NewEncoder(s.requests).Encode(struct {
+		Request
+		Group int `json:"group"`
+	}{request, group.ID()})
+	s.writing.Unlock()
+	if err != nil {
+		group.Kill()
+		return nil, errStopped
+	}
+	go func() {
+		select {
+		case code := <-reported:
+			exit <- code
+		case <-s.Done():
+			exit <- 137
+		}
+	}()
+	return group.Watch(exit), nil
+}
+
+func (s *Server) readEvents(events io.ReadCloser) {
+	defer events.Close()
+	for decoder := json.NewDecoder(events); ; {
+		var event struct {
+			Ready       bool
+			Group, Code int
+		}
+		if decoder.Decode(&event) != nil {
+			return
+		}
+		if event.Ready {
+			close(s.ready)
+		} else if exit, ok := s.exits.LoadAndDelete(event.Group); ok {
+			exit.(chan int) <- event.Code
+		}
+	}
+}

@@ -1,0 +1,126 @@
+"""Imports a runtime once, then forks it for each container.
+
+Arguments name modules to import. One that starts with "-" is dropped again, so
+that each child imports it anew under its own environment. Requests arrive as
+JSON lines on standard input; events leave as JSON lines on descriptor 3.
+"""
+
+import gc
+import importlib
+import json
+import os
+import runpy
+import select
+import signal
+import socket
+import sys
+import traceback
+from typing import Any, NoReturn
+
+EVENTS = 3
+
+
+def emit(**event: int | bool) -> None:
+    os.write(EVENTS, json.dumps(event).encode() + b"\n")
+
+
+def preload(names: list[str]) -> None:
+    gc.disable()  # imports make no garbage worth the collector's time
+    for name in names:
+        if name.startswith("-"):
+            for loaded in [m for m in sys.modules if m.partition(".")[0] == name[1:]]:
+                del sys.modules[loaded]
+        elif name.endswith("?"):
+            try:
+                importlib.import_module(name[:-1])
+            except ImportError as error:
+                print(f"not preloaded: {error}")
+        else:
+            importlib.import_module(name)
+    gc.freeze()  # keeps the collector from copying shared pages in each child
+    gc.enable()
+
+
+def remap_ports(ports: dict[str, int]) -> None:
+    """Make a listener on one of the pod's ports use the loopback port that stands for it."""
+    bind = socket.socket.bind
+
+    def bind_locally(self: socket.socket, address: Any) -> None:
+        if self.family == socket.AF_INET:
+            address = ("127.0.0.1", ports.get(str(address[1]), address[1]))
+        bind(self, address)
+
+    socket.socket.bind = bind_locally  # type: ignore[method-assign]
+
+
+def run_python(args: list[str]) -> None:
+    if args[0] == "-m":
+        sys.argv = args[1:]
+        runpy.run_module(args[1], run_name="__main__", alter_sys=True)
+    elif args[0] == "-c":
+        sys.argv = ["-c", *args[2:]]
+        exec(compile(args[1], "<string>", "exec"), {"__name__": "__main__"})
+    else:
+        sys.argv = args
+        runpy.run_path(args[0], run_name="__main__")
+
+
+def become_container(request: dict[str, Any], inherited: list[int]) -> NoReturn:
+    code = 1
+    try:
+        os.setpgid(0, request["group"])
+        signal.set_wakeup_fd(-1)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        log = os.open(request["log"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        null = os.open(os.devnull, os.O_RDONLY)
+        for source, target in ((null, 0), (log, 1), (log, 2)):
+            os.dup2(source, target)
+        for descriptor in (log, null, *inherited):
+            os.close(descriptor)
+        os.chdir(request["dir"])
+        os.environ.clear()
+        os.environ.update(request["env"])
+        remap_ports(request["ports"])
+        run_python(request["args"])
+        code = 0
+    except SystemExit as stop:
+        if isinstance(stop.code, str):
+            print(stop.code, file=sys.stderr)
+        else:
+            code = stop.code or 0
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(code)  # tearing the interpreter down would copy every shared page
+
+
+def serve() -> None:
+    wake_read, wake_write = os.pipe()
+    os.set_blocking(wake_write, False)
+    signal.set_wakeup_fd(wake_write)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    group_of: dict[int, int] = {}
+    unread = b""
+    emit(ready=True)
+    while True:
+        readable, _, _ = select.select([0, wake_read], [], [])
+        if 0 in readable:
+            chunk = os.read(0, 1 << 16)
+            if not chunk:
+                return
+            *lines, unread = (unread + chunk).split(b"\n")
+            for request in map(json.loads, lines):
+                pid = os.fork()
+                if pid == 0:
+                    become_container(request, [EVENTS, wake_read, wake_write])
+                group_of[pid] = request["group"]
+        if wake_read in readable:
+            os.read(wake_read, 1 << 10)
+        while group_of and (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            code = os.waitstatus_to_exitcode(ended[1])
+            emit(group=group_of.pop(ended[0]), code=code if code >= 0 else 128 - code)
+
+
+if __name__ == "__main__":
+    preload(sys.argv[1:])
+    serve()

@@ -1,0 +1,142 @@
+// Package images says how the sandbox runs a container image as a local process.
+package images
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/yamlfile"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/forkserver"
+)
+
+// An Image is one entry of an image map.
+type Image struct {
+	// Match is a repository, and covers every tag.
+	Match string `yaml:"match"`
+	// Command replaces the entry point and the pod's command.
+	Command []string `yaml:"command"`
+	// Args, when given, replace the pod's.
+	Args []string `yaml:"args"`
+	Dir  string   `yaml:"dir"`
+	// Env wins over the pod's own.
+	Env map[string]string `yaml:"env"`
+
+	// Interpreter runs every command that starts with "python".
+	Interpreter *forkserver.Server `yaml:"-"`
+	// InitCommand, when given, replaces the command and arguments of init containers.
+	InitCommand []string `yaml:"-"`
+}
+
+// A Map lists images, each repository once.
+type Map []Image
+
+// Find returns the entry for an image reference.
+func (m Map) Find(reference string) (Image, bool) {
+	if i := m.index(reference); i >= 0 {
+		return m[i], true
+	}
+	return Image{}, false
+}
+
+func (m Map) index(reference string) int {
+	return slices.IndexFunc(m, func(image Image) bool { return Repository(image.Match) == Repository(reference) })
+}
+
+// Repository strips the tag, the digest and Docker Hub's default prefixes.
+func Repository(reference string) string {
+	reference, _, _ = strings.Cut(reference, "@")
+	if colon := strings.LastIndex(reference, ":"); colon > strings.LastIndex(reference, "/") {
+		reference = reference[:colon]
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(reference, "docker.io/"), "library/")
+}
+
+// With lays other over m. A key that other omits keeps its value.
+func (m Map) With(other Map) Map {
+	merged := slices.Clone(m)
+	for _, image := range other {
+		i := merged.index(image.Match)
+		if i < 0 {
+			merged = append(merged, image)
+			continue
+		}
+		base := &merged[i]
+		if image.Command != nil {
+			base.Command = image.Command
+		}
+		if image.Args != nil {
+			base.Args = image.Args
+		}
+		if image.Dir != "" {
+			base.Dir = image.Dir
+		}
+		env := map[string]string{}
+		maps.Copy(env, base.Env)
+		maps.Copy(env, image.Env)
+		base.Env = env
+	}
+	return merged
+}
+
+// Load reads a user's map. Only the built-in repositories may omit the command.
+func Load(path string, builtIn []string) (Map, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var file struct {
+		Images Map `yaml:"images"`
+	}
+	if err := yamlfile.Decode(path, data, &file); err != nil {
+		return nil, err
+	}
+	for i := range file.Images {
+		image := &file.Images[i]
+		var err error
+		switch {
+		case image.Match == "":
+			err = errors.New(`an image needs "match", its repository`)
+		case file.Images.index(image.Match) < i:
+			err = fmt.Errorf("%s is mapped twice; keep one entry", image.Match)
+		case len(image.Command) == 0 && (image.Command != nil || !slices.Contains(builtIn, Repository(image.Match))):
+			err = fmt.Errorf(`%s needs "command", the program that stands for the image`, image.Match)
+		default:
+			err = image.resolvePaths(filepath.Dir(path))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", yamlfile.ItemPosition(path, data, "images", i), err)
+		}
+	}
+	return file.Images, nil
+}
+
+// resolvePaths makes paths absolute, since a pod has neither the user's folder nor their PATH.
+func (image *Image) resolvePaths(base string) error {
+	if image.Dir != "" {
+		if !filepath.IsAbs(image.Dir) {
+			image.Dir = filepath.Join(base, image.Dir)
+		}
+		if info, err := os.Stat(image.Dir); err != nil || !info.IsDir() {
+			return fmt.Errorf(`"dir" of %s is not a folder: %s`, image.Match, image.Dir)
+		}
+	}
+	if image.Command == nil {
+		return nil
+	}
+	program := image.Command[0]
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		program = filepath.Join(base, program)
+	}
+	found, err := exec.LookPath(program)
+	if err != nil {
+		return fmt.Errorf(`"command" of %s cannot run: %w`, image.Match, err)
+	}
+	image.Command[0] = found
+	return nil
+}

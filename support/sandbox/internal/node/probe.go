@@ -1,0 +1,79 @@
+package node
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+const (
+	firstProbeInterval = 20 * time.Millisecond
+	maxProbeInterval   = 150 * time.Millisecond
+)
+
+var probeTransport = &http.Transport{DisableKeepAlives: true}
+
+// probeReadiness keeps the container's readiness current until ctx ends. An unready
+// container is probed at once and often, without waiting out initialDelaySeconds.
+func (c *container) probeReadiness(ctx context.Context) {
+	probe := c.ReadinessProbe
+	if probe == nil {
+		c.update(func() { c.status.Ready = true })
+		return
+	}
+	for {
+		for interval := firstProbeInterval; !c.answers(ctx, probe); interval = min(interval*5/4, maxProbeInterval) {
+			if !pause(ctx, interval) {
+				return
+			}
+		}
+		c.update(func() { c.status.Ready = true })
+		for failures := int32(0); failures < probe.FailureThreshold; {
+			if !pause(ctx, time.Duration(probe.PeriodSeconds)*time.Second) {
+				return
+			}
+			if failures++; c.answers(ctx, probe) {
+				failures = 0
+			}
+		}
+		c.update(func() { c.status.Ready = false })
+	}
+}
+
+func (c *container) answers(ctx context.Context, probe *corev1.Probe) bool {
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(probe.TimeoutSeconds)*time.Second)
+	defer cancel()
+	endpoint, ok := c.pod.endpoint(c.probedPort(probe))
+	if !ok {
+		return false
+	}
+	if probe.HTTPGet == nil {
+		conn, err := (&net.Dialer{}).DialContext(ctx, "tcp", endpoint.Address)
+		return err == nil && conn.Close() == nil
+	}
+	url := "http://" + endpoint.Address + "/" + strings.TrimPrefix(probe.HTTPGet.Path, "/")
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return false
+	}
+	response, err := probeTransport.RoundTrip(request)
+	return err == nil && response.Body.Close() == nil && response.StatusCode < http.StatusBadRequest
+}
+
+// probedPort is 0 for a missing probe, and for a kind that the node cannot run.
+func (c *container) probedPort(probe *corev1.Probe) int32 {
+	var port intstr.IntOrString
+	switch {
+	case probe == nil:
+	case probe.HTTPGet != nil:
+		port = probe.HTTPGet.Port
+	case probe.TCPSocket != nil:
+		port = probe.TCPSocket.Port
+	}
+	return portNumber([]corev1.Container{c.Container}, port)
+}

@@ -1,0 +1,120 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"k8s.io/cri-streaming/pkg/streaming/portforward"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/ports"
+)
+
+const (
+	streamIdleTimeout     = time.Hour
+	streamCreationTimeout = 30 * time.Second
+	followInterval        = 200 * time.Millisecond
+)
+
+// serve answers the API server's requests for logs and port-forwards.
+func (n *Node) serve(ctx context.Context) (port int, err error) {
+	if port, err = n.Ports.Take(); err != nil {
+		return 0, err
+	}
+	listener, err := tls.Listen("tcp", ports.Address(port), &tls.Config{Certificates: []tls.Certificate{n.Cert}, MinVersion: tls.VersionTLS12})
+	if err != nil {
+		return 0, err
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("/containerLogs/{namespace}/{pod}/{container}", n.forPod((*pod).serveLogs))
+	mux.HandleFunc("/portForward/{namespace}/{pod}", n.forPod((*pod).servePortForward))
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: streamCreationTimeout, ErrorLog: log.New(io.Discard, "", 0)}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	go func() { _ = server.Serve(listener) }()
+	return port, nil
+}
+
+func (n *Node) forPod(handle func(*pod, http.ResponseWriter, *http.Request)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if p := n.find(func(p *pod) bool { return p.Namespace == r.PathValue("namespace") && p.Name == r.PathValue("pod") }); p != nil {
+			handle(p, w, r)
+		} else {
+			http.NotFound(w, r)
+		}
+	}
+}
+
+func (p *pod) serveLogs(w http.ResponseWriter, r *http.Request) {
+	query := r.URL.Query()
+	log, err := p.openLog(r.PathValue("container"), query.Get("previous") == "true")
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	defer log.Close()
+	text, _ := io.ReadAll(log)
+	if count, err := strconv.Atoi(query.Get("tailLines")); err == nil {
+		lines := slices.Collect(bytes.Lines(text))
+		text = bytes.Join(lines[max(0, len(lines)-count):], nil)
+	}
+	if limit, err := strconv.Atoi(query.Get("limitBytes")); err == nil {
+		text = text[:min(limit, len(text))]
+	}
+	_, _ = w.Write(text)
+	for query.Get("follow") == "true" && http.NewResponseController(w).Flush() == nil && pause(r.Context(), followInterval) && p.grace.Err() == nil {
+		_, _ = io.Copy(w, log)
+	}
+}
+
+func (p *pod) openLog(name string, previous bool) (*os.File, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, c := range p.containers {
+		run := c.runs - 1
+		if previous && c.status.State.Waiting == nil {
+			run-- // during a back-off the last run is also the previous one
+		}
+		if c.Name == name && run >= 0 {
+			return os.Open(c.logPath(run))
+		}
+	}
+	return nil, fmt.Errorf("container %q in pod %q has no such log yet", name, p.Name)
+}
+
+func (p *pod) servePortForward(w http.ResponseWriter, r *http.Request) {
+	options, err := portforward.NewV4Options(r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	portforward.ServePortForward(w, r, p, p.Name, string(p.UID), options, streamIdleTimeout, streamCreationTimeout, portforward.SupportedProtocols)
+}
+
+// PortForward joins one forwarded stream to the pod's port.
+func (p *pod) PortForward(ctx context.Context, _, _ string, port int32, stream io.ReadWriteCloser) error {
+	defer stream.Close()
+	endpoint, ok := p.endpoint(port)
+	if !ok {
+		return fmt.Errorf("pod %s has no port %d", p.Name, port)
+	}
+	conn, err := (&net.Dialer{}).DialContext(ctx, "tcp", endpoint.Address)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	go func() {
+		_, _ = io.Copy(conn, stream)
+		_ = conn.(*net.TCPConn).CloseWrite()
+	}()
+	_, err = io.Copy(stream, conn)
+	return err
+}

@@ -1,0 +1,80 @@
+// Package ports hands out loopback ports that nothing takes before a child binds them.
+//
+// Asking the kernel for a free port is a race: it may give the same port to an
+// outgoing connection. So ports come from below the ephemeral range, in blocks,
+// and a sandbox claims a block by listening on its first port.
+package ports
+
+import (
+	"fmt"
+	"net"
+	"strconv"
+	"sync"
+)
+
+const (
+	firstPort = 15000
+	lastPort  = 29999
+	blockSize = 200
+)
+
+// A Pool is the ports of one sandbox. The zero value is ready to use.
+type Pool struct {
+	mu     sync.Mutex
+	claims []net.Listener
+	free   []int
+}
+
+// Address is the loopback address of a port.
+func Address(port int) string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(port)) }
+
+// Take returns a port that is free now.
+func (p *Pool) Take() (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for {
+		if len(p.free) == 0 {
+			if err := p.claimBlock(); err != nil {
+				return 0, err
+			}
+		}
+		port := p.free[0]
+		p.free = p.free[1:]
+		if probe, err := net.Listen("tcp", Address(port)); err == nil {
+			return port, probe.Close()
+		}
+	}
+}
+
+// Release returns a port. It is reused last, so that a stale route finds nobody there.
+func (p *Pool) Release(port int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.free = append(p.free, port)
+}
+
+// Close gives up every block.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, claim := range p.claims {
+		_ = claim.Close()
+	}
+	p.claims, p.free = nil, nil
+}
+
+func (p *Pool) claimBlock() (err error) {
+	for base := firstPort; base < lastPort; base += blockSize {
+		var claim net.Listener
+		if claim, err = net.Listen("tcp", Address(base)); err != nil {
+			continue
+		}
+		p.claims = append(p.claims, claim)
+		for port := base + 1; port < base+blockSize; port++ {
+			p.free = append(p.free, port)
+		}
+		return nil
+	}
+	return fmt.Errorf("no free port on 127.0.0.1 from %d to %d (%w); bring the loopback interface up, or stop other sandboxes",
+		firstPort, lastPort, err)
+}

@@ -1,0 +1,156 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"maps"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/forkserver"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/images"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/operator"
+)
+
+//go:embed python_string.py
+var pythonStringRunner string
+
+// olderOllamaImage is what KAOS 0.1 asks for.
+const olderOllamaImage = "alpine/ollama"
+
+// A pythonRuntime is a built-in image that forks from a preloaded interpreter.
+type pythonRuntime struct {
+	component, pins, distribution string
+	image                         images.Image
+	// preload lists what the runtime imports at its start and on its first request.
+	preload []string
+	standIn string
+}
+
+var serverModules = []string{"uvicorn.protocols.http.auto?", "uvicorn.protocols.websockets.auto?", "uvicorn.lifespan.on?", "anyio._backends._asyncio?"}
+
+var pythonRuntimes = []pythonRuntime{
+	{
+		component: component.LiteLLM, pins: "litellm", distribution: "litellm",
+		preload: []string{"litellm.proxy.proxy_server"},
+		image: images.Image{
+			Match: operator.LiteLLMImage, Command: []string{"python", "-m", "litellm.proxy.proxy_cli", "--host", "127.0.0.1"},
+			Env: map[string]string{"AIOHTTP_TRUST_ENV": "True", "LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_MODE": "PRODUCTION"},
+		},
+	},
+	{
+		component: component.Agent, pins: "agent", distribution: "pydantic-ai-server",
+		preload: []string{"pais.server", "-pais"}, // pais reads its environment at import
+		image: images.Image{
+			Match:   operator.AgentImage,
+			Command: []string{"python", "-m", "uvicorn", "pais.server:get_app", "--factory", "--host", "127.0.0.1", "--port", "$(PORT)"},
+		},
+	},
+	{
+		component: component.PythonString, pins: "fastmcp", distribution: "fastmcp",
+		preload: []string{"fastmcp.server"},
+		standIn: "real FastMCP under a runner of ours",
+		image: images.Image{
+			Match: operator.PythonStringImage, Command: []string{"python", "-c", pythonStringRunner}, Env: map[string]string{"PORT": "$(PORT)"},
+		},
+	},
+}
+
+// installed holds the prefix of each pinned list.
+type installed struct {
+	controlPlane, ollama tools.Prefix
+	python               []tools.Prefix // one for each of pythonRuntimes
+	gatewayCRDs          string
+}
+
+func install(ctx context.Context, cache *tools.Cache, options Options) (*installed, error) {
+	found := &installed{python: make([]tools.Prefix, len(pythonRuntimes))}
+	if _, err := cache.Programs(ctx, "python"); err != nil {
+		return nil, err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		if found.controlPlane, err = cache.Programs(ctx, "control-plane"); err == nil && options.OllamaModels != "" {
+			found.ollama, err = cache.Programs(ctx, "ollama")
+		}
+		return err
+	})
+	group.Go(func() (err error) {
+		found.gatewayCRDs, err = cache.GatewayCRDs(ctx)
+		return err
+	})
+	for i, runtime := range pythonRuntimes {
+		group.Go(func() (err error) {
+			if runtime.component != component.Agent || options.AgentPackage == "" {
+				found.python[i], err = cache.Python(ctx, runtime.pins)
+			} else if found.python[i], err = cache.PythonPackage(ctx, runtime.pins, options.AgentPackage); err != nil {
+				err = fmt.Errorf("E2E_AGENT_PACKAGE: %w", err)
+			}
+			return err
+		})
+	}
+	return found, group.Wait()
+}
+
+func loadImageMap(path string) (images.Map, error) {
+	if path == "" {
+		return nil, nil
+	}
+	mapped, err := images.Load(path, []string{operator.AgentImage, operator.PythonStringImage, operator.LiteLLMImage})
+	if err != nil {
+		return nil, fmt.Errorf("E2E_IMAGE_MAP: %w", err)
+	}
+	return mapped, nil
+}
+
+// preload starts an interpreter for each runtime, and returns the built-in image map.
+func (s *Sandbox) preload(found *installed, mapped images.Map, options Options) (builtIn images.Map, err error) {
+	for i, runtime := range pythonRuntimes {
+		image, prefix := runtime.image, found.python[i]
+		env := s.network.Env("", runtime.component)
+		env["HOME"], env["PYTHON_DOTENV_DISABLED"] = s.Dir, "1"
+		maps.Copy(env, image.Env)
+		config := forkserver.Config{Python: prefix.Bin("python"), Modules: append(runtime.preload, serverModules...), Log: s.logPath(runtime.component)}
+		for name, value := range env {
+			config.Env = append(config.Env, name+"="+value)
+		}
+		if image.Interpreter, err = forkserver.Start(config); err != nil {
+			return nil, fmt.Errorf("starting the %s runtime: %w", runtime.component, err)
+		}
+		s.watch(runtime.component+" runtime", image.Interpreter.Process, config.Log)
+		builtIn = append(builtIn, image)
+		s.Components = append(s.Components, runtime.describe(prefix, mapped))
+	}
+	if options.OllamaModels != "" {
+		for _, repository := range []string{operator.OllamaImage, olderOllamaImage} {
+			builtIn = append(builtIn, images.Image{
+				Match: repository, Command: []string{found.ollama.Bin("ollama"), "serve"},
+				// The pod network reaches no registry, so the user's store takes the place of the pull.
+				InitCommand: []string{found.ollama.Bin("ollama"), "--version"},
+				Env:         map[string]string{"OLLAMA_HOST": "127.0.0.1:$(PORT)", "OLLAMA_MODELS": options.OllamaModels, "OLLAMA_NOPRUNE": "1"},
+			})
+		}
+		s.Components = append(s.Components, component.Component{Name: "ollama", Version: found.ollama.Version("ollama"), Real: true})
+	}
+	return builtIn, nil
+}
+
+func (r pythonRuntime) describe(prefix tools.Prefix, mapped images.Map) component.Component {
+	if image, _ := mapped.Find(r.image.Match); image.Command != nil {
+		version := tools.Prefix(filepath.Dir(filepath.Dir(image.Command[0]))).Version(r.distribution)
+		if r.standIn != "" {
+			version = "" // the library's version says nothing about the user's runner
+		}
+		return component.Component{Name: r.component, Version: cmp.Or(version, component.Unknown), Real: true, Note: "run by E2E_IMAGE_MAP"}
+	}
+	version := cmp.Or(prefix.Version(r.distribution), component.Unknown)
+	if r.standIn != "" {
+		return component.Component{Name: r.component, Version: standInVersion, Note: r.standIn + ", FastMCP " + version}
+	}
+	return component.Component{Name: r.component, Version: version, Real: true, Note: r.distribution}
+}

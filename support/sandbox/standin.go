@@ -1,0 +1,49 @@
+package sandbox
+
+import (
+	"context"
+	"io"
+	"os"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/operator"
+)
+
+// StandInImage is the image name under which a chart may run the stand-in operator.
+const StandInImage = "kaos-acceptance/stand-in-operator"
+
+const standInVersion = "stand-in"
+
+// StandIn describes the stand-in operator.
+var StandIn = component.Component{Name: component.Operator, Version: standInVersion, Note: "says nothing about KAOS's operator"}
+
+// RunStandIn runs the stand-in operator alone, as a pod would, until ctx ends.
+func RunStandIn(ctx context.Context, cluster *rest.Config, gateway types.NamespacedName, log io.Writer) error {
+	return operator.Run(ctx, cluster, operator.Options{Gateway: gateway, Log: log})
+}
+
+func (s *Sandbox) startStandIn(cluster *rest.Config) error {
+	log, err := os.Create(s.logPath(component.Operator))
+	if err != nil {
+		return err
+	}
+	s.Components = append(s.Components, StandIn)
+	s.running.Go(func() {
+		defer log.Close()
+		if err := operator.Run(s.life, cluster, operator.Options{Gateway: kaosGateway, Log: log, Hooks: &s.injector}); err != nil {
+			s.fail("stand-in operator", err.Error())
+		}
+	})
+	return nil
+}
+
+// StandInLog returns the last lines that the sandbox's own stand-in operator has logged.
+func (d Description) StandInLog(lines int) (string, error) {
+	log, err := os.ReadFile(d.logPath(component.Operator))
+	all := strings.Split(string(log), "\n")
+	return strings.Join(all[max(0, len(all)-lines):], "\n"), err
+}
