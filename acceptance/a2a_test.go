@@ -1,0 +1,103 @@
+package acceptance
+
+import (
+	"fmt"
+	"net/http"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
+	"github.com/kaos-acceptance/kaos-acceptance/support/script"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+)
+
+var _ = Describe("An Agent's A2A endpoint", Ordered, ContinueOnFailure, Label("core"), suite.Needs(capability.A2A), func() {
+	var agent gateway.Agent
+	var prompt string
+
+	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeEach(func() { prompt = suite.Unique("Task") })
+
+	It("has a card with its name, description and protocol", func(ctx SpecContext) {
+		Expect(agent.Card(ctx)).To(And(
+			HaveField("Name", agent.Name), HaveField("Description", "Answers as its script says."),
+			HaveField("ProtocolVersion", "0.3.0"), HaveField("SupportedProtocols", []string{"jsonrpc"}),
+			HaveField("Capabilities", gateway.CardCapabilities{Streaming: true, StateTransitionHistory: true}),
+		))
+	})
+
+	DescribeTable("completes a task and keeps it, through",
+		func(ctx SpecContext, send, get string) {
+			model := suite.Script(ctx, prompt, script.Say("The answer."))
+
+			task := must(agent.TaskCall(ctx, send, gateway.Message(prompt)))
+			Expect(task.Status).To(Equal(gateway.TaskStatus{State: "completed", Message: "Done"}))
+			Expect(task.Transcript()).To(HaveExactElements("user: "+prompt, "agent: The answer."))
+			Expect(agent.TaskCall(ctx, get, gateway.Params{"id": task.ID})).To(Equal(task))
+			Expect(model.Count(ctx)).To(Equal(1))
+		},
+		Entry("SendMessage and GetTask", Label("smoke"), "SendMessage", "GetTask"),
+		Entry("the aliases tasks/send and tasks/get", "tasks/send", "tasks/get"),
+	)
+
+	DescribeTable("continues the session that is named in",
+		func(ctx SpecContext, parameter string) {
+			session := suite.Unique("session")
+			model := suite.Script(ctx, prompt, script.Say("One."), script.Say("Two."))
+
+			for range 2 {
+				Expect(agent.SendMessage(ctx, gateway.Message(prompt).With(parameter, session))).To(HaveField("SessionID", session))
+			}
+			Expect(model.Transcripts(ctx)).To(Equal([][]string{{"user: " + prompt}, {"user: " + prompt, "assistant: One.", "user: " + prompt}}))
+			Expect(agent.Events(ctx, session)).To(HaveExactElements(
+				gateway.UserMessage(prompt), gateway.AgentResponse("One."), gateway.UserMessage(prompt), gateway.AgentResponse("Two."),
+			))
+		},
+		Entry("contextId", "contextId"),
+		Entry("sessionId", "sessionId"),
+	)
+
+	It("fails a task whose model fails, with the cause", func(ctx SpecContext) {
+		suite.Script(ctx, prompt, script.Refuse(http.StatusBadRequest, "the model is on strike"))
+
+		Expect(agent.SendMessage(ctx, gateway.Message(prompt))).To(And(
+			BeInState("failed"), HaveField("Status.Message", ContainSubstring("the model is on strike")),
+		))
+	})
+
+	DescribeTable("lists its tasks, newest first, through",
+		func(ctx SpecContext, method string) {
+			suite.Script(ctx, prompt, script.Say("One."), script.Say("Two."))
+			before := must(agent.ListTasks(ctx))
+			older, newer := must(agent.SendMessage(ctx, gateway.Message(prompt))), must(agent.SendMessage(ctx, gateway.Message(prompt)))
+
+			var after gateway.TaskList
+			Expect(agent.Call(ctx, method, gateway.Params{}, &after)).To(Succeed())
+			Expect(after).To(And(HaveField("Count", before.Count+2), HaveField("Tasks", HaveLen(before.Count+2))))
+			Expect(after.Tasks[:2]).To(HaveExactElements(newer, older))
+		},
+		Entry("ListTasks", "ListTasks"),
+		Entry("the alias tasks/list", "tasks/list"),
+	)
+
+	request := func(method, params string) string {
+		return fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "method": %q, "params": %s}`, method, params)
+	}
+	DescribeTable("gives the JSON-RPC error",
+		func(ctx SpecContext, body string, code int) {
+			_, err := agent.RawCall(ctx, body)
+			Expect(err).To(And(BeAssignableToTypeOf(gateway.RPCError{}), HaveField("Code", code)))
+		},
+		Entry("-32700 for a body that is not JSON", `{`, -32700),
+		Entry("-32600 for a request without a method", `{"jsonrpc": "2.0", "id": 1}`, -32600),
+		Entry("-32601 for the standard dialect's message/send", request("message/send", `{}`), -32601),
+		Entry("-32602 for SendMessage without a message", request("SendMessage", `{}`), -32602),
+		Entry("-32602 for a part with kind instead of type", request("SendMessage", `{"message": {"parts": [{"kind": "text", "text": "Hi"}]}}`), -32602),
+		Entry("-32602 for GetTask without an id", request("GetTask", `{}`), -32602),
+		Entry("-32001 for GetTask of an unknown task", request("GetTask", `{"id": "task_unknown"}`), -32001),
+		Entry("-32001 for CancelTask of an unknown task", request("CancelTask", `{"id": "task_unknown"}`), -32001),
+	)
+})

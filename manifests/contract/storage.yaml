@@ -1,0 +1,15 @@
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: keeper}
+spec:
+  modelAPI: shared-model
+  model: scripted
+  waitForDependencies: false
+---
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: stranger}
+spec:
+  modelAPI: shared-model
+  model: scripted
+  waitForDependencies: false

@@ -1,0 +1,103 @@
+# Read-only fixtures. Each process deploys one when a spec first needs it.
+# An object stands before those that refer to it.
+apiVersion: v1
+kind: Secret
+metadata: {name: shared-keys}
+stringData:
+  a: test-key-of-tenant-a
+  b: test-key-of-tenant-b
+---
+# The recording model. The suite passes support/recorder/recorder.py in container.args.
+apiVersion: kaos.tools/v1alpha1
+kind: MCPServer
+metadata: {name: shared-recorder}
+spec:
+  runtime: python-string
+  container:
+    command: [python, -c]
+    env:
+      - {name: RECORDER_KEY_A, valueFrom: {secretKeyRef: {name: shared-keys, key: a}}}
+      - {name: RECORDER_KEY_B, valueFrom: {secretKeyRef: {name: shared-keys, key: b}}}
+---
+apiVersion: kaos.tools/v1alpha1
+kind: ModelAPI
+metadata: {name: shared-model}
+spec:
+  mode: Proxy
+  proxyConfig:
+    provider: openai
+    models: [scripted, spare]
+    apiBase: http://mcpserver-shared-recorder:8000/v1
+    apiKey: {valueFrom: {secretKeyRef: {name: shared-keys, key: a}}}
+---
+# For agents that DEBUG_MOCK_RESPONSES scripts. The suite parks it, so it never answers.
+apiVersion: kaos.tools/v1alpha1
+kind: ModelAPI
+metadata: {name: shared-unused-model}
+spec:
+  mode: Proxy
+  proxyConfig: {provider: openai, models: [unused]}
+---
+apiVersion: kaos.tools/v1alpha1
+kind: MCPServer
+metadata: {name: shared-tools}
+spec:
+  runtime: python-string
+  params: |
+    calls = {}
+    released = set()
+
+    def add(a: int, b: int) -> int:
+        """Add two numbers."""
+        return a + b
+
+    def record(key: str) -> str:
+        """Count one call under a key."""
+        global calls
+        calls[key] = calls.get(key, 0) + 1
+        return f"call {calls[key]}"
+
+    def count(key: str) -> int:
+        """How many calls a key has had."""
+        global calls
+        return calls.get(key, 0)
+
+    async def block(key: str) -> str:
+        """Count one call, then wait until the key is released."""
+        import asyncio
+        global calls, released
+        calls[key] = calls.get(key, 0) + 1
+        while key not in released:
+            await asyncio.sleep(0.05)
+        return "released"
+
+    def release(key: str) -> str:
+        """Let blocked calls return."""
+        global released
+        released.add(key)
+        return "released"
+
+    def inspect(word: str) -> dict:
+        """Facts about a word."""
+        return {"length": len(word), "palindrome": word == word[::-1], "meaning": None}
+
+    def explode(key: str) -> str:
+        """Count one call, then fail."""
+        global calls
+        calls[key] = calls.get(key, 0) + 1
+        raise ValueError(f"exploded on call {calls[key]}")
+---
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: shared-agent}
+spec:
+  modelAPI: shared-model
+  model: scripted
+  mcpServers: [shared-tools]
+  waitForDependencies: false
+  config:
+    description: Answers as its script says.
+    instructions: |-
+      You are under test.
+        Keep "quotes", indentation and ünïcode.
+    reasoningLoopMaxSteps: 4

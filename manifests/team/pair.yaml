@@ -1,0 +1,16 @@
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: worker}
+spec:
+  modelAPI: shared-model
+  model: scripted
+  waitForDependencies: false
+---
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: boss}
+spec:
+  modelAPI: shared-model
+  model: scripted
+  waitForDependencies: false
+  agentNetwork: {access: [worker]}

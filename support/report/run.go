@@ -1,0 +1,179 @@
+// Package report holds the result of a run, and writes it as run.json, junit.xml, report.html and text.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
+)
+
+// FormatVersion is the version of run.json. It rises only when a field changes its meaning or goes.
+const FormatVersion = 1
+
+// A Verdict is the outcome of one spec. Only Passed is a pass.
+type Verdict string
+
+// The verdicts.
+const (
+	Passed       Verdict = "passed"
+	Failed       Verdict = "failed"
+	KnownFailure Verdict = "known-failure"
+	Unsupported  Verdict = "unsupported"
+	Blocked      Verdict = "blocked"
+	Filtered     Verdict = "filtered"
+)
+
+var verdicts = []Verdict{Passed, Failed, Blocked, KnownFailure, Unsupported, Filtered}
+
+// Shards are the labels that split the suite. Every spec has exactly one.
+var Shards = []string{"core", "mcp", "multi-agent"}
+
+// Red is true for a verdict that fails the run.
+func (v Verdict) Red() bool { return v == Failed || v == Blocked }
+
+// A Run is the content of run.json.
+type Run struct {
+	Version    int            `json:"version"`
+	ID         string         `json:"id"`
+	Target     string         `json:"target"`
+	Started    time.Time      `json:"started"`
+	Seconds    float64        `json:"seconds"`
+	Processes  int            `json:"processes"`
+	Components component.List `json:"components"`
+	// Problem is what went wrong outside any spec.
+	Problem string  `json:"problem,omitempty"`
+	Defect  *Defect `json:"defect,omitempty"`
+	Specs   []Spec  `json:"specs"`
+}
+
+// A Spec is the result of one spec. Its text is its identity.
+type Spec struct {
+	Text      string   `json:"text"`
+	Labels    []string `json:"labels"`
+	Process   int      `json:"process"`
+	Namespace string   `json:"namespace"`
+	Verdict   Verdict  `json:"verdict"`
+	// Start is in seconds since the run's start.
+	Start   float64 `json:"start"`
+	Seconds float64 `json:"seconds"`
+	// Reason explains a verdict that is neither a pass nor a failure of its own.
+	Reason      string           `json:"reason,omitempty"`
+	Failure     *Failure         `json:"failure,omitempty"`
+	Steps       []Step           `json:"steps,omitempty"`
+	Exchanges   []trace.Exchange `json:"exchanges,omitempty"`
+	Comparisons []Comparison     `json:"comparisons,omitempty"`
+	// Pods counts the pods that the spec started, and PodWaits the starts it waited for one after another.
+	Pods     int `json:"pods,omitempty"`
+	PodWaits int `json:"podWaits,omitempty"`
+}
+
+// A Step is a By in a spec.
+type Step struct {
+	At   time.Time `json:"at"`
+	Text string    `json:"text"`
+}
+
+// A Comparison is one contract's objects, as JSON.
+type Comparison struct {
+	Expected json.RawMessage `json:"expected"`
+	Observed json.RawMessage `json:"observed"`
+}
+
+// A Failure explains a red spec.
+type Failure struct {
+	Message  string `json:"message"`
+	Location string `json:"location,omitempty"`
+	Expected string `json:"expected"`
+	Observed string `json:"observed"`
+	// Layer is cluster, operator, route, agent, tool or model.
+	Layer    string `json:"layer,omitempty"`
+	Evidence string `json:"evidence,omitempty"`
+	Rerun    string `json:"rerun"`
+}
+
+// A Defect is the fate of an injected defect.
+type Defect struct {
+	Name     string   `json:"name"`
+	Verdict  string   `json:"verdict"`
+	CaughtBy []string `json:"caught_by"`
+}
+
+// The fates of a defect.
+const (
+	Caught       = "caught"
+	Escaped      = "escaped"
+	NotTriggered = "not-triggered"
+)
+
+// Judge decides a defect's fate. Only a spec about the behaviour that failed on its own assertion catches it.
+func (r Run) Judge(name string, about *regexp.Regexp, triggers int) *Defect {
+	if triggers == 0 {
+		return &Defect{Name: name, Verdict: NotTriggered, CaughtBy: []string{}}
+	}
+	defect := &Defect{Name: name, Verdict: Escaped, CaughtBy: []string{}}
+	for _, spec := range r.Specs {
+		if spec.Verdict == Failed && spec.Reason == "" && about.MatchString(spec.Text) {
+			defect.Verdict, defect.CaughtBy = Caught, append(defect.CaughtBy, spec.Text)
+		}
+	}
+	return defect
+}
+
+// Shard is the spec's shard label.
+func (s Spec) Shard() string {
+	if i := slices.IndexFunc(s.Labels, func(label string) bool { return slices.Contains(Shards, label) }); i >= 0 {
+		return s.Labels[i]
+	}
+	return ""
+}
+
+// Count counts the specs with a verdict, in one shard or, for "", in all.
+func (r Run) Count(verdict Verdict, shard string) (count int) {
+	for _, spec := range r.Specs {
+		if spec.Verdict == verdict && (shard == "" || spec.Shard() == shard) {
+			count++
+		}
+	}
+	return count
+}
+
+// Green is true if something passed and nothing went wrong.
+func (r Run) Green() bool {
+	return r.Problem == "" && r.Count(Passed, "") > 0 && r.Count(Failed, "")+r.Count(Blocked, "") == 0
+}
+
+// Counts gives the verdicts in words, such as "3 passed, 1 failed".
+func (r Run) Counts() string {
+	var counts []string
+	for _, verdict := range verdicts {
+		if count := r.Count(verdict, ""); count > 0 || verdict == Passed {
+			counts = append(counts, fmt.Sprintf("%d %s", count, verdict))
+		}
+	}
+	return strings.Join(counts, ", ")
+}
+
+// Read opens a run.json of this or any earlier format.
+func Read(path string) (run Run, err error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return run, err
+	}
+	err = json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &run)
+	switch {
+	case run.Version > FormatVersion:
+		return run, fmt.Errorf("%s has format %d, and this release reads up to %d; use a newer release", path, run.Version, FormatVersion)
+	case err != nil:
+		return run, fmt.Errorf("%s is no run.json: %w", path, err)
+	case run.Version == 0 || run.Specs == nil:
+		return run, fmt.Errorf(`%s is no run.json: it needs "version" and "specs"`, path)
+	}
+	return run, nil
+}

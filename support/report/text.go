@@ -1,0 +1,87 @@
+package report
+
+import (
+	"fmt"
+	"html"
+	"strings"
+	"unicode"
+)
+
+// Console explains every red spec and gives the counts.
+func (r Run) Console() string {
+	var out strings.Builder
+	for _, spec := range r.Specs {
+		if spec.Failure != nil && spec.Verdict.Red() {
+			fmt.Fprintf(&out, "\n%s: %s\n%s", strings.ToUpper(string(spec.Verdict)), spec.Text, spec.diagnosis())
+		}
+	}
+	if r.Problem != "" {
+		fmt.Fprintf(&out, "\nPROBLEM: %s\n", r.Problem)
+	}
+	if r.Defect != nil {
+		fmt.Fprintf(&out, "\nInjected defect %s: %s\n", r.Defect.Name, r.Defect.Verdict)
+	}
+	fmt.Fprintf(&out, "\n%s: %s\n", r.colour(), r.Counts())
+	// A control character from the system under test could rewrite the terminal.
+	return strings.Map(func(c rune) rune {
+		if unicode.IsControl(c) && c != '\n' && c != '\t' {
+			return unicode.ReplacementChar
+		}
+		return c
+	}, out.String())
+}
+
+func (r Run) colour() string {
+	if r.Green() {
+		return "GREEN"
+	}
+	return "RED"
+}
+
+func (s Spec) diagnosis() string {
+	if s.Failure == nil {
+		return ""
+	}
+	var out strings.Builder
+	for _, line := range [][2]string{
+		{"note", s.Reason}, {"expected", s.Failure.Expected}, {"observed", s.Failure.Observed}, {"layer", s.Failure.Layer},
+		{"at", s.Failure.Location}, {"evidence", s.Failure.Evidence}, {"rerun", s.Failure.Rerun},
+	} {
+		if line[1] != "" {
+			fmt.Fprintf(&out, "  %-9s %s\n", line[0]+":", strings.ReplaceAll(line[1], "\n", "\n            "))
+		}
+	}
+	return out.String()
+}
+
+// Markdown is the job summary for GitHub. Text from the system under test goes into HTML elements, escaped.
+func (r Run) Markdown() string {
+	verbatim := func(text string) string {
+		return "<pre>" + strings.ReplaceAll(html.EscapeString(text), "\n", "&#10;") + "</pre>"
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "## KAOS acceptance: %s\n\n%s\n\n| Shard |", r.colour(), verbatim(r.Target+"\n"+r.Components.String()))
+	for _, verdict := range verdicts {
+		fmt.Fprintf(&out, " %s |", verdict)
+	}
+	out.WriteString("\n|---|" + strings.Repeat("--:|", len(verdicts)) + "\n")
+	for _, shard := range Shards {
+		fmt.Fprintf(&out, "| %s |", shard)
+		for _, verdict := range verdicts {
+			fmt.Fprintf(&out, " %d |", r.Count(verdict, shard))
+		}
+		out.WriteString("\n")
+	}
+	if r.Defect != nil {
+		fmt.Fprintf(&out, "\nInjected defect `%s`: **%s**\n", r.Defect.Name, r.Defect.Verdict)
+	}
+	if r.Problem != "" {
+		fmt.Fprintf(&out, "\n%s\n", verbatim(r.Problem))
+	}
+	for _, spec := range r.Specs {
+		if spec.Verdict.Red() && spec.Failure != nil {
+			fmt.Fprintf(&out, "\n<details><summary>%s: %s</summary>%s</details>\n", spec.Verdict, html.EscapeString(spec.Text), verbatim(spec.diagnosis()))
+		}
+	}
+	return out.String()
+}

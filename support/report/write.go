@@ -1,0 +1,106 @@
+package report
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"html/template"
+	"os"
+	"path/filepath"
+
+	"github.com/onsi/ginkgo/v2/reporters"
+)
+
+//go:embed page
+var page embed.FS
+
+// Write saves run.json, junit.xml and report.html in dir.
+func (r Run) Write(dir string) (problems error) {
+	for name, render := range map[string]func() ([]byte, error){
+		"run.json": func() ([]byte, error) { return json.MarshalIndent(r, "", " ") }, "junit.xml": r.junit, "report.html": r.html,
+	} {
+		content, err := render()
+		if err == nil {
+			err = WriteFile(filepath.Join(dir, name), content)
+		}
+		problems = errors.Join(problems, err)
+	}
+	return problems
+}
+
+// WriteFile replaces a file in one step, so that two runs never leave a mixture.
+func WriteFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(content)
+	if err := errors.Join(err, draft.Chmod(0o644), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+func (r Run) junit() ([]byte, error) {
+	suite := reporters.JUnitTestSuite{Name: "kaos-acceptance", Time: r.Seconds, Timestamp: r.Started.UTC().Format("2006-01-02T15:04:05")}
+	for _, part := range r.Components {
+		suite.Properties.Properties = append(suite.Properties.Properties, reporters.JUnitProperty{Name: part.Name, Value: part.Version})
+	}
+	if r.Problem != "" {
+		suite.Errors++
+		suite.TestCases = append(suite.TestCases, reporters.JUnitTestCase{
+			Name: "the run", Classname: "suite", Status: string(Failed), Error: &reporters.JUnitError{Message: r.Problem},
+		})
+	}
+	for _, spec := range r.Specs {
+		test := reporters.JUnitTestCase{Name: spec.Text, Classname: spec.Shard(), Status: string(spec.Verdict), Time: spec.Seconds}
+		switch spec.Verdict {
+		case Passed:
+		case Failed:
+			suite.Failures++
+			test.Failure = &reporters.JUnitFailure{Type: string(Failed), Message: spec.Failure.Message, Description: spec.diagnosis()}
+		case Blocked:
+			suite.Errors++
+			test.Error = &reporters.JUnitError{Type: string(Blocked), Message: spec.Reason, Description: spec.diagnosis()}
+		default:
+			suite.Skipped++
+			test.Skipped = &reporters.JUnitSkipped{Message: string(spec.Verdict) + ": " + spec.Reason}
+		}
+		suite.TestCases = append(suite.TestCases, test)
+	}
+	suite.Tests = len(suite.TestCases)
+	text, err := xml.MarshalIndent(reporters.JUnitTestSuites{
+		Tests: suite.Tests, Errors: suite.Errors, Failures: suite.Failures, Time: r.Seconds, TestSuites: []reporters.JUnitTestSuite{suite},
+	}, "", " ")
+	return append([]byte(xml.Header), text...), err
+}
+
+// html inlines the page's files. html/template escapes the run, so no text in it can end its script element.
+func (r Run) html() ([]byte, error) {
+	asset := func(name string) (string, error) {
+		content, err := page.ReadFile("page/" + name)
+		return string(content), err
+	}
+	document, err := template.New("report.html").Funcs(template.FuncMap{
+		"style": func(name string) (template.CSS, error) {
+			content, err := asset(name)
+			return template.CSS(content), err
+		},
+		"script": func(name string) (template.JS, error) {
+			content, err := asset(name)
+			return template.JS(content), err
+		},
+	}).ParseFS(page, "page/report.html")
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = document.Execute(&out, r)
+	return out.Bytes(), err
+}

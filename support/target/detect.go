@@ -1,0 +1,118 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
+)
+
+var taggedVersion = regexp.MustCompile(`:(?:main-)?v?(\d+\.\d+\.\d+[\w.-]*)$`)
+
+// detectFields asks the Agent CRD's schema about each optional field, by a strict dry run.
+// Unlike reading the CRD, that needs no permission outside the namespace.
+func (t *Target) detectFields(ctx context.Context, probe *cluster.Bundle) error {
+	for name, field := range map[capability.Name]struct {
+		path  string
+		value any
+	}{
+		capability.AutonomousConfig:  {"spec.config.autonomous.goal", "probe"},
+		capability.AutonomousEnabled: {"spec.config.autonomous.enabled", true},
+		capability.TaskConfig:        {"spec.config.taskConfig.maxIterations", int64(1)},
+	} {
+		agent := probe.Render("agent")
+		if err := unstructured.SetNestedField(agent.Object, field.value, strings.Split(field.path, ".")...); err != nil {
+			return err
+		}
+		err := t.client.ApplyStrictly(ctx, agent, client.DryRunAll, client.ForceOwnership)
+		if err != nil && strings.Contains(err.Error(), "field not declared in schema") {
+			t.Missing[name] = "the Agent CRD has no " + field.path
+		} else if err != nil {
+			return fmt.Errorf("trying %s on the Agent CRD: %w", field.path, err)
+		}
+	}
+	return nil
+}
+
+// detectVersions reads image tags for the parts that a sandbox has not described.
+func (t *Target) detectVersions(ctx context.Context, probe *cluster.Bundle) error {
+	add := func(part component.Component) {
+		if _, described := t.Components.Find(part.Name); !described {
+			t.Components = append(t.Components, part)
+		}
+	}
+	if operator, _ := FindOperator(ctx, t.client); operator == nil {
+		add(component.Component{Name: component.Operator, Version: component.Unknown, Real: true, Note: "its Deployment is not visible"})
+	} else if image := OperatorContainer(operator).Image; strings.HasPrefix(image, sandbox.StandInImage) {
+		add(sandbox.StandIn)
+	} else {
+		add(fromImage(component.Operator, image))
+	}
+	for _, runtime := range [][2]string{{component.Agent, "agent"}, {component.LiteLLM, "model"}, {component.PythonString, "tools"}} {
+		err := until(ctx, func(ctx context.Context) error {
+			deployment, err := probe.Ref(runtime[1]).Deployment(ctx)
+			if err != nil {
+				state, _ := probe.Ref(runtime[1]).State(ctx)
+				return fmt.Errorf("the operator makes no Deployment for %s; check its log", state.GomegaString())
+			}
+			add(fromImage(runtime[0], deployment.Spec.Template.Spec.Containers[0].Image))
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for i, part := range t.Components {
+		if version, given := t.settings.Versions[part.Name]; given {
+			t.Components[i].Version, t.Components[i].Note = version, "from E2E_VERSIONS"
+		}
+	}
+	return nil
+}
+
+func fromImage(name, image string) component.Component {
+	tagged, _, _ := strings.Cut(image, "@")
+	if match := taggedVersion.FindStringSubmatch(tagged); match != nil {
+		return component.Component{Name: name, Version: match[1], Real: true, Note: image}
+	}
+	return component.Component{Name: name, Version: component.Unknown, Real: true, Note: "the tag of " + image + " gives none; set E2E_VERSIONS"}
+}
+
+// FindOperator returns the operator's Deployment, or nil if there is none.
+func FindOperator(ctx context.Context, c *cluster.Client) (*appsv1.Deployment, error) {
+	for _, selector := range []client.MatchingLabels{{"app.kubernetes.io/name": "kaos-operator"}, {}} {
+		var deployments appsv1.DeploymentList
+		if err := c.List(ctx, &deployments, selector); err != nil {
+			return nil, err
+		}
+		i := slices.IndexFunc(deployments.Items, func(d appsv1.Deployment) bool {
+			return len(selector) > 0 || strings.Contains(OperatorContainer(&d).Image, "kaos-operator")
+		})
+		if i >= 0 {
+			return &deployments.Items[i], nil
+		}
+	}
+	return nil, nil
+}
+
+// OperatorContainer is the container that runs the operator.
+func OperatorContainer(deployment *appsv1.Deployment) corev1.Container {
+	containers := deployment.Spec.Template.Spec.Containers
+	for _, container := range containers {
+		if container.Name == "manager" {
+			return container
+		}
+	}
+	return containers[0]
+}

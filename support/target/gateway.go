@@ -1,0 +1,72 @@
+package target
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"syscall"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+)
+
+const (
+	defaultGatewayURL = "http://localhost:80"
+	defaultURLTimeout = 2 * time.Second
+)
+
+// reachGateway settles the gateway's URL. path is a route whose backend has no pod.
+func (t *Target) reachGateway(ctx context.Context, name types.NamespacedName, path string) error {
+	if t.Gateway.URL != "" {
+		return checkGateway(ctx, t.Gateway, path)
+	}
+	// Whatever listens on port 80 gets no token until it has shown itself to be the gateway.
+	brief, cancel := context.WithTimeout(ctx, defaultURLTimeout)
+	defer cancel()
+	if checkGateway(brief, gateway.Config{URL: defaultGatewayURL, Host: t.Gateway.Host}, path) == nil {
+		t.Gateway.URL = defaultGatewayURL
+		return nil
+	}
+
+	forward, err := startPortForward(ctx, t.client, name)
+	if err != nil {
+		return fmt.Errorf("nothing answers at %s, and no port-forward to the gateway is possible: %w; set GATEWAY_URL", defaultGatewayURL, err)
+	}
+	t.closers = append(t.closers, func(context.Context) error { return forward.Close() })
+	t.Gateway.URL = "http://" + forward.Addr().String()
+	t.Name += ", through a port-forward to Service " + forward.service.Namespace + "/" + forward.service.Name
+	return checkGateway(ctx, t.Gateway, path)
+}
+
+// checkGateway wants a server error: only a gateway that knows the route has a reason for one.
+func checkGateway(ctx context.Context, config gateway.Config, path string) error {
+	client, err := gateway.New(config)
+	if err != nil {
+		return err
+	}
+	return until(ctx, func(ctx context.Context) error {
+		response, err := client.Route(path).Get(ctx, "")
+		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+			return cluster.Hopeless(fmt.Errorf("the gateway's certificate is not trusted: %w; set E2E_GATEWAY_CA, or E2E_GATEWAY_HOST for its name", err))
+		} else if err != nil {
+			unreachable := fmt.Errorf("the gateway cannot be reached at %s: %w; correct GATEWAY_URL, or unset it to get a port-forward", config.URL, err)
+			if errors.Is(err, syscall.ECONNREFUSED) {
+				return cluster.Hopeless(unreachable)
+			}
+			return unreachable
+		}
+		if refusal := refusal(response.Status, response.Location); refusal != "" {
+			return cluster.Hopeless(fmt.Errorf("the gateway at %s %s; put a valid bearer token in the file that E2E_GATEWAY_TOKEN_FILE names", config.URL, refusal))
+		}
+		if response.Status < http.StatusInternalServerError {
+			return fmt.Errorf("%s answers %d for a route that the Gateway has accepted, so it is not that gateway; check GATEWAY_URL, its path prefix and E2E_GATEWAY_HOST",
+				config.URL, response.Status)
+		}
+		return nil
+	})
+}

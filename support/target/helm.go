@@ -1,0 +1,180 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+const (
+	releaseName      = "kaos"
+	releaseNamespace = "kaos-system"
+	chartRepository  = "https://axsaucedo.github.io/kaos/charts"
+	// These come first, so that the user's values win.
+	defaultValues = "gatewayAPI: {enabled: true, createGateway: true, gatewayClassName: envoy-gateway}"
+)
+
+// A Release is an installation of KAOS's chart.
+type Release struct {
+	Access Access
+	// Chart is a path or a reference. "" is KAOS's published chart.
+	Chart      string
+	ValuesFile string
+	// Set holds name=value pairs that win over the values file.
+	Set []string
+	Out io.Writer
+
+	// installed is true once Helm may have created the release for this caller.
+	installed bool
+}
+
+// Install applies the chart's CRDs server-side, installs it, and waits for the operator's pod.
+func (r *Release) Install(ctx context.Context) error {
+	c, err := r.Access.Connect()
+	if err != nil {
+		return err
+	}
+	chart := []string{r.Chart}
+	if r.Chart == "" {
+		chart = []string{"kaos-operator", "--repo", chartRepository}
+	}
+	crds, err := r.helm(ctx, append([]string{"show", "crds"}, chart...)...)
+	if err != nil {
+		return fmt.Errorf("%w\nCheck E2E_CHART", err)
+	}
+	if err := c.InstallCRDs(ctx, crds); err != nil {
+		return err
+	}
+
+	install := append([]string{"install", releaseName, "--create-namespace", "--skip-crds", "--values", "-"}, chart...)
+	if r.ValuesFile != "" {
+		install = append(install, "--values", r.ValuesFile)
+	}
+	for _, value := range r.Set {
+		install = append(install, "--set", value)
+	}
+	_, err = r.helm(ctx, install...)
+	// Helm refuses a name that is taken, so a release that was there before is never touched.
+	taken := err != nil && (strings.Contains(err.Error(), "name that is still in use") || strings.Contains(err.Error(), "release: already exists"))
+	if r.installed = !taken; err != nil && !taken {
+		return fmt.Errorf("%w\nCheck E2E_CHART and HELM_VALUES_FILE", err)
+	}
+	return awaitOperator(ctx, c)
+}
+
+func (r *Release) helm(ctx context.Context, args ...string) ([]byte, error) {
+	cache, err := tools.Open(r.Out)
+	if err != nil {
+		return nil, err
+	}
+	helm, err := cache.Program(ctx, "helm")
+	if err != nil {
+		return nil, err
+	}
+	args = append(args, "--namespace", releaseNamespace, "--kube-context", r.Access.Context)
+	if r.Access.Kubeconfig != "" {
+		args = append(args, "--kubeconfig", r.Access.Kubeconfig)
+	}
+	cmd := exec.Command(helm, args...)
+	cmd.Stdin = strings.NewReader(defaultValues)
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	defer cancel()
+	return supervisor.Output(ctx, cmd)
+}
+
+func awaitOperator(ctx context.Context, c *cluster.Client) error {
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	defer cancel()
+	return until(ctx, func(ctx context.Context) error {
+		operator, err := FindOperator(ctx, c)
+		if operator == nil {
+			return errors.Join(errors.New("no Deployment is labelled app.kubernetes.io/name=kaos-operator; is this a KAOS chart?"), err)
+		}
+		if operator.Status.ReadyReplicas > 0 {
+			return nil
+		}
+		var pods corev1.PodList
+		err = c.List(ctx, &pods, client.InNamespace(operator.Namespace), client.MatchingLabels(operator.Spec.Selector.MatchLabels))
+		return errors.Join(fmt.Errorf("the Deployment %s has no ready replica", operator.Name), err, c.Trouble(ctx, pods.Items))
+	})
+}
+
+func (t *Target) mayInstall() bool {
+	if t.Embedded != nil {
+		return t.settings.Chart != ""
+	}
+	_, builtIn := t.Components.Find(component.Operator)
+	return !builtIn && !t.settings.OperatorExternal && t.settings.Namespace == ""
+}
+
+func (t *Target) ensureOperator(ctx context.Context) error {
+	if operator, err := FindOperator(ctx, t.client); err != nil {
+		return fmt.Errorf("cannot tell whether one is there: %w; set OPERATOR_MANAGED_EXTERNALLY=1 if it is", err)
+	} else if operator != nil {
+		return nil
+	}
+	release := &Release{Access: t.Access, Chart: t.settings.Chart, ValuesFile: t.settings.HelmValues, Out: t.out}
+	if t.Sandbox != nil {
+		release.Set = t.Sandbox.ChartValues
+	}
+	if t.Embedded == nil {
+		fmt.Fprintf(t.out, "Installing the operator on %s as Helm release %s/%s\n", t.Name, releaseNamespace, releaseName)
+		t.closers = append(t.closers, func(ctx context.Context) error { return t.uninstall(ctx, release) })
+	}
+	return release.Install(ctx)
+}
+
+// uninstall removes the release that this run installed, unless anything still needs an operator. The CRDs stay.
+func (t *Target) uninstall(ctx context.Context, release *Release) error {
+	if !release.installed {
+		return nil
+	}
+	waiting, cancel := context.WithTimeout(ctx, timeouts.React)
+	defer cancel()
+	if err := until(waiting, t.checkOperatorUnused); err != nil {
+		fmt.Fprintf(t.out, "The operator stays, because %v. To remove it: helm uninstall %s -n %s\n", err, releaseName, releaseNamespace)
+		return nil
+	}
+	_, err := release.helm(ctx, "uninstall", releaseName, "--ignore-not-found")
+	return err
+}
+
+func (t *Target) checkOperatorUnused(ctx context.Context) error {
+	leftovers, err := t.client.Leftovers(ctx, "")
+	if err != nil {
+		return err
+	}
+	for _, leftover := range leftovers {
+		if leftover.InProgress && leftover.Run != t.Run {
+			return cluster.Hopeless(fmt.Errorf("run %s is in progress", leftover.Run))
+		}
+	}
+	for _, kind := range []string{cluster.Agent, cluster.MCPServer, cluster.ModelAPI} {
+		list := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "kaos.tools/v1alpha1", Kind: kind + "List"}}
+		if err := t.client.List(ctx, &list); err != nil {
+			return err
+		}
+		for _, object := range list.Items {
+			if object.DeletionTimestamp == nil {
+				return cluster.Hopeless(fmt.Errorf("%s %s/%s exists", kind, object.Namespace, object.Name))
+			}
+		}
+		if len(list.Items) > 0 {
+			return fmt.Errorf("a deleted %s still needs it for its finalizer", kind)
+		}
+	}
+	return nil
+}

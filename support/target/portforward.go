@@ -1,0 +1,160 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/portforward"
+	"k8s.io/client-go/transport/spdy"
+	"k8s.io/streaming/pkg/httpstream"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+// A portForward gives each local connection a tunnel of its own. One reset therefore
+// cannot end the others, and the next connection finds the gateway's current pod.
+type portForward struct {
+	net.Listener
+	client  *cluster.Client
+	service corev1.Service
+	backend atomic.Pointer[backend]
+}
+
+type backend struct {
+	pod  string
+	port int32
+}
+
+func startPortForward(ctx context.Context, c *cluster.Client, gateway types.NamespacedName) (*portForward, error) {
+	service, err := findGatewayService(ctx, c, gateway)
+	if err != nil {
+		return nil, err
+	}
+	f := &portForward{client: c, service: service}
+	tunnel, _, err := f.dial(ctx) // a missing permission shows here, and not as a closed connection
+	if err != nil {
+		return nil, err
+	}
+	_ = tunnel.Close()
+	if f.Listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+		return nil, err
+	}
+	go func() {
+		for {
+			local, err := f.Accept()
+			if err != nil {
+				return
+			}
+			go f.forward(context.WithoutCancel(ctx), local)
+		}
+	}()
+	return f, nil
+}
+
+func findGatewayService(ctx context.Context, c *cluster.Client, gateway types.NamespacedName) (corev1.Service, error) {
+	labels := []string{"gateway.envoyproxy.io/owning-gateway-name", "gateway.networking.k8s.io/gateway-name"}
+	for _, label := range labels {
+		var services corev1.ServiceList
+		if err := c.List(ctx, &services, client.MatchingLabels{label: gateway.Name}); err != nil {
+			return corev1.Service{}, err
+		}
+		for _, service := range services.Items {
+			if owner := service.Labels["gateway.envoyproxy.io/owning-gateway-namespace"]; owner == "" || owner == gateway.Namespace {
+				return service, nil
+			}
+		}
+	}
+	return corev1.Service{}, fmt.Errorf("no Service has the value %s for one of the labels %v", gateway.Name, labels)
+}
+
+func (f *portForward) findBackend(ctx context.Context) (*backend, error) {
+	ports := f.service.Spec.Ports
+	wanted := ports[max(0, slices.IndexFunc(ports, func(port corev1.ServicePort) bool { return port.Port == 80 }))].Name
+	var endpoints discoveryv1.EndpointSliceList
+	err := f.client.List(ctx, &endpoints, client.InNamespace(f.service.Namespace), client.MatchingLabels{discoveryv1.LabelServiceName: f.service.Name})
+	if err != nil {
+		return nil, err
+	}
+	for _, slice := range endpoints.Items {
+		for _, endpoint := range slice.Endpoints {
+			for _, port := range slice.Ports {
+				if ptr.Deref(port.Name, "") == wanted && ptr.Deref(endpoint.Conditions.Ready, true) && endpoint.TargetRef != nil {
+					return &backend{pod: endpoint.TargetRef.Name, port: ptr.Deref(port.Port, 0)}, nil
+				}
+			}
+		}
+	}
+	return nil, fmt.Errorf("the Service %s/%s has no ready pod", f.service.Namespace, f.service.Name)
+}
+
+// dial tries the pod that worked last, then looks again. Nothing has been sent yet, so that repeats no request.
+func (f *portForward) dial(ctx context.Context) (tunnel httpstream.Connection, to *backend, err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Call)
+	defer cancel()
+	if to = f.backend.Load(); to != nil {
+		if tunnel, err = f.dialPod(ctx, to.pod); err == nil {
+			return tunnel, to, nil
+		}
+	}
+	if to, err = f.findBackend(ctx); err != nil {
+		return nil, nil, err
+	}
+	f.backend.Store(to)
+	tunnel, err = f.dialPod(ctx, to.pod)
+	return tunnel, to, err
+}
+
+func (f *portForward) dialPod(ctx context.Context, pod string) (httpstream.Connection, error) {
+	transport, upgrader, err := spdy.RoundTripperFor(f.client.Config)
+	if err != nil {
+		return nil, err
+	}
+	url := f.client.Typed.CoreV1().RESTClient().Post().Resource("pods").Namespace(f.service.Namespace).Name(pod).SubResource("portforward").URL()
+	url.RawQuery = ""
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	tunnel, _, err := spdy.NegotiateStreaming(upgrader, &http.Client{Transport: transport}, request, portforward.PortForwardProtocolV1Name)
+	return tunnel, err
+}
+
+func (f *portForward) forward(ctx context.Context, local net.Conn) {
+	defer local.Close()
+	tunnel, to, err := f.dial(ctx)
+	if err != nil {
+		return
+	}
+	defer tunnel.Close()
+	var data httpstream.Stream
+	for _, streamType := range []string{corev1.StreamTypeError, corev1.StreamTypeData} { // the kubelet wants the pair
+		headers := http.Header{}
+		headers.Set(corev1.StreamType, streamType)
+		headers.Set(corev1.PortHeader, strconv.Itoa(int(to.port)))
+		headers.Set(corev1.PortForwardRequestIDHeader, "0")
+		if data, err = tunnel.CreateStream(headers); err != nil {
+			return
+		}
+		if streamType == corev1.StreamTypeError {
+			go io.Copy(io.Discard, data) //nolint:errcheck // unread, it would block the tunnel
+		}
+	}
+	go func() {
+		_, _ = io.Copy(data, local)
+		_ = data.Close()
+	}()
+	_, _ = io.Copy(local, data)
+	_ = data.Reset()
+}

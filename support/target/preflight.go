@@ -1,0 +1,159 @@
+package target
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/rest"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+// preflightBudget is one time limit for checks that an installation may come between.
+type preflightBudget struct{ left time.Duration }
+
+func (b *preflightBudget) spend(ctx context.Context, check func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, b.left)
+	defer cancel()
+	defer func(start time.Time) { b.left -= time.Since(start) }(time.Now())
+	return check(ctx)
+}
+
+func (t *Target) checkAccess(ctx context.Context) error {
+	kubernetes, err := t.serverVersion(ctx)
+	if err != nil {
+		return err
+	}
+	if t.Sandbox, err = sandbox.Describe(ctx, t.client); err != nil {
+		return fmt.Errorf("the API server refuses to read: %w; log in again, or check the kubeconfig", err)
+	}
+	timeouts.Set(t.Sandbox != nil, t.settings.TimeoutScale)
+	if t.Sandbox != nil {
+		t.Components = t.Sandbox.Components
+		maps.Copy(t.Missing, t.Sandbox.Limits)
+	} else if s := t.settings; s.ImageMap+s.AgentPackage+s.OllamaModels+s.Defect != "" {
+		return errors.New("E2E_IMAGE_MAP, E2E_AGENT_PACKAGE, E2E_OLLAMA_MODELS and E2E_DEFECT work only on the sandbox; unset them")
+	} else {
+		t.Components = component.List{{Name: "kubernetes", Version: kubernetes, Real: true}}
+	}
+	if t.settings.Namespace != "" {
+		t.Missing[capability.Namespaces] = "E2E_NAMESPACE confines the run to one namespace"
+	}
+	return t.checkPermissions(ctx)
+}
+
+func (t *Target) serverVersion(ctx context.Context) (string, error) {
+	transport, err := rest.TransportFor(t.client.Config)
+	if err != nil {
+		return "", err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(t.client.Config.Host, "/")+"/version", nil)
+	if err != nil {
+		return "", err
+	}
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return "", fmt.Errorf("the API server cannot be reached: %w; check that the cluster is up and that this is the right context", err)
+	}
+	defer response.Body.Close()
+	if refusal := refusal(response.StatusCode, response.Header.Get("Location")); refusal != "" {
+		return "", fmt.Errorf("the API server %s; log in again, or renew the kubeconfig's credentials", refusal)
+	}
+	var info version.Info
+	if json.NewDecoder(http.MaxBytesReader(nil, response.Body, 1<<16)).Decode(&info) != nil || info.GitVersion == "" {
+		return "", fmt.Errorf("the server answers %s, and not as Kubernetes does; check the kubeconfig's server", response.Status)
+	}
+	return strings.TrimPrefix(info.GitVersion, "v"), nil
+}
+
+// refusal describes an answer that no waiting will change, and is "" for any other.
+func refusal(status int, location string) string {
+	switch {
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return fmt.Sprintf("answers %d %s", status, http.StatusText(status))
+	case status/100 == 3:
+		page, _, _ := strings.Cut(location, "?") // a login's query may hold credentials
+		return "redirects to " + page + ", probably a login page"
+	}
+	return ""
+}
+
+// checkPermissions asks for what manifests/rbac/role.yaml grants, and for namespaces if the run makes its own.
+func (t *Target) checkPermissions(ctx context.Context) error {
+	write, read := "get list create patch delete", "get list"
+	needed := [][3]string{
+		{"kaos.tools", "agents", write}, {"kaos.tools", "mcpservers", write}, {"kaos.tools", "modelapis", write},
+		{"", "secrets", write}, {"", "configmaps", write}, {"", "pods", "list delete"}, {"", "services", "get"},
+		{"apps", "deployments", read}, {"gateway.networking.k8s.io", "httproutes", "get"},
+	}
+	mend := "apply manifests/rbac/role.yaml in " + t.settings.Namespace + ", and bind it to this user"
+	if t.settings.Namespace == "" {
+		needed = append(needed, [3]string{"", "namespaces", "create patch delete"})
+		mend = "grant these across the cluster, or set E2E_NAMESPACE to a namespace where manifests/rbac/role.yaml is bound"
+	}
+
+	var denied sync.Map
+	var group errgroup.Group
+	for _, need := range needed {
+		for verb := range strings.FieldsSeq(need[2]) {
+			group.Go(func() error {
+				review, err := t.client.Typed.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
+					Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
+						Namespace: t.settings.Namespace, Group: need[0], Resource: need[1], Verb: verb,
+					}},
+				}, metav1.CreateOptions{})
+				if err == nil && !review.Status.Allowed {
+					denied.Store(need[1], true)
+				}
+				return err
+			})
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return fmt.Errorf("permissions cannot be checked: %w; log in again, or check the kubeconfig", err)
+	}
+	var lacking []string
+	for _, need := range needed {
+		if _, found := denied.Load(need[1]); found {
+			lacking = append(lacking, fmt.Sprintf("%s (%s)", need[1], need[2]))
+		}
+	}
+	if lacking != nil {
+		return fmt.Errorf("this user lacks permissions on %s; %s", strings.Join(lacking, ", "), mend)
+	}
+	return nil
+}
+
+func (t *Target) checkCRDs(ctx context.Context) error {
+	for _, crds := range []struct{ version, plural, mend string }{
+		{"kaos.tools/v1alpha1", "agents", kaosCRDMend}, {"kaos.tools/v1alpha1", "mcpservers", kaosCRDMend},
+		{"kaos.tools/v1alpha1", "modelapis", kaosCRDMend},
+		{"gateway.networking.k8s.io/v1", "httproutes", "install a Gateway API implementation, as kaos system install --gateway-enabled does"},
+	} {
+		served, err := t.client.Typed.Discovery().RESTClient().Get().AbsPath("/apis", crds.version).DoRaw(ctx)
+		if err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
+		if !strings.Contains(string(served), `"name":"`+crds.plural+`"`) {
+			return fmt.Errorf("CRD not found: %s in %s; %s", crds.plural, crds.version, crds.mend)
+		}
+	}
+	return nil
+}
+
+const kaosCRDMend = "install KAOS, or unset OPERATOR_MANAGED_EXTERNALLY to let the suite do it"

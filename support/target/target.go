@@ -1,0 +1,152 @@
+// Package target starts or finds the system under test, and checks it before any spec runs.
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
+	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+// Info is what every process of a run needs to know. It travels as JSON.
+type Info struct {
+	Run string
+	// Name says what the target is, for people.
+	Name       string
+	Access     Access
+	Gateway    gateway.Config
+	Components component.List
+	Missing    capability.Missing
+	// Sandbox is nil on any other cluster.
+	Sandbox *sandbox.Description
+}
+
+// Access picks a kubeconfig and a context. Empty fields follow kubectl's rules.
+type Access struct{ Kubeconfig, Context string }
+
+// Loader reads the kubeconfig.
+func (a Access) Loader() clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = a.Kubeconfig
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: a.Context})
+}
+
+// Connect builds a client, and pins the context so that a later switch cannot move the run.
+func (a *Access) Connect() (*cluster.Client, error) {
+	loader := a.Loader()
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no kubeconfig was found; set KUBECONFIG, or use E2E_TARGET=sandbox")
+	} else if err != nil {
+		return nil, fmt.Errorf("the kubeconfig cannot be used: %w; check KUBECONFIG and E2E_CONTEXT", err)
+	}
+	if raw, err := loader.RawConfig(); err == nil && a.Context == "" {
+		a.Context = raw.CurrentContext
+	}
+	redact.Add(config.BearerToken)
+	redact.Add(config.Password)
+	config.QPS, config.Timeout, config.WarningHandler = -1, timeouts.Call, rest.NoWarnings{}
+	return cluster.Connect(config)
+}
+
+// A Target is a checked system under test, with whatever was started to reach it.
+type Target struct {
+	Info
+	// Namespace belongs to the run's first process.
+	Namespace *cluster.Namespace
+	// Embedded is the sandbox that Open started, or nil.
+	Embedded *sandbox.Sandbox
+
+	settings settings.Settings
+	out      io.Writer
+	client   *cluster.Client
+	closers  []func(context.Context) error
+}
+
+// Open starts or connects, installs the operator if that is asked for, and runs the preflight.
+// It returns a Target even with an error. Close it either way.
+func Open(ctx context.Context, s settings.Settings, out io.Writer) (*Target, error) {
+	t := &Target{settings: s, out: out, Info: Info{
+		Run: cluster.NewRunID(), Access: Access{Context: s.Context}, Gateway: s.Gateway, Missing: capability.Missing{},
+	}}
+	timeouts.Set(!s.Cluster, s.TimeoutScale)
+	if !s.Cluster {
+		if err := t.startSandbox(ctx); err != nil {
+			return t, err
+		}
+	}
+	if err := t.prepare(ctx); err != nil {
+		if t.Sandbox != nil && t.Sandbox.Failure() != nil {
+			err = t.Sandbox.Failure()
+		}
+		return t, err
+	}
+	return t, nil
+}
+
+// Close undoes what Open did, other than the Namespace.
+func (t *Target) Close(ctx context.Context) (err error) {
+	for _, closer := range slices.Backward(t.closers) {
+		err = errors.Join(err, closer(ctx))
+	}
+	t.closers = nil
+	return err
+}
+
+// SandboxOptions are the options that the settings ask for.
+func SandboxOptions(s settings.Settings, progress io.Writer) sandbox.Options {
+	return sandbox.Options{
+		AgentPackage: s.AgentPackage, ImageMap: s.ImageMap, OllamaModels: s.OllamaModels, NoOperator: s.Chart != "", Progress: progress,
+	}
+}
+
+func (t *Target) startSandbox(ctx context.Context) (err error) {
+	t.Name = "the sandbox"
+	if t.Embedded, err = sandbox.Start(ctx, SandboxOptions(t.settings, t.out)); err != nil {
+		return err
+	}
+	t.closers = append(t.closers, func(context.Context) error {
+		t.Embedded.Stop()
+		return nil
+	})
+	t.Access, t.Gateway = Access{Kubeconfig: t.Embedded.Kubeconfig}, gateway.Config{URL: t.Embedded.GatewayURL}
+	return nil
+}
+
+func (t *Target) prepare(ctx context.Context) (err error) {
+	if t.client, err = t.Access.Connect(); err != nil {
+		return err
+	}
+	if t.Embedded == nil {
+		t.Name = fmt.Sprintf("context %s at %s", t.Access.Context, t.client.Config.Host)
+	}
+	budget := preflightBudget{left: timeouts.Preflight}
+	if err := budget.spend(ctx, t.checkAccess); err != nil {
+		return fmt.Errorf("preflight of %s: %w", t.Name, err)
+	}
+	if t.mayInstall() {
+		if err := t.ensureOperator(ctx); err != nil {
+			return fmt.Errorf("installing the operator on %s: %w", t.Name, err)
+		}
+	}
+	if err := budget.spend(ctx, t.checkKAOS); err != nil {
+		return fmt.Errorf("preflight of %s: %w", t.Name, err)
+	}
+	if t.Embedded != nil && (t.settings.ImageMap != "" || t.settings.AgentPackage != "") {
+		return t.checkRuntimes(ctx)
+	}
+	return nil
+}
