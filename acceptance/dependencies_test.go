@@ -38,7 +38,7 @@ var _ = Describe("An Agent and its dependencies", Label("core"), slow, func() {
 
 			app.Delete(ctx, lost)
 			Eventually(ctx, app.Get("agent").State).Should(HaveField("Status.Message", ContainSubstring(app.Name(lost))))
-			Expect(app.Get("agent").State(ctx)).To(HaveField("Status.Ready", false))
+			Expect(app.Get("agent").State(ctx)).To(HaveField("Status.Ready", BeFalse()), "status.ready without its dependency")
 		},
 		Entry("ModelAPI", "model"),
 		Entry("MCPServer", "tools"),

@@ -63,7 +63,7 @@ var _ = Describe("A name that no Service can have is refused, or else served,", 
 			Expect(err).To(And(Satisfy(apierrors.IsInvalid), MatchError(ContainSubstring("metadata.name"))))
 			return
 		}
-		Eventually(ctx, app.Get(name).State).Should(HaveField("Status.Phase", BeElementOf("Pending", "Failed")))
+		Eventually(ctx, app.Get(name).State).Should(HaveField("Status.Message", Not(BeEmpty())))
 		Expect(app.Get(name).State(ctx)).To(BePending())
 		app.Unpark(name).Deploy(ctx, name)
 	}

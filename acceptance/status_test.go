@@ -52,7 +52,7 @@ var _ = Describe("The operator", Label("core"), func() {
 		DescribeTable("and fails one that its ModelAPI does not offer:",
 			func(ctx SpecContext, pattern, model string) {
 				agent := offer(ctx, "["+pattern+"]", model)
-				Eventually(ctx, agent.State).Should(HaveField("Status.Phase", BeElementOf("Pending", "Failed")))
+				Eventually(ctx, agent.State).Should(HaveField("Status.Message", MatchRegexp("^(model|Deployment) ")))
 				Expect(agent.State(ctx)).To(BeUnready("Failed", "model %q not supported by ModelAPI %q (supported: [%s])", model, app.Name("model"), pattern))
 				Expect(agent.Children(ctx)).To(BeEmpty())
 			},

@@ -23,12 +23,7 @@ var condaPlatforms = map[string]string{
 	"darwin/amd64": "osx-64", "darwin/arm64": "osx-arm64",
 }
 
-// Programs installs the conda-forge packages in pins/<name>.conda.txt.
-func (c *Cache) Programs(ctx context.Context, name string) (Prefix, error) {
-	packages, err := pinned(name + ".conda.txt")
-	if err != nil {
-		return "", err
-	}
+func (c *Cache) condaPrefix(ctx context.Context, name string, packages []string) (Prefix, error) {
 	return c.ensure(ctx, name, strings.Join(packages, " "), func(ctx context.Context, prefix Prefix) error {
 		manager, err := c.condaManager(ctx)
 		if err != nil {
@@ -50,7 +45,7 @@ func (c *Cache) Program(ctx context.Context, name string) (string, error) {
 	if path, err := exec.LookPath(name); err == nil {
 		return path, nil
 	}
-	prefix, err := c.Programs(ctx, name)
+	prefix, err := c.Install(ctx, name)
 	return prefix.Bin(name), err
 }
 

@@ -12,15 +12,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
 )
 
-// Python installs the PyPI packages in pins/<name>.pypi.txt into an environment of their own.
-func (c *Cache) Python(ctx context.Context, name string) (Prefix, error) {
-	requirements, err := pinned(name + ".pypi.txt")
-	if err != nil {
-		return "", err
-	}
-	return c.virtualenv(ctx, name, "", requirements)
-}
-
 // PythonPackage installs one pip requirement or local folder. A folder is installed again when its files change.
 func (c *Cache) PythonPackage(ctx context.Context, name, requirement string) (Prefix, error) {
 	var revision strings.Builder
@@ -33,7 +24,7 @@ func (c *Cache) PythonPackage(ctx context.Context, name, requirement string) (Pr
 }
 
 func (c *Cache) virtualenv(ctx context.Context, name, revision string, requirements []string) (Prefix, error) {
-	python, err := c.Programs(ctx, "python")
+	python, err := c.Install(ctx, "python")
 	if err != nil {
 		return "", err
 	}

@@ -49,6 +49,17 @@ func Open(progress io.Writer) (*Cache, error) {
 	return &Cache{dir: dir, progress: progress}, nil
 }
 
+// Install installs the list pins/<name>.conda.txt or pins/<name>.pypi.txt into a folder of its own.
+func (c *Cache) Install(ctx context.Context, name string) (Prefix, error) {
+	if packages := pinned(name + ".conda.txt"); packages != nil {
+		return c.condaPrefix(ctx, name, packages)
+	}
+	if requirements := pinned(name + ".pypi.txt"); requirements != nil {
+		return c.virtualenv(ctx, name, "", requirements)
+	}
+	return "", fmt.Errorf("no pinned list is named %q; see internal/tools/pins", name)
+}
+
 // A Prefix is the folder of one installed set of tools.
 type Prefix string
 
@@ -134,17 +145,13 @@ func (c *Cache) showProgress(name string) (stop func()) {
 	return func() { done <- struct{}{} }
 }
 
-// pinned reads an embedded list: one requirement a line, with # comments.
-func pinned(file string) ([]string, error) {
-	text, err := pins.ReadFile("pins/" + file)
-	if err != nil {
-		return nil, fmt.Errorf("no pinned list %s", file)
-	}
-	var requirements []string
+// pinned reads an embedded list: one requirement a line, with # comments. It gives nil if there is none.
+func pinned(file string) (requirements []string) {
+	text, _ := pins.ReadFile("pins/" + file)
 	for line := range strings.Lines(string(text)) {
 		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
 			requirements = append(requirements, line)
 		}
 	}
-	return requirements, nil
+	return requirements
 }

@@ -108,12 +108,9 @@ func (p Page) command(ctx context.Context, setting Setting) (*exec.Cmd, error) {
 		return nil, err
 	}
 	path := filepath.SplitList(os.Getenv("PATH"))
-	for _, need := range []struct {
-		program, pins string
-		install       func(context.Context, string) (tools.Prefix, error)
-	}{{"kubectl", "kubectl", cache.Programs}, {"kaos", "kaos-cli", cache.Python}} {
-		if _, err := exec.LookPath(need.program); err != nil && usesCluster.Match(p.source) {
-			prefix, err := need.install(ctx, need.pins)
+	for program, pins := range map[string]string{"kubectl": "kubectl", "kaos": "kaos-cli"} {
+		if _, err := exec.LookPath(program); err != nil && usesCluster.Match(p.source) {
+			prefix, err := cache.Install(ctx, pins)
 			if err != nil {
 				return nil, err
 			}
@@ -124,7 +121,7 @@ func (p Page) command(ctx context.Context, setting Setting) (*exec.Cmd, error) {
 	file := filepath.Join(setting.Dir, "."+filepath.Base(p.Name))
 	cmd, content := exec.Command("bash", file), []byte(failFast+p.script+"\n")
 	if p.Notebook {
-		jupytext, err := cache.Python(ctx, "jupytext")
+		jupytext, err := cache.Install(ctx, "jupytext")
 		if err != nil {
 			return nil, err
 		}

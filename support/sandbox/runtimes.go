@@ -70,13 +70,13 @@ type installed struct {
 
 func install(ctx context.Context, cache *tools.Cache, options Options) (*installed, error) {
 	found := &installed{python: make([]tools.Prefix, len(pythonRuntimes))}
-	if _, err := cache.Programs(ctx, "python"); err != nil {
+	if _, err := cache.Install(ctx, "python"); err != nil {
 		return nil, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		if found.controlPlane, err = cache.Programs(ctx, "control-plane"); err == nil && options.OllamaModels != "" {
-			found.ollama, err = cache.Programs(ctx, "ollama")
+		if found.controlPlane, err = cache.Install(ctx, "control-plane"); err == nil && options.OllamaModels != "" {
+			found.ollama, err = cache.Install(ctx, "ollama")
 		}
 		return err
 	})
@@ -87,7 +87,7 @@ func install(ctx context.Context, cache *tools.Cache, options Options) (*install
 	for i, runtime := range pythonRuntimes {
 		group.Go(func() (err error) {
 			if runtime.component != component.Agent || options.AgentPackage == "" {
-				found.python[i], err = cache.Python(ctx, runtime.pins)
+				found.python[i], err = cache.Install(ctx, runtime.pins)
 			} else if found.python[i], err = cache.PythonPackage(ctx, runtime.pins, options.AgentPackage); err != nil {
 				err = fmt.Errorf("E2E_AGENT_PACKAGE: %w", err)
 			}

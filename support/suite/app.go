@@ -146,7 +146,7 @@ func (a *App) Park(names ...string) *App {
 // Unpark lets the workloads' pods start at their next Apply.
 func (a *App) Unpark(names ...string) *App {
 	for _, name := range a.mustHave(names...) {
-		a.Edit(name, "spec: {podSpec: null}")
+		a.Edit(name, "spec: {podSpec: {schedulerName: default-scheduler}}")
 	}
 	return a
 }

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+)
+
+func compare(_ context.Context, files []string) error {
+	if len(files) != 2 {
+		return errUsage
+	}
+	before, beforeErr := report.Read(files[0])
+	after, afterErr := report.Read(files[1])
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return err
+	}
+
+	regressions := 0
+	for _, change := range report.Compare(before, after) {
+		switch {
+		case change.Regression():
+			regressions++
+			fmt.Printf("REGRESSION  %s -> %s  %s\n", change.Before, change.After, change.Text)
+		case change.Before != change.After:
+			fmt.Printf("changed     %s -> %s  %s\n", change.Before, change.After, change.Text)
+		default:
+			fmt.Printf("duration    %.1f s -> %.1f s  %s\n", change.OldSeconds, change.NewSeconds, change.Text)
+		}
+	}
+	fmt.Printf("before: %s\nafter:  %s\n", before.Counts(), after.Counts())
+	if regressions > 0 {
+		return fmt.Errorf("%d regressed", regressions)
+	} else if before.Green() && !after.Green() {
+		return fmt.Errorf("the new run is red: %s", after.Problem)
+	}
+	return nil
+}

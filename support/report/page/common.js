@@ -1,0 +1,31 @@
+const verdicts = ["failed", "blocked", "known-failure", "passed", "unsupported", "filtered"];
+const isRed = (verdict) => verdict === "failed" || verdict === "blocked";
+const byId = (id) => document.getElementById(id);
+const seconds = (value) => `${value.toFixed(1)} s`;
+
+// Children that are strings become text nodes, so nothing from the system under test is ever parsed as HTML.
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children.flat().filter((child) => child !== undefined && child !== ""));
+  return node;
+}
+
+// A browser may forbid storage for a local file. Then load gives null and save gives false.
+const storage = {
+  load(key) {
+    try {
+      return JSON.parse(localStorage.getItem(`kaos-acceptance/${key}`));
+    } catch {
+      return null;
+    }
+  },
+  save(key, value) {
+    try {
+      localStorage.setItem(`kaos-acceptance/${key}`, JSON.stringify(value));
+      return true;
+    } catch {
+      return false;
+    }
+  },
+};

@@ -1,0 +1,64 @@
+const duration = Math.ceil(run.seconds * 10) / 10 || 0.1;
+const percent = (time) => `${(100 * time) / duration}%`;
+
+// While it plays, the time is `at` plus what has passed since `since`, at `speed`.
+const player = { at: duration, since: null, speed: 1, frame: 0 };
+const now = () => Math.min(duration, player.at + (player.since === null ? 0 : ((performance.now() - player.since) / 1000) * player.speed));
+
+function buildLane(process) {
+  const bars = run.specs
+    .filter((spec) => spec.process === process)
+    .map((spec) => {
+      const bar = element("div", `bar ${spec.verdict}`);
+      Object.assign(bar.style, { left: percent(spec.start), width: percent(spec.seconds) });
+      bar.title = `${spec.text}: ${spec.verdict}, ${seconds(spec.seconds)}`;
+      bar.addEventListener("click", () => revealSpec(spec.text));
+      return { spec, bar };
+    });
+  const caption = element("p");
+  byId("lanes").append(element("div", "lane", caption, element("div", "track", bars.map(({ bar }) => bar))));
+  return { process, caption, bars };
+}
+
+const lanes = Array.from({ length: run.processes }, (_, index) => buildLane(index + 1));
+
+function draw() {
+  const time = now();
+  if (time >= duration) Object.assign(player, { at: duration, since: null });
+  byId("scrubber").value = time;
+  byId("clock").textContent = `${seconds(time)} of ${seconds(duration)}`;
+  byId("play").textContent = player.since === null ? "Play" : "Pause";
+  byId("lanes").style.setProperty("--now", percent(time));
+  for (const { process, caption, bars } of lanes) {
+    let running = "";
+    for (const { spec, bar } of bars) {
+      bar.classList.toggle("later", time < spec.start);
+      if (bar.classList.toggle("running", time >= spec.start && time < spec.start + spec.seconds)) running = `: ${spec.text}`;
+    }
+    caption.textContent = `Process ${process}${running}`;
+  }
+  cancelAnimationFrame(player.frame);
+  if (player.since !== null) player.frame = requestAnimationFrame(draw);
+}
+
+function seek(at, playing) {
+  Object.assign(player, { at, since: playing ? performance.now() : null });
+  draw();
+}
+
+byId("scrubber").max = duration;
+byId("scrubber").addEventListener("input", (event) => seek(Number(event.target.value), false));
+byId("play").addEventListener("click", () => seek(now() < duration ? now() : 0, player.since === null));
+byId("restart").addEventListener("click", () => seek(0, player.since !== null));
+byId("speed").addEventListener("change", (event) => {
+  seek(now(), player.since !== null); // the time so far passed at the old speed
+  player.speed = Number(event.target.value);
+});
+document.addEventListener("visibilitychange", () => document.hidden && seek(now(), false));
+
+byId("expand").hidden = !document.fullscreenEnabled;
+byId("expand").addEventListener("click", () => (document.fullscreenElement ? document.exitFullscreen() : byId("timeline").requestFullscreen()));
+document.addEventListener("fullscreenchange", () => {
+  byId("expand").textContent = document.fullscreenElement ? "Exit full screen" : "Full screen";
+});
+draw();
