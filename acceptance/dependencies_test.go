@@ -47,7 +47,7 @@ var _ = Describe("An Agent and its dependencies", Label("core"), slow, func() {
 
 var _ = DescribeTable("Deleting a resource removes its Deployment, Service, route and pods", Label("core"),
 	func(ctx SpecContext, name string) {
-		app := suite.Load("trio.yaml").Park().Apply(ctx)
+		app := suite.Load("separate.yaml").Park().Apply(ctx, name)
 		ref := app.Get(name)
 		Eventually(ctx, ref.Children).Should(ConsistOf("Deployment", "Service", "HTTPRoute"))
 		Eventually(ctx, ref.PodStates).Should(HaveLen(1))

@@ -60,7 +60,7 @@ func inBackground[T any](call func() (T, error)) func() (T, error) {
 	return result
 }
 
-// forEachKind gives a table an entry for each resource in manifests/trio.yaml.
+// forEachKind gives a table an entry for each resource in manifests/separate.yaml.
 func forEachKind() []TableEntry {
 	return []TableEntry{Entry("for a ModelAPI", "model"), Entry("for an MCPServer", "tools"), Entry("for an Agent", "agent")}
 }

@@ -27,7 +27,7 @@ var _ = Describe("An Agent's route", Label("core"), func() {
 	})
 
 	It("does not exist with expose: false, nor do a Service and an endpoint", func(ctx SpecContext) {
-		app := suite.Load("trio.yaml").Park().Edit("agent", "spec: {agentNetwork: {expose: false}}").Apply(ctx)
+		app := suite.Load("separate.yaml").Park().Edit("agent", "spec: {agentNetwork: {expose: false}}").Apply(ctx, "agent")
 		agent := app.Get("agent")
 
 		Eventually(ctx, agent.State).Should(BePending())
@@ -37,7 +37,7 @@ var _ = Describe("An Agent's route", Label("core"), func() {
 	})
 
 	It("goes, with the Service, after an edit to expose: false", func(ctx SpecContext) {
-		app := suite.Load("trio.yaml").Park().Apply(ctx)
+		app := suite.Load("separate.yaml").Park().Apply(ctx, "agent")
 		Eventually(ctx, app.Get("agent").Children).Should(ConsistOf("Deployment", "Service", "HTTPRoute"))
 
 		app.Edit("agent", "spec: {agentNetwork: {expose: false}}").Apply(ctx, "agent")
@@ -47,14 +47,14 @@ var _ = Describe("An Agent's route", Label("core"), func() {
 
 var _ = Describe("A route timeout", Label("core"), func() {
 	DescribeTable("is set on an accepted route", func(ctx SpecContext, name string) {
-		ref := suite.Load("trio.yaml").Park().Edit(name, "spec: {gatewayRoute: {timeout: 1m7s}}").Apply(ctx).Get(name)
+		ref := suite.Load("separate.yaml").Park().Edit(name, "spec: {gatewayRoute: {timeout: 1m7s}}").Apply(ctx, name).Get(name)
 
 		Eventually(ctx, ref.HTTPRoute).WithTimeout(timeouts.Route).Should(BeAccepted())
 		Expect(ref.RouteTimeout(ctx)).To(Equal("1m7s"))
 	}, forEachKind())
 
 	It("has a default, and is left out for 0s", func(ctx SpecContext) {
-		app := suite.Load("trio.yaml").Park().Edit("agent", "spec: {gatewayRoute: {timeout: 0s}}").Apply(ctx)
+		app := suite.Load("separate.yaml").Park().Edit("agent", "spec: {gatewayRoute: {timeout: 0s}}").Apply(ctx, "tools", "agent")
 
 		Eventually(ctx, app.Get("agent").RouteTimeout).Should(BeEmpty())
 		// The default itself is a value of the chart.

@@ -54,10 +54,8 @@ var _ = Describe("A manifest with every field", Ordered, ContinueOnFailure, Labe
 var _ = Describe("A name that no Service can have is refused, or else served,", Label("core"), func() {
 	expectRefusedOrServed := func(ctx SpecContext, name string, spoil func(string) string) {
 		GinkgoHelper()
-		app := suite.Load("trio.yaml").Park()
-		if name == "agent" {
-			app.Apply(ctx, "model", "tools")
-		}
+		suite.Shared(ctx, "shared-unused-model")
+		app := suite.Load("separate.yaml").Park()
 		app.Rename(name, spoil(app.Name(name)))
 		if err := app.TryApply(ctx, name); err != nil {
 			Expect(err).To(And(Satisfy(apierrors.IsInvalid), MatchError(ContainSubstring("metadata.name"))))

@@ -15,9 +15,9 @@ var _ = Describe("The operator", Label("core"), func() {
 	BeforeEach(func() { app = suite.Load("trio.yaml").Park() })
 
 	DescribeTable("reports Pending, and never Ready, without a ready replica", func(ctx SpecContext, name string) {
-		app.Apply(ctx)
-		Eventually(ctx, app.Get(name).State).Should(HaveField("Status.Message", HavePrefix("Deployment ready replicas")))
-		Expect(app.Get(name).State(ctx)).To(BePending())
+		ref := suite.Load("separate.yaml").Park().Apply(ctx, name).Get(name)
+		Eventually(ctx, ref.State).Should(HaveField("Status.Message", HavePrefix("Deployment ready replicas")))
+		Expect(ref.State(ctx)).To(BePending())
 	}, forEachKind())
 
 	DescribeTable("makes no Deployment for an Agent that is Waiting for a missing",
@@ -46,7 +46,8 @@ var _ = Describe("The operator", Label("core"), func() {
 
 	Describe("checks an Agent's model", func() {
 		offer := func(ctx SpecContext, models, model string) cluster.Ref {
-			return app.Edit("model", "spec: {proxyConfig: {models: %s}}", models).Edit("agent", "spec: {model: %s}", model).Apply(ctx).Get("agent")
+			app.Edit("model", "spec: {proxyConfig: {models: %s}}", models).Edit("agent", "spec: {model: %s, mcpServers: null}", model)
+			return app.Apply(ctx, "model", "agent").Get("agent")
 		}
 
 		DescribeTable("and fails one that its ModelAPI does not offer:",

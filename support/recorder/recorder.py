@@ -17,6 +17,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
 from typing import Any
 
 Json = dict[str, Any]
@@ -54,7 +55,7 @@ class Recorder(ThreadingHTTPServer):
         super().__init__(address, Handler)
 
     def server_bind(self) -> None:
-        self.socket.bind(self.server_address)  # the inherited one also waits for a DNS lookup
+        TCPServer.server_bind(self)  # HTTPServer's also waits for a DNS lookup
 
     def find(self, messages: list[Json]) -> Conversation | None:
         """Prefer the newest user message: a coordinator's history holds its worker's prompt too."""

@@ -61,7 +61,7 @@ func (s *Sandbox) boot(found *installed, mapped images.Map, options Options) (er
 			return err
 		}
 	}
-	if err := s.startGateway(client, !options.NoOperator); err != nil {
+	if err := s.startGateway(client, plane, !options.NoOperator); err != nil {
 		return err
 	}
 	for _, image := range builtIn[:len(pythonRuntimes)] {
@@ -99,7 +99,13 @@ func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane, i
 	}
 	pods, err := node.Start(s.life, node.Config{
 		Client: client.Typed, Dir: filepath.Join(s.Dir, "pods"), Ports: &s.ports, Images: imageMap, Cert: cert,
-		NetworkEnv: s.network.Env, WriteKubeconfig: plane.WriteKubeconfig, EditEnv: s.injector.EditEnv,
+		WriteKubeconfig: plane.WriteKubeconfig, EditEnv: s.injector.EditEnv,
+		NetworkEnv: func(namespace, pod string) map[string]string {
+			env := s.network.Env(namespace, pod)
+			// No public server can be reached, and Python would parse every public CA for each HTTP client.
+			env["SSL_CERT_FILE"] = plane.CertFile
+			return env
+		},
 		Finished: func(pod *corev1.Pod, code int, log string) {
 			if pod.Namespace == gatewayPodNamespace {
 				s.fail("gateway", exitDetail(code, log))

@@ -4,6 +4,8 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +16,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/controlplane"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/images"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/ports"
 )
@@ -36,7 +39,7 @@ func (s *Sandbox) gatewayImage(found *installed) images.Image {
 }
 
 // startGateway runs Traefik, and waits until it has accepted its GatewayClass.
-func (s *Sandbox) startGateway(client *cluster.Client, withGateway bool) error {
+func (s *Sandbox) startGateway(client *cluster.Client, plane *controlplane.Plane, withGateway bool) error {
 	port, err := s.ports.Take()
 	if err != nil {
 		return err
@@ -44,7 +47,15 @@ func (s *Sandbox) startGateway(client *cluster.Client, withGateway bool) error {
 	s.GatewayURL = "http://" + ports.Address(port)
 	s.ChartValues = []string{"gatewayAPI.gatewayClassName=" + gatewayClass, "gatewayAPI.listenerPort=" + strconv.Itoa(port)}
 
-	objects, err := cluster.Decode([]byte(strings.ReplaceAll(gatewayManifest, "$PORT", strconv.Itoa(port))))
+	// Without a default certificate Traefik makes an RSA key at every change of a route.
+	certFile := filepath.Join(s.Dir, "traefik.yaml")
+	cert := fmt.Appendf(nil, "tls: {stores: {default: {defaultCertificate: {certFile: %q, keyFile: %q}}}}", plane.Cert, plane.Key)
+	if err := os.WriteFile(certFile, cert, 0o600); err != nil {
+		return err
+	}
+	objects, err := cluster.Decode([]byte(strings.NewReplacer(
+		"$PORT", strconv.Itoa(port), "$DEFAULT_CERT", strconv.Quote("--providers.file.filename="+certFile),
+	).Replace(gatewayManifest)))
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
 # Traefik as a pod and a Service, labelled as Envoy Gateway labels its own.
-# The sandbox fills in the ports.
+# The sandbox fills in the variables.
 apiVersion: v1
 kind: Namespace
 metadata: {name: kaos-gateway-system}
@@ -35,6 +35,8 @@ spec:
         - --providers.kubernetesGateway=true
         - --providers.providersThrottleDuration=50ms
         - --providers.kubernetesGateway.throttleDuration=50ms
+        - $DEFAULT_CERT
+        - --providers.file.watch=false
         - --serversTransport.maxIdleConnsPerHost=-1
         - --global.checkNewVersion=false
         - --global.sendAnonymousUsage=false

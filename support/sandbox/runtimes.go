@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -27,17 +28,22 @@ const olderOllamaImage = "alpine/ollama"
 type pythonRuntime struct {
 	component, pins, distribution string
 	image                         images.Image
-	// preload lists what the runtime imports at its start and on its first request.
-	preload []string
-	standIn string
+	// needs must import. later is what the runtime otherwise imports at its start or on its first request.
+	needs, later string
+	forget       string
+	standIn      string
 }
 
-var serverModules = []string{"uvicorn.protocols.http.auto?", "uvicorn.protocols.websockets.auto?", "uvicorn.lifespan.on?", "anyio._backends._asyncio?"}
+const serverModules = `uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto uvicorn.lifespan.on uvicorn.loops.auto
+	uvicorn.loops.asyncio uvloop anyio._backends._asyncio fastapi.telemetry._runtime `
 
 var pythonRuntimes = []pythonRuntime{
 	{
 		component: component.LiteLLM, pins: "litellm", distribution: "litellm",
-		preload: []string{"litellm.proxy.proxy_server"},
+		needs: "litellm.proxy.proxy_server",
+		later: `litellm.proxy.proxy_cli openai.resources.chat prometheus_client litellm.litellm_core_utils.logging_worker
+			litellm.responses.mcp.chat_completions_handler litellm.proxy.policy_engine.init_policies
+			litellm.proxy.hooks.mcp_semantic_filter`,
 		image: images.Image{
 			Match: operator.LiteLLMImage, Command: []string{"python", "-m", "litellm.proxy.proxy_cli", "--host", "127.0.0.1"},
 			Env: map[string]string{"AIOHTTP_TRUST_ENV": "True", "LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_MODE": "PRODUCTION"},
@@ -45,7 +51,10 @@ var pythonRuntimes = []pythonRuntime{
 	},
 	{
 		component: component.Agent, pins: "agent", distribution: "pydantic-ai-server",
-		preload: []string{"pais.server", "-pais"}, // pais reads its environment at import
+		needs: "pais.server",
+		later: `pais.memory pais.memory_tools kaos_identity.exchange openai.resources.chat genai_prices.data httpcore
+			jsonschema pydantic.v1 fastmcp.server.dependencies`,
+		forget: "pais", // it reads its environment at import
 		image: images.Image{
 			Match:   operator.AgentImage,
 			Command: []string{"python", "-m", "uvicorn", "pais.server:get_app", "--factory", "--host", "127.0.0.1", "--port", "$(PORT)"},
@@ -53,7 +62,8 @@ var pythonRuntimes = []pythonRuntime{
 	},
 	{
 		component: component.PythonString, pins: "fastmcp", distribution: "fastmcp",
-		preload: []string{"fastmcp.server"},
+		needs:   "fastmcp.server.server",
+		later:   `fastmcp.server.http fastmcp.server.context fastmcp.tools.function_tool key_value.aio.stores.memory griffe jsonschema jsonref`,
 		standIn: "real FastMCP under a runner of ours",
 		image: images.Image{
 			Match: operator.PythonStringImage, Command: []string{"python", "-c", pythonStringRunner}, Env: map[string]string{"PORT": "$(PORT)"},
@@ -115,7 +125,11 @@ func (s *Sandbox) preload(found *installed, mapped images.Map, options Options) 
 		env := s.network.Env("", runtime.component)
 		env["HOME"], env["PYTHON_DOTENV_DISABLED"] = s.Dir, "1"
 		maps.Copy(env, image.Env)
-		config := forkserver.Config{Python: prefix.Bin("python"), Modules: append(runtime.preload, serverModules...), Log: s.logPath(runtime.component)}
+		config := forkserver.Config{
+			Python:  prefix.Bin("python"),
+			Preload: forkserver.Preload{Needs: runtime.needs, Later: strings.Fields(serverModules + runtime.later), Forget: runtime.forget},
+			Log:     s.logPath(runtime.component),
+		}
 		for name, value := range env {
 			config.Env = append(config.Env, name+"="+value)
 		}

@@ -116,7 +116,7 @@ func (s *Sandbox) fail(part, detail string) {
 
 func (s *Sandbox) launch(name, program string, args ...string) error {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = s.Dir, []string{"HOME=" + s.Dir, "ETCD_UNSUPPORTED_ARCH=arm64", "GOGC=200"}
+	cmd.Dir, cmd.Env = s.Dir, []string{"HOME=" + s.Dir, "ETCD_UNSUPPORTED_ARCH=arm64", "GOGC=300"}
 	process, err := supervisor.StartLogged(cmd, s.logPath(name))
 	if err != nil {
 		return fmt.Errorf("starting the %s: %w; delete %s to have it installed again", name, err, filepath.Dir(filepath.Dir(program)))

@@ -34,6 +34,7 @@ type Plane struct {
 	Kubeconfig string
 	// Cert and Key are a PEM pair that is valid for 127.0.0.1.
 	Cert, Key []byte
+	CertFile  string
 
 	launch Launcher
 }
@@ -56,14 +57,14 @@ func Start(ctx context.Context, dir string, pool *ports.Pool, launch Launcher) (
 		return nil, err
 	}
 
-	plane := &Plane{Kubeconfig: filepath.Join(dir, "kubeconfig"), launch: launch}
+	plane := &Plane{Kubeconfig: filepath.Join(dir, "kubeconfig"), CertFile: filepath.Join(dir, "tls.crt"), launch: launch}
 	if err := plane.writeCredentials(dir, apiPort); err != nil {
 		return nil, err
 	}
 	file := func(name string) string { return filepath.Join(dir, name) }
 	err = launch("API server", "kube-apiserver", "--etcd-servers="+etcdURL,
 		"--bind-address=127.0.0.1", "--secure-port="+strconv.Itoa(apiPort), "--cert-dir="+dir,
-		"--tls-cert-file="+file("tls.crt"), "--tls-private-key-file="+file("tls.key"),
+		"--tls-cert-file="+plane.CertFile, "--tls-private-key-file="+file("tls.key"),
 		"--token-auth-file="+file("tokens.csv"), "--authorization-mode=RBAC",
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file="+file("accounts.key"), "--service-account-signing-key-file="+file("accounts.key"),

@@ -23,11 +23,20 @@ var errStopped = errors.New("the preloaded interpreter has stopped")
 
 // Config says what to preload.
 type Config struct {
-	Python string
-	// Modules are imported in order. "name?" may be absent; "-name" unloads a package again.
-	Modules []string
+	Python  string
+	Preload Preload
 	Env     []string
 	Log     string
+}
+
+// Preload names Python modules.
+type Preload struct {
+	// Needs must import, or the server ends.
+	Needs string `json:"needs"`
+	// Later are imported if they exist in this version of the runtime.
+	Later []string `json:"later,omitempty"`
+	// Forget is a package that each child imports anew, under its own environment.
+	Forget string `json:"forget"`
 }
 
 // A Request is one container.
@@ -57,7 +66,8 @@ func Start(config Config) (*Server, error) {
 		return nil, err
 	}
 	defer eventsOut.Close()
-	cmd := exec.Command(config.Python, append([]string{"-I", "-u", "-X", "utf8", "-c", source}, config.Modules...)...)
+	preload, _ := json.Marshal(config.Preload) // strings always marshal
+	cmd := exec.Command(config.Python, "-I", "-u", "-X", "utf8", "-c", source, string(preload))
 	cmd.Env, cmd.Dir, cmd.ExtraFiles = config.Env, filepath.Dir(config.Log), []*os.File{eventsOut}
 	server := &Server{ready: make(chan struct{})}
 	if server.requests, err = cmd.StdinPipe(); err == nil {

@@ -1,10 +1,10 @@
 """Imports a runtime once, then forks it for each container.
 
-Arguments name modules to import. One that starts with "-" is dropped again, so
-that each child imports it anew under its own environment. Requests arrive as
-JSON lines on standard input; events leave as JSON lines on descriptor 3.
+The argument is forkserver.Preload as JSON. Requests arrive as JSON lines on
+standard input, and events leave as JSON lines on descriptor 3.
 """
 
+import contextlib
 import gc
 import importlib
 import json
@@ -15,6 +15,7 @@ import signal
 import socket
 import sys
 import traceback
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 EVENTS = 3
@@ -24,19 +25,14 @@ def emit(**event: int | bool) -> None:
     os.write(EVENTS, json.dumps(event).encode() + b"\n")
 
 
-def preload(names: list[str]) -> None:
+def preload(needs: str, forget: str, later: Iterable[str] = ()) -> None:
     gc.disable()  # imports make no garbage worth the collector's time
-    for name in names:
-        if name.startswith("-"):
-            for loaded in [m for m in sys.modules if m.partition(".")[0] == name[1:]]:
-                del sys.modules[loaded]
-        elif name.endswith("?"):
-            try:
-                importlib.import_module(name[:-1])
-            except ImportError as error:
-                print(f"not preloaded: {error}")
-        else:
+    importlib.import_module(needs)
+    for name in later:
+        with contextlib.suppress(ImportError):
             importlib.import_module(name)
+    for name in [name for name in sys.modules if name.partition(".")[0] == forget]:
+        del sys.modules[name]
     gc.freeze()  # keeps the collector from copying shared pages in each child
     gc.enable()
 
@@ -122,5 +118,5 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    preload(sys.argv[1:])
+    preload(**json.loads(sys.argv[1]))
     serve()

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"time"
 
 	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
@@ -16,9 +17,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
@@ -38,6 +41,8 @@ const (
 	LiteLLMImage      = "ghcr.io/berriai/litellm"
 	OllamaImage       = "ollama/ollama"
 )
+
+const settleDelay = 150 * time.Millisecond
 
 // Options configure a run of the operator.
 type Options struct {
@@ -76,7 +81,7 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 	} {
 		builder := ctrl.NewControllerManagedBy(manager).For(kind.empty())
 		for _, child := range []client.Object{&appsv1.Deployment{}, &corev1.Pod{}, &corev1.Service{}, &gatewayv1.HTTPRoute{}} {
-			builder.Watches(child, handler.EnqueueRequestsFromMapFunc(kind.parentOf))
+			builder.Watches(child, kind.reconcileParent())
 		}
 		if kind.name == "agent" {
 			for _, dependency := range []client.Object{&api.ModelAPI{}, &api.MCPServer{}, &api.Agent{}} {
@@ -118,9 +123,17 @@ type kind struct {
 	plan    func(context.Context, api.Resource) (plan, error)
 }
 
-func (k kind) parentOf(_ context.Context, child client.Object) []ctrl.Request {
-	if name := child.GetLabels()[k.name]; name != "" {
-		return []ctrl.Request{{NamespacedName: types.NamespacedName{Namespace: child.GetNamespace(), Name: name}}}
+// reconcileParent waits a moment, so that the burst of changes to a new Deployment makes one status.
+func (k kind) reconcileParent() handler.EventHandler {
+	type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
+	enqueue := func(child client.Object, q queue) {
+		if name := child.GetLabels()[k.name]; name != "" {
+			q.AddAfter(ctrl.Request{NamespacedName: types.NamespacedName{Namespace: child.GetNamespace(), Name: name}}, settleDelay)
+		}
 	}
-	return nil
+	return handler.Funcs{
+		CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { enqueue(e.Object, q) },
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { enqueue(e.ObjectNew, q) },
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { enqueue(e.Object, q) },
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"net"
 	"strconv"
 	"sync"
+	"syscall"
 )
 
 const (
@@ -40,10 +41,22 @@ func (p *Pool) Take() (int, error) {
 		}
 		port := p.free[0]
 		p.free = p.free[1:]
-		if probe, err := net.Listen("tcp", Address(port)); err == nil {
-			return port, probe.Close()
+		if bindable(port) {
+			return port, nil
 		}
 	}
+}
+
+// bindable does not listen: a child forked at this moment would hold a listener open until its exec.
+func bindable(port int) bool {
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return false
+	}
+	defer syscall.Close(socket)
+	syscall.CloseOnExec(socket)
+	return syscall.SetsockoptInt(socket, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, 1) == nil &&
+		syscall.Bind(socket, &syscall.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}}) == nil
 }
 
 // Release returns a port. It is reused last, so that a stale route finds nobody there.
