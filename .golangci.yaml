@@ -1,4 +1,5 @@
 version: "2"
+run: {build-tags: [faulty]}
 linters:
   default: standard
   enable: [bodyclose, errorlint, ginkgolinter, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]

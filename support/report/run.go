@@ -169,11 +169,11 @@ func Read(path string) (run Run, err error) {
 	err = json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &run)
 	switch {
 	case run.Version > FormatVersion:
-		return run, fmt.Errorf("%s has format %d, and this release reads up to %d; use a newer release", path, run.Version, FormatVersion)
+		return Run{}, fmt.Errorf("%s has format %d, and this release reads up to %d; use a newer release", path, run.Version, FormatVersion)
 	case err != nil:
-		return run, fmt.Errorf("%s is no run.json: %w", path, err)
+		return Run{}, fmt.Errorf("%s is no run.json: %w", path, err)
 	case run.Version == 0 || run.Specs == nil:
-		return run, fmt.Errorf(`%s is no run.json: it needs "version" and "specs"`, path)
+		return Run{}, fmt.Errorf(`%s is no run.json: it needs "version" and "specs"`, path)
 	}
 	return run, nil
 }

@@ -1,0 +1,65 @@
+//go:build faulty
+
+// Package faulty is a suite that fails on purpose. The integration tests look at how.
+package faulty
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	"github.com/kaos-acceptance/kaos-acceptance/support/script"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+)
+
+func TestFaulty(t *testing.T) { suite.Run(t) }
+
+var _ = Describe("A faulty spec", Label("core"), func() {
+	// The tool server that a spec deploys, with a Python function of its choice.
+	serve := func(ctx SpecContext, function string) gateway.MCP {
+		return suite.Load("separate.yaml").Edit("tools", "spec: {params: %q}", function).Deploy(ctx, "tools").MCP("tools")
+	}
+
+	It("leaks a secret everywhere", func(ctx SpecContext) {
+		secret := os.Getenv("PLANTED_SECRET")
+		app := suite.Load("agent/env.yaml").Edit("vault", "stringData: {code: %q}", secret).Mock("configured", script.Say(secret)).Deploy(ctx)
+		By("saying " + secret)
+		Expect(app.Agent("configured").Chat(ctx, secret)).To(HaveField("Text", secret))
+		Expect(app.Agent("configured").Get(ctx, "/logged?code="+secret)).To(HaveField("Status", http.StatusNotFound))
+		card, _ := app.Agent("configured").Card(ctx)
+		suite.Contract(card.Description, "nothing secret")
+	})
+
+	It("deploys a crashing server", func(ctx SpecContext) { serve(ctx, "raise SystemExit('no tools today')") })
+
+	It("deploys an unmapped image", func(ctx SpecContext) {
+		suite.Load("separate.yaml").Edit("tools", "spec: {container: {image: 'example.invalid/mine:1'}}").Deploy(ctx, "tools")
+	})
+
+	It("gets a huge reply", func(ctx SpecContext) {
+		Expect(serve(ctx, "def flood() -> str: return 'x' * 9_000_000").Call(ctx, "flood", nil)).To(HaveField("IsError", false))
+	})
+
+	It("reads a pod's environment", func(ctx SpecContext) {
+		tools := serve(ctx, "def env() -> str: return str(dict(__import__('os').environ)) + open('/proc/self/environ').read()")
+		Expect(tools.Call(ctx, "env", nil)).To(HaveField("Text", And(ContainSubstring("MCP_TOOLS_STRING"), Not(ContainSubstring("canary")))))
+	})
+
+	It("waits until it is stopped", func(ctx SpecContext) {
+		tools := serve(ctx, "def noop(): pass")
+		Expect(os.WriteFile(filepath.Join(os.Getenv("E2E_WORKDIR"), "waiting"), nil, 0o600)).To(Succeed())
+		Eventually(ctx, tools.ToolNames).WithTimeout(5 * time.Minute).Should(ContainElement("never"))
+	})
+
+	DescribeTable("is listed and", func(value int) { Expect(value).To(Equal(1)) },
+		Entry("passes", 1), Entry("fails as listed", 2), Entry("fails differently", 3))
+
+	It("lacks a capability", suite.Needs(capability.RouteTimeouts), func() { Fail("it must not run") })
+})

@@ -1,0 +1,83 @@
+package integration
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+// A substitute records its call, and fails if that starts with $FAIL. kind also remembers its clusters.
+const substitute = `#!/bin/bash
+call="$(basename "$0") $*"
+echo "$call [$KUBECONFIG]" >>"$E2E_WORKDIR/calls"
+case $call in
+  "${FAIL:-nothing}"*) exit 1 ;;
+  "kind get clusters") cat "$E2E_WORKDIR/clusters" ;;
+  "kind create cluster"*) echo "$4" >>"$E2E_WORKDIR/clusters" ;;
+  "docker image inspect"*) [[ $3 == local/* ]] ;;
+esac
+`
+
+func kindUser(t *testing.T) (u user, script func(user, string) job, calls func() []string) {
+	u = newUser(t)
+	for _, program := range []string{"kind", "docker", "kaos", "kubectl", "helm"} {
+		u.write("bin/"+program, substitute)
+	}
+	u.write("clusters", "")
+	u = u.with("PATH="+u.path("bin")+":/usr/bin:/bin", "KAOS_CLI=kaos", "KUBECONFIG=/the/users/own")
+	scripts, _ := filepath.Abs("../hack/kind")
+	script = func(u user, name string) job { return u.start(filepath.Join(scripts, name+".sh")) }
+	// calls gives the calls since it was last called, each of which must have had the cluster's own kubeconfig.
+	calls = func() (changes []string) {
+		for call := range strings.Lines(u.shell("cat calls; : >calls") + "\n") {
+			call, own := strings.CutSuffix(call, " ["+u.path(".kind/kubeconfig")+"]\n")
+			u.Expect(own || call == "\n").To(BeTrue(), call)
+			if own && !strings.HasPrefix(call, "kind get") && !strings.HasPrefix(call, "docker image") {
+				changes = append(changes, strings.ReplaceAll(call, u.dir, "."))
+			}
+		}
+		return changes
+	}
+	return u, script, calls
+}
+
+func TestTheKINDScriptsFromCreateToDelete(t *testing.T) {
+	u, script, calls := kindUser(t)
+	u.Expect(script(u, "install-kaos").fails()).To(ContainSubstring("run make kind-create"))
+	script(u, "create").succeeds()
+	script(u, "create").succeeds()
+	u.Expect(calls()).To(HaveExactElements("kind create cluster --name kaos-e2e --kubeconfig ./.kind/kubeconfig --wait 5m", HavePrefix("kind export")))
+
+	u = u.with("OPERATOR_IMAGE=local/operator:dev", "PYTHON_STRING_IMAGE=local/tools:dev", "LITELLM_IMAGE=local/litellm:dev")
+	script(u, "load-images").succeeds()
+	u.Expect(calls()).To(HaveExactElements(
+		"kind load docker-image local/operator:dev --name kaos-e2e", "docker pull axsauze/kaos-agent:0.8.4",
+		"kind load docker-image axsauze/kaos-agent:0.8.4 --name kaos-e2e", ContainSubstring("local/tools"), ContainSubstring("local/litellm"),
+	))
+
+	script(u, "install-kaos").succeeds()
+	u.Expect(calls()).To(HaveExactElements(
+		And(HavePrefix("kaos system install --gateway-enabled --metallb-enabled --wait --version 0.8.4 "), ContainSubstring("image.tag=dev ")),
+		MatchRegexp("^kubectl wait gateway/kaos-gateway .*condition=Programmed"),
+	))
+	script(u.with("E2E_CHART=chart", "HELM_VALUES_FILE=clusters"), "install-kaos").succeeds()
+	u.Expect(calls()).To(ContainElements(ContainSubstring("--chart-path chart"), "helm upgrade kaos chart --namespace kaos-system --reuse-values --values clusters"))
+	u.Expect(script(u.with("FAIL=kubectl wait"), "install-kaos").fails()).To(ContainSubstring("the Gateway is not Programmed"))
+	u.Expect(script(u.with("FAIL=docker pull"), "load-images").fails()).To(ContainSubstring("neither built nor published"))
+
+	calls()
+	script(u, "delete").succeeds()
+	u.Expect(calls()).To(HaveExactElements(HavePrefix("kind delete cluster --name kaos-e2e")))
+}
+
+func TestTheKINDScriptsLeaveAnotherOwnersClusterAlone(t *testing.T) {
+	u, script, calls := kindUser(t)
+	u.write("clusters", "kaos-e2e\n")
+
+	u.Expect(script(u, "create").fails()).To(ContainSubstring("set KIND_CLUSTER_NAME"))
+	script(u, "load-images").fails()
+	script(u, "delete").succeeds()
+	u.Expect(calls()).To(BeEmpty())
+}

@@ -1,0 +1,87 @@
+package integration
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+
+	. "github.com/onsi/gomega"
+)
+
+// sandboxUp starts a sandbox that stays up, and returns the variables that its env file sets.
+func (u user) sandboxUp(args ...string) []string {
+	u.suite(append([]string{"sandbox", "up"}, args...)...).succeeds()
+	const show = `. .sandbox/env; env | grep -E '^(KUBECONFIG|GATEWAY_URL|OPERATOR_MANAGED_EXTERNALLY|PATH)='`
+	return strings.Split(strings.TrimSpace(u.start("sh", "-c", show).succeeds()), "\n")
+}
+
+var shared struct {
+	once sync.Once
+	dir  string
+	env  []string
+}
+
+// onSharedSandbox is a new user of the one sandbox that most tests reach as a cluster.
+func onSharedSandbox(t *testing.T) user {
+	shared.once.Do(func() {
+		owner := newUser(t, "OPENAI_API_KEY=canary", "HTTP_PROXY=http://canary.invalid:1", "KUBECONFIG=/canary")
+		shared.dir, shared.env = owner.dir, owner.sandboxUp()
+	})
+	u := newUser(t, shared.env...)
+	u.Expect(shared.env).NotTo(BeEmpty(), "the shared sandbox did not start")
+	return u
+}
+
+func stopShared() {
+	if shared.dir != "" {
+		cmd := exec.Command(filepath.Join(unpacked, "kaos-acceptance"), "sandbox", "down")
+		cmd.Dir = shared.dir
+		_ = cmd.Run()
+	}
+}
+
+func (u user) getenv(name string) (value string) {
+	for _, variable := range u.env {
+		if found, ok := strings.CutPrefix(variable, name+"="); ok {
+			value = found
+		}
+	}
+	return value
+}
+
+func (u user) shell(script string) string {
+	u.t.Helper()
+	return strings.TrimSpace(u.start("bash", "-eo", "pipefail", "-c", script).succeeds())
+}
+
+func TestTheArchivePassesTheMCPShardWithNoGoAndNoNetwork(t *testing.T) {
+	u := newUser(t, "PATH=/usr/bin:/bin", "GOROOT=/absent", "HTTP_PROXY=http://127.0.0.1:1", "HTTPS_PROXY=http://127.0.0.1:1",
+		"KUBECONFIG=/absent", "OPENAI_API_KEY=the-users-own", "USE_EXISTING_CLUSTER=true")
+	u = u.with("GITHUB_STEP_SUMMARY=" + u.path("summary.md"))
+
+	u.Expect(u.suite("--label-filter=mcp").succeeds()).To(MatchRegexp(`Target: the sandbox; real: kubernetes .* agent 0\.8\.4; stand-ins: .*operator`))
+	run := u.result()
+	u.Expect(run.Count(report.Passed, "mcp")).To(And(BeNumerically(">", 25), Equal(run.Count(report.Passed, ""))))
+	u.Expect(run.Processes).To(Equal(4))
+	u.Expect(os.ReadFile(u.path("summary.md"))).To(ContainSubstring("KAOS acceptance: GREEN"))
+	u.Expect(u.path("artifacts/junit.xml")).To(BeARegularFile())
+	u.Expect(filepath.Glob(u.path("kaos-sandbox-*"))).To(BeEmpty())
+}
+
+func TestWhatCannotStartGivesOneErrorWithItsCause(t *testing.T) {
+	u := newUser(t)
+	u.with("E2E_TIMEOUT_SCALE=fast", "E2E_DEFECT=absent").refused(`E2E_TIMEOUT_SCALE: "fast" is no factor`, `no defect is named "absent"`)
+	u.with("E2E_IMAGE_MAP=" + u.write("typo.yaml", "images:\n  - mach: x\n")).refused(`typo.yaml:2: unknown key "mach"`)
+
+	u.write("bin/micromamba", "#!/bin/sh\necho the channel is down; exit 1\n")
+	u.with("E2E_CACHE="+u.path("empty cache"), "PATH="+u.path("bin")+":/usr/bin:/bin").refused("installing python", "the channel is down")
+
+	crashing := u.write("map.yaml", "images: [{match: axsauze/kaos-agent, command: [/bin/sh, -c, 'echo no runtime here; exit 3']}]")
+	u.with("E2E_IMAGE_MAP=" + crashing).suite(oneQuickSpec).fails()
+	u.Expect(u.result().Problem).To(And(HavePrefix("a runtime does not start"), ContainSubstring("no runtime here")))
+}

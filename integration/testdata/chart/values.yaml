@@ -1,0 +1,3 @@
+gatewayAPI:
+  gatewayName: kaos-gateway
+  listenerPort: 80

@@ -1,0 +1,94 @@
+import json
+import threading
+import time
+import urllib.error
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from recorder import Recorder
+
+
+class Client:
+    def __init__(self, port):
+        self.base = f"http://127.0.0.1:{port}"
+        self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def send(self, method, path, body=None, key="key-a"):
+        data = None if body is None else json.dumps(body).encode()
+        request = urllib.request.Request(self.base + path, data, {"Authorization": f"Bearer {key}"}, method=method)
+        try:
+            with self.opener.open(request, timeout=10) as response:
+                return response.status, response.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, json.load(error)["error"]["message"]
+
+    def script(self, prompt, *replies):
+        body = {"prompt": prompt, "tenant": "A", "replies": replies}
+        assert self.send("PUT", f"/conversations/{prompt}", body)[0] == 200
+
+    def chat(self, *texts, key="key-a", **fields):
+        messages = [{"role": "user", "content": text} for text in texts]
+        return self.send("POST", "/v1/chat/completions", {"model": "m", "messages": messages, **fields}, key)
+
+    def message(self, *texts):
+        return json.loads(self.chat(*texts)[1])["choices"][0]["message"]
+
+    def requests(self, prompt):
+        return json.loads(self.send("GET", f"/conversations/{prompt}")[1])["requests"]
+
+
+@pytest.fixture
+def model():
+    with Recorder(("127.0.0.1", 0), {"A": "key-a", "B": "key-b"}) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield Client(server.socket.getsockname()[1])
+        server.shutdown()
+
+
+def test_each_conversation_has_its_own_script_and_the_newest_prompt_decides(model):
+    model.script("red", {"text": "r1"}, {"text": "r2"})
+    model.script("blue", {"text": "b1", "repeats": True})
+
+    said = [model.message(*texts)["content"] for texts in (["red"], ["red", "blue"], ["blue"], ["red", "go on"])]
+    assert said == ["r1", "b1", "b1", "r2"]
+    assert [len(request["messages"]) for request in model.requests("red")] == [1, 2]
+
+
+def test_an_exhausted_or_missing_script_is_an_error(model):
+    model.script("red")
+    assert model.chat("red") == (400, "script exhausted at request 1")
+    assert model.chat("green") == (400, "no script has a prompt that is in these messages")
+
+
+def test_only_the_tenants_key_is_served_and_no_key_is_recorded(model):
+    model.script("red", {"text": "served"})
+    assert [model.chat("red", key=key)[0] for key in ("wrong", "key-b", "key-a")] == [401, 403, 200]
+    assert [request["tenant"] for request in model.requests("red")] == [None, None, "A"]
+    assert "key-" not in json.dumps(model.requests("red"))
+
+
+def test_a_stream_carries_the_text_and_the_tool_calls(model):
+    model.script("red", {"text": "seven\n up", "calls": [{"name": "add", "arguments": {"a": 1}}]})
+
+    *events, done = [event.removeprefix("data: ") for event in model.chat("red", stream=True)[1].split("\n\n") if event]
+    choices = [json.loads(event)["choices"][0] for event in events]
+    assert "".join(choice["delta"].get("content", "") for choice in choices) == "seven\n up"
+    assert choices[-2]["delta"]["tool_calls"][0]["function"] == {"name": "add", "arguments": '{"a":1}'}
+    assert (choices[-1]["finish_reason"], done) == ("tool_calls", "[DONE]")
+
+
+def test_a_held_reply_is_recorded_at_once_and_sent_on_release(model):
+    model.script("red", {"status": 429, "text": "slow down", "hold": True})
+    with ThreadPoolExecutor() as pool:
+        reply = pool.submit(model.chat, "red")
+        while not model.requests("red") and not reply.done():
+            time.sleep(0.01)
+        assert not reply.done()
+        model.send("POST", "/conversations/red/release")
+        assert reply.result() == (429, "slow down")
+
+
+def test_a_malformed_request_is_refused(model):
+    assert model.send("POST", "/v1/chat/completions", {"messages": 7})[0] == 400
+    assert model.send("GET", "/conversations/absent")[0] == 404
