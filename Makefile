@@ -13,9 +13,9 @@ export LABEL FOCUS DEFECT
 
 e2ectl = go run ./hack/e2ectl
 
-# The run ends with make, even if make is killed.
-ginkgo = E2E_OWNER_PID=$$PPID exec go tool ginkgo --procs=$(1) --timeout=1h $(if $(GITHUB_ACTIONS),--github-output --poll-progress-after=5m) \
-	--label-filter="$$LABEL" $${FOCUS:+--focus="$$FOCUS"} $(GINKGO_FLAGS) ./acceptance
+# The run ends with make or this shell. Ginkgo would ignore a SIGTERM, so "|| exit" keeps the shell there to take it.
+ginkgo = E2E_OWNER_PIDS="$$PPID $$$$" go tool ginkgo --procs=$(1) --timeout=1h $(if $(GITHUB_ACTIONS),--github-output --poll-progress-after=5m) \
+	--label-filter="$$LABEL" $${FOCUS:+--focus="$$FOCUS"} $(GINKGO_FLAGS) ./acceptance || exit
 
 # KAOS's targets mean a cluster: the one in KUBECONFIG, or else the one that kind-create made.
 on-cluster = if [[ -z $${KUBECONFIG:-} && -f .kind/kubeconfig ]]; then export KUBECONFIG=$$PWD/.kind/kubeconfig; fi; export E2E_TARGET=cluster;

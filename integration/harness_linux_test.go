@@ -49,8 +49,9 @@ func build() error {
 	cmd := exec.Command("bash", "-ec", `
 		CGO_ENABLED=$(go env CGO_ENABLED) PLATFORMS=linux/$(go env GOARCH) VERSION=test DIST_DIR=$0 hack/dist.sh
 		go test -c -tags faulty -ldflags='-s -w' -o "$0/faulty.test" ./integration/faulty
-		cd "$0" && sha256sum --check ./*checksums.txt && tar -xzf ./*.tar.gz
-		cp -R ./*/libexec/gateway-api . && ./*/libexec/e2ectl tools control-plane agent litellm fastmcp helm kubectl`, home)
+		cd "$0"; sha256sum --check ./*checksums.txt; tar -xzf ./*.tar.gz
+		cp -al ./*/ faulty; mv faulty.test faulty/libexec/acceptance.test
+		faulty/libexec/e2ectl tools control-plane agent litellm fastmcp helm kubectl`, home)
 	cmd.Dir, unpacked = "..", filepath.Join(home, "kaos-acceptance_test_linux_"+runtime.GOARCH)
 	_, err := supervisor.Output(context.Background(), cmd)
 	return err
@@ -117,7 +118,7 @@ func (u user) suite(args ...string) job {
 
 // faulty starts the suite that fails on purpose.
 func (u user) faulty(args ...string) job {
-	return u.start(filepath.Join(unpacked, "libexec", "ginkgo"), append(args, filepath.Join(home, "faulty.test"))...)
+	return u.start(filepath.Join(home, "faulty", "kaos-acceptance"), args...)
 }
 
 func (j job) output() string {

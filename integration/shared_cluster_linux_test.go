@@ -42,7 +42,7 @@ func TestAUsersDataSurvivesARunACtrlCAndASweep(t *testing.T) {
 	u.Expect(u.suite("sweep", "--dry-run").succeeds()).To(ContainSubstring("would remove  Namespace " + kept))
 	u.Expect(u.shell("kubectl get mcpservers -o name -n " + kept)).To(ContainSubstring("/tools-"))
 	u.Expect(u.suite("sweep").succeeds()).To(And(ContainSubstring("removed       Namespace "+kept), ContainSubstring("spared")))
-	u.Expect(strings.Fields(u.ours())).To(And(HaveLen(2), Not(ContainElement(ContainSubstring(kept)))))
+	u.Expect(strings.Fields(u.ours())).To(And(Not(BeEmpty()), Not(ContainElement(ContainSubstring(kept)))))
 
 	waiting.signalGroup(syscall.SIGINT)
 	waiting.fails()

@@ -30,6 +30,7 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 		"crashing server": And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "tool"), HaveField("Failure.Observed", ContainSubstring("no tools today"))),
 		"unmapped image":  And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "cluster"), HaveField("Failure.Observed", ContainSubstring("E2E_IMAGE_MAP"))),
 		"huge reply":      And(HaveField("Verdict", report.Failed), HaveField("Failure.Observed", ContainSubstring("limit of 4 MiB"))),
+		"panics":          And(HaveField("Verdict", report.Failed), HaveField("Failure.Observed", HavePrefix("panic: [redacted]"))),
 		"environment":     HaveField("Verdict", report.Passed),
 		"and passes":      And(HaveField("Verdict", report.Failed), HaveField("Reason", ContainSubstring("known.yaml:2 lists it"))),
 		"fails as listed": And(HaveField("Verdict", report.KnownFailure), HaveField("Reason", "Odd.")),

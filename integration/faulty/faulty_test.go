@@ -15,6 +15,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
@@ -30,11 +31,15 @@ var _ = Describe("A faulty spec", Label("core"), func() {
 	It("leaks a secret everywhere", func(ctx SpecContext) {
 		secret := os.Getenv("PLANTED_SECRET")
 		app := suite.Load("agent/env.yaml").Edit("vault", "stringData: {code: %q}", secret).Mock("configured", script.Say(secret)).Deploy(ctx)
-		By("saying " + secret)
 		Expect(app.Agent("configured").Chat(ctx, secret)).To(HaveField("Text", secret))
 		Expect(app.Agent("configured").Get(ctx, "/logged?code="+secret)).To(HaveField("Status", http.StatusNotFound))
 		card, _ := app.Agent("configured").Card(ctx)
 		suite.Contract(card.Description, "nothing secret")
+	})
+
+	It("panics with the secret", func() {
+		redact.Add(os.Getenv("PLANTED_SECRET"))
+		panic(os.Getenv("PLANTED_SECRET"))
 	})
 
 	It("deploys a crashing server", func(ctx SpecContext) { serve(ctx, "raise SystemExit('no tools today')") })

@@ -33,6 +33,7 @@ func aroundNode(ctx context.Context, body func(context.Context)) {
 	defer context.AfterFunc(process.alive, func() { cancel(context.Cause(process.alive)) })()
 	ctx, stop := context.WithTimeout(ctx, timeouts.Model+3*timeouts.Ready)
 	defer stop()
+	defer failOnPanic()
 
 	var expected known.List
 	if node == types.NodeTypeIt {
@@ -42,6 +43,17 @@ func aroundNode(ctx context.Context, body func(context.Context)) {
 		body(ctx)
 	} else {
 		expectFailure(expected, func() { body(ctx) })
+	}
+}
+
+// failOnPanic keeps Ginkgo from printing a panic's value unredacted.
+func failOnPanic() {
+	switch value := recover().(type) {
+	case nil:
+	case types.GinkgoError: // how Fail and Skip end a node
+		panic(value)
+	default:
+		fail(fmt.Sprintf("panic: %v", value))
 	}
 }
 

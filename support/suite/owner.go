@@ -1,27 +1,39 @@
 package suite
 
 import (
+	"errors"
 	"os"
+	"os/signal"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
 
 const (
 	ownerPollInterval = 250 * time.Millisecond
-	orphanGrace       = 5 * time.Second
+	orphanGrace       = 6 * time.Second
 )
 
 // endWithOwner interrupts this process once the command that the user started is gone.
-// Ginkgo's processes would otherwise run on, and the sandbox with them.
-// That command is the parent, or the process that E2E_OWNER_PID names, such as make.
+// Ginkgo passes no signal on, so its processes would run on, and the sandbox with them.
+// That command is the parent, or one that E2E_OWNER_PIDS names, such as make.
 func endWithOwner() {
-	parent := os.Getppid()
-	owner, _ := strconv.Atoi(os.Getenv("E2E_OWNER_PID"))
-	for os.Getppid() == parent && (owner <= 0 || syscall.Kill(owner, 0) != syscall.ESRCH) { //nolint:errorlint // a bare errno
+	interrupted := make(chan os.Signal, 1)
+	signal.Notify(interrupted, os.Interrupt, syscall.SIGTERM)
+	parent, owners := os.Getppid(), strings.Fields(os.Getenv("E2E_OWNER_PIDS"))
+	for os.Getppid() == parent && !slices.ContainsFunc(owners, isGone) {
 		time.Sleep(ownerPollInterval)
 	}
-	_ = syscall.Kill(os.Getpid(), syscall.SIGINT)
+	if len(interrupted) == 0 { // a second interrupt would skip the cleanup
+		_ = syscall.Kill(os.Getpid(), syscall.SIGINT)
+	}
 	time.Sleep(orphanGrace)
 	os.Exit(1)
+}
+
+func isGone(pid string) bool {
+	id, err := strconv.Atoi(pid)
+	return err == nil && errors.Is(syscall.Kill(id, 0), syscall.ESRCH)
 }
