@@ -35,7 +35,7 @@ func TestTheOperatorIsInstalledOnlyWhereThereIsNone(t *testing.T) {
 	values := u.write("values.yaml", "gatewayAPI: {gatewayName: from-values}")
 	u.Expect(u.with("HELM_VALUES_FILE="+values, "E2E_KEEP=1").faulty("--focus=unmapped image").fails()).To(ContainSubstring("The operator stays"))
 	u.Expect(u.shell("kubectl get gateways -A -o name")).To(HaveSuffix("/from-values"))
-	u.Expect(filepath.Join(u.spec("unmapped image").Failure.Evidence, "operator.log")).To(BeARegularFile())
+	u.Expect(u.path(u.spec("unmapped image").Failure.Evidence + "/operator.log")).To(BeARegularFile())
 	u.suite("sweep").succeeds()
 	external.suite(oneQuickSpec).succeeds()
 	u.Expect(u.suite(oneQuickSpec).succeeds()).NotTo(ContainSubstring("Installing the operator"))

@@ -106,12 +106,26 @@ func TestAGatewayBehindHTTPSAPrefixAndAToken(t *testing.T) {
 	u.Expect(u.shell("grep -rlF " + token + " .")).To(Equal("./token"))
 }
 
+func TestLosingTheGatewayEndsTheRunAndStillCleansUp(t *testing.T) {
+	u := onSharedSandbox(t)
+	behind, _ := url.Parse(u.getenv("GATEWAY_URL"))
+	front := httptest.NewServer(httputil.NewSingleHostReverseProxy(behind))
+	waiting := u.with("GATEWAY_URL=" + front.URL).startWaiting()
+
+	front.Close()
+	waiting.fails()
+	u.Expect(u.result().Problem).To(HavePrefix("the gateway has stopped"))
+	u.Expect(u.ours()).To(BeEmpty())
+}
+
 func TestPreflightNamesWhatIsWrongWithAccess(t *testing.T) {
 	u := onSharedSandbox(t)
 	closed := httptest.NewServer(nil)
 	closed.Close()
 	u.with("GATEWAY_URL="+closed.URL).refused("context kaos-sandbox", "the gateway cannot be reached", "correct GATEWAY_URL")
 	u.with("E2E_NAMESPACE=absent").refused("E2E_NAMESPACE must name a namespace that exists")
+	u.shell("kubectl create namespace strict; kubectl label namespace strict pod-security.kubernetes.io/enforce=restricted")
+	u.with("E2E_NAMESPACE=strict").refused("the cluster refuses to create the pod", "violates PodSecurity")
 	u.with("E2E_CONTEXT=absent").refused(`context "absent" does not exist`)
 
 	u.shell(`cp "$KUBECONFIG" edited`)

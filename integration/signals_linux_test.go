@@ -45,7 +45,7 @@ func (j job) expectGone(processes map[string]string) {
 func (u user) startWaiting() job {
 	_ = os.Remove(u.path("waiting"))
 	j := u.faulty("--procs=2", "--focus=waits until it is stopped")
-	u.Eventually(u.path("waiting")).Should(BeAnExistingFile(), j.output)
+	u.Eventually(u.path).WithArguments("waiting").Should(BeAnExistingFile(), j.output)
 	return j
 }
 

@@ -21,7 +21,7 @@ const listed = `failures:
 func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 	const secret = "Pl4nted-s3cret-value"
 	u := onSharedSandbox(t)
-	u = u.with("PLANTED_SECRET="+secret, "E2E_KNOWN_FAILURES="+u.write("known.yaml", listed), "GITHUB_STEP_SUMMARY="+u.path("summary.md"))
+	u = u.with("PLANTED_VALUE="+secret, "E2E_KNOWN_FAILURES="+u.write("known.yaml", listed), "GITHUB_STEP_SUMMARY="+u.path("summary.md"))
 	output := u.faulty("--procs=3", "--skip=waits until").fails()
 
 	for part, want := range map[string]OmegaMatcher{
@@ -50,11 +50,11 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 		"unmapped image":  {"notes.txt"},
 	} {
 		for _, file := range files {
-			u.Expect(fs.Glob(os.DirFS(u.spec(part).Failure.Evidence), file)).To(HaveLen(1), file)
+			u.Expect(fs.Glob(os.DirFS(u.path(u.spec(part).Failure.Evidence)), file)).To(HaveLen(1), file)
 		}
 	}
 	// The folder holds every artifact, the job summary and the console's output.
-	u.Expect(u.shell(`grep -rlF -- "$PLANTED_SECRET" . || true`)).To(BeEmpty())
+	u.Expect(u.shell(`grep -rlF -- "$PLANTED_VALUE" . || true`)).To(BeEmpty())
 	u.Expect(u.shell(`grep -rlF '[redacted]' artifacts summary.md`)).To(And(
 		ContainSubstring(".agent.log"), ContainSubstring("memory-events.yaml"), ContainSubstring("report.html"), ContainSubstring("summary.md"),
 	))

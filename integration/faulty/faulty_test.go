@@ -29,7 +29,7 @@ var _ = Describe("A faulty spec", Label("core"), func() {
 	}
 
 	It("leaks a secret everywhere", func(ctx SpecContext) {
-		secret := os.Getenv("PLANTED_SECRET")
+		secret := os.Getenv("PLANTED_VALUE")
 		app := suite.Load("agent/env.yaml").Edit("vault", "stringData: {code: %q}", secret).Mock("configured", script.Say(secret)).Deploy(ctx)
 		Expect(app.Agent("configured").Chat(ctx, secret)).To(HaveField("Text", secret))
 		Expect(app.Agent("configured").Get(ctx, "/logged?code="+secret)).To(HaveField("Status", http.StatusNotFound))
@@ -38,8 +38,8 @@ var _ = Describe("A faulty spec", Label("core"), func() {
 	})
 
 	It("panics with the secret", func() {
-		redact.Add(os.Getenv("PLANTED_SECRET"))
-		panic(os.Getenv("PLANTED_SECRET"))
+		redact.Add(os.Getenv("PLANTED_VALUE"))
+		panic(os.Getenv("PLANTED_VALUE"))
 	})
 
 	It("deploys a crashing server", func(ctx SpecContext) { serve(ctx, "raise SystemExit('no tools today')") })

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 const moduleLine = "module github.com/kaos-acceptance/kaos-acceptance"
@@ -27,6 +28,9 @@ func Root() string {
 	}
 	return start
 }
+
+// Short gives a path under the root as a relative one, for people to read.
+func Short(path string) string { return strings.TrimPrefix(path, Root()+string(filepath.Separator)) }
 
 // Path makes a path from a setting absolute. An empty one stays empty.
 func Path(path string) string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -61,7 +62,7 @@ func (c *Client) containerTrouble(ctx context.Context, pod corev1.Pod, status co
 	if crash := status.LastTerminationState.Terminated; crash != nil && !status.Ready {
 		log, _ := c.Log(ctx, pod, status.Name, true, 12) // the exit status alone is still a cause
 		err = fmt.Errorf("pod %s %w with status %d. Its log ends:\n%s", pod.Name, ErrCrashed, crash.ExitCode, log)
-		hopeless = status.RestartCount >= hopelessRestarts
+		hopeless = status.RestartCount >= hopelessRestarts && status.State.Running == nil
 	} else if waiting := status.State.Waiting; waiting != nil && waiting.Message != "" {
 		err = fmt.Errorf("pod %s is waiting, %s: %s", pod.Name, waiting.Reason, waiting.Message)
 		hopeless = waiting.Reason == "ErrImageNeverPull" || waiting.Reason == "InvalidImageName"
@@ -74,8 +75,16 @@ func (c *Client) containerTrouble(ctx context.Context, pod corev1.Pod, status co
 
 // Trouble returns the reason why the resource's pod is not running, or nil.
 func (r Ref) Trouble(ctx context.Context) error {
-	pods, _ := r.Pods(ctx) // without pods there is nothing to tell
-	return r.client.Trouble(ctx, pods)
+	if pods, _ := r.Pods(ctx); len(pods) > 0 {
+		return r.client.Trouble(ctx, pods)
+	}
+	deployment, _ := r.Deployment(ctx) // without one there is nothing to tell
+	for _, condition := range deployment.Status.Conditions {
+		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+			return fmt.Errorf("the cluster refuses to create the pod of %s: %s", r, condition.Message)
+		}
+	}
+	return nil
 }
 
 // CheckReady returns nil for a ready resource, and otherwise its state and its pod's trouble.

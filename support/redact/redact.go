@@ -62,7 +62,7 @@ func Add(secret string) {
 
 // AddVariable registers the value of an environment variable whose name suggests a credential.
 func AddVariable(name, value string) {
-	if secretName.MatchString(name) {
+	if secretName.MatchString(name) && !strings.HasSuffix(name, "_FILE") {
 		Add(value)
 	}
 }

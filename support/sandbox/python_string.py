@@ -16,6 +16,4 @@ server = FastMCP("python-string")
 for name, definition in definitions.items():
     if inspect.isfunction(definition):
         server.tool(definition, name=name)
-# FastMCP checks the Host header only on loopback. The image listens everywhere, and so takes Service names.
-port = int(os.environ["PORT"])
-server.run(transport="streamable-http", host="127.0.0.1", port=port, show_banner=False, host_origin_protection=False)
+server.run(transport="streamable-http", host="127.0.0.1", port=int(os.environ["PORT"]), show_banner=False)

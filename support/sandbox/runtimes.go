@@ -30,8 +30,10 @@ type pythonRuntime struct {
 	image                         images.Image
 	// needs must import. later is what the runtime otherwise imports at its start or on its first request.
 	needs, later string
-	forget       string
-	standIn      string
+	// forget is a package that each pod imports anew.
+	forget string
+	// standIn describes a runtime that is partly ours, with %s for the version of its distribution.
+	standIn string
 }
 
 const serverModules = `uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto uvicorn.lifespan.on uvicorn.loops.auto
@@ -64,7 +66,7 @@ var pythonRuntimes = []pythonRuntime{
 		component: component.PythonString, pins: "fastmcp", distribution: "fastmcp",
 		needs:   "fastmcp.server.server",
 		later:   `fastmcp.server.http fastmcp.server.context fastmcp.tools.function_tool key_value.aio.stores.memory griffe jsonschema jsonref`,
-		standIn: "real FastMCP under a runner of ours",
+		standIn: "real FastMCP %s under a runner of ours",
 		image: images.Image{
 			Match: operator.PythonStringImage, Command: []string{"python", "-c", pythonStringRunner}, Env: map[string]string{"PORT": "$(PORT)"},
 		},
@@ -164,7 +166,7 @@ func (r pythonRuntime) describe(prefix tools.Prefix, mapped images.Map) componen
 	}
 	version := cmp.Or(prefix.Version(r.distribution), component.Unknown)
 	if r.standIn != "" {
-		return component.Component{Name: r.component, Version: standInVersion, Note: r.standIn + ", FastMCP " + version}
+		return component.Component{Name: r.component, Version: standInVersion, Note: fmt.Sprintf(r.standIn, version)}
 	}
 	return component.Component{Name: r.component, Version: version, Real: true, Note: r.distribution}
 }

@@ -22,7 +22,7 @@ import (
 // What it applies is removed when the spec, or for a BeforeAll the container, ends.
 type App struct {
 	bundle *cluster.Bundle
-	// starting holds the workloads whose newest pod nobody has waited for yet.
+	// starting has each object that was sent, and is true for one whose newest pod nobody has waited for yet.
 	starting map[string]bool
 	keep     bool
 }
@@ -77,7 +77,7 @@ func extraNamespace(ctx context.Context) (namespace *cluster.Namespace) {
 		gomega.Expect(err).NotTo(gomega.HaveOccurred())
 	})
 	cleanUp(func(ctx context.Context) error {
-		if process.keeping {
+		if process.settings.Keep && ginkgo.CurrentSpecReport().Failed() {
 			return namespace.Abandon(ctx)
 		}
 		return namespace.Close(ctx)
@@ -162,8 +162,7 @@ func (a *App) Apply(ctx context.Context, names ...string) *App {
 func (a *App) send(ctx context.Context, names []string) {
 	setUp(func() { gomega.Expect(a.bundle.ApplyInOrder(ctx, names...)).To(gomega.Succeed()) })
 	for _, name := range names {
-		if a.bundle.Runs(name) {
-			a.starting[name] = true
+		if a.starting[name] = a.bundle.Runs(name); a.starting[name] {
 			current.Pods++
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
@@ -125,7 +126,7 @@ func saveEvidence(ctx context.Context, spec types.SpecReport) string {
 	if err := scene.Save(ctx, dir); err != nil {
 		return "not saved: " + err.Error()
 	}
-	return dir
+	return checkout.Short(dir)
 }
 
 func operatorLog(ctx context.Context) (string, error) {

@@ -156,7 +156,7 @@ func explainFailure(spec *report.Spec, failure types.Failure) {
 	}
 	f := spec.Failure
 	f.Message = redact.Text(strings.TrimSpace(failure.Message + "\n" + failure.ForwardedPanic))
-	f.Location = strings.TrimPrefix(failure.Location.String(), checkout.Root()+"/")
+	f.Location = checkout.Short(failure.Location.String())
 	f.Expected, f.Observed = evidence.Split(f.Message)
 	f.Rerun = rerunCommand(spec.Text)
 }

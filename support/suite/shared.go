@@ -73,7 +73,7 @@ func sharedApp() *App {
 func (a *App) applyMissing(ctx context.Context, names []string) {
 	var missing []string
 	for _, name := range names {
-		if !a.bundle.Applied(name) && !slices.Contains(missing, name) {
+		if _, sent := a.starting[name]; !sent && !slices.Contains(missing, name) {
 			missing = append(missing, name)
 		}
 	}

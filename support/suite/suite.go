@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/onsi/ginkgo/v2"
@@ -41,7 +42,7 @@ var process struct {
 	gateway   *gateway.Gateway
 	shared    *App
 	apps      []*App // those not yet cleaned up
-	keeping   bool
+	keeping   bool   // E2E_KEEP holds something in the namespace
 
 	// alive ends, with the reason as its cause, when the run cannot go on.
 	alive        context.Context
@@ -85,6 +86,10 @@ func Run(t *testing.T) {
 }
 
 func loadInput() (err error) {
+	for _, variable := range os.Environ() { // an example page inherits them, and may print them
+		name, value, _ := strings.Cut(variable, "=")
+		redact.AddVariable(name, value)
+	}
 	process.settings, err = settings.Load()
 	var listErr, defectErr error
 	process.known, listErr = known.Load(process.settings.KnownFailures)
@@ -159,7 +164,9 @@ func joinRun(ctx ginkgo.SpecContext, shared []byte) {
 	var watching context.Context
 	watching, process.stopWatching = context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
-		if lost := info.Watch(watching, client.Config.Host); lost != nil {
+		if lost := info.Watch(watching, client.Config.Host); errors.Is(lost, target.ErrGatewayLost) {
+			process.giveUp(lost)
+		} else if lost != nil {
 			process.giveUp(lostError{lost})
 		}
 	}()

@@ -28,7 +28,8 @@ func (t *Target) reachGateway(ctx context.Context, name types.NamespacedName, pa
 	// Whatever listens on port 80 gets no token until it has shown itself to be the gateway.
 	brief, cancel := context.WithTimeout(ctx, defaultURLTimeout)
 	defer cancel()
-	if checkGateway(brief, gateway.Config{URL: defaultGatewayURL, Host: t.Gateway.Host}, path) == nil {
+	local := gateway.Config{URL: defaultGatewayURL, Host: t.Gateway.Host}
+	if checkGateway(brief, local, path) == nil && lacksRoute(brief, local, "/absent"+path) {
 		t.Gateway.URL = defaultGatewayURL
 		return nil
 	}
@@ -38,9 +39,19 @@ func (t *Target) reachGateway(ctx context.Context, name types.NamespacedName, pa
 		return fmt.Errorf("nothing answers at %s, and no port-forward to the gateway is possible: %w; set GATEWAY_URL", defaultGatewayURL, err)
 	}
 	t.closers = append(t.closers, func(context.Context) error { return forward.Close() })
-	t.Gateway.URL = "http://" + forward.Addr().String()
+	t.Gateway.URL, t.Forwarded = "http://"+forward.Addr().String(), true
 	t.Name += ", through a port-forward to Service " + forward.service.Namespace + "/" + forward.service.Name
 	return checkGateway(ctx, t.Gateway, path)
+}
+
+// lacksRoute tells the gateway from a broken proxy, which gives a server error for every path.
+func lacksRoute(ctx context.Context, config gateway.Config, path string) bool {
+	client, err := gateway.New(config)
+	if err != nil {
+		return false
+	}
+	response, _ := client.Route(path).Get(ctx, "")
+	return response.Status == http.StatusNotFound
 }
 
 // checkGateway wants a server error: only a gateway that knows the route has a reason for one.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os/exec"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,7 +23,9 @@ import (
 const (
 	releaseName      = "kaos"
 	releaseNamespace = "kaos-system"
-	chartRepository  = "https://axsaucedo.github.io/kaos/charts"
+	// installerLabel is not cluster.RunLabel, which would make a sweep delete Helm's record.
+	installerLabel  = "kaos-acceptance/installed-by"
+	chartRepository = "https://axsaucedo.github.io/kaos/charts"
 	// These come first, so that the user's values win.
 	defaultValues = "gatewayAPI: {enabled: true, createGateway: true, gatewayClassName: envoy-gateway}"
 )
@@ -36,9 +39,8 @@ type Release struct {
 	// Set holds name=value pairs that win over the values file.
 	Set []string
 	Out io.Writer
-
-	// installed is true once Helm may have created the release for this caller.
-	installed bool
+	// Run labels the release, so that a run can tell its own from one that was there before.
+	Run string
 }
 
 // Install applies the chart's CRDs server-side, installs it, and waits for the operator's pod.
@@ -60,6 +62,9 @@ func (r *Release) Install(ctx context.Context) error {
 	}
 
 	install := append([]string{"install", releaseName, "--create-namespace", "--skip-crds", "--values", "-"}, chart...)
+	if r.Run != "" {
+		install = append(install, "--labels", installerLabel+"="+r.Run)
+	}
 	if r.ValuesFile != "" {
 		install = append(install, "--values", r.ValuesFile)
 	}
@@ -67,9 +72,9 @@ func (r *Release) Install(ctx context.Context) error {
 		install = append(install, "--set", value)
 	}
 	_, err = r.helm(ctx, install...)
-	// Helm refuses a name that is taken, so a release that was there before is never touched.
+	// Helm refuses a name that is taken, as when another run is installing at this moment.
 	taken := err != nil && (strings.Contains(err.Error(), "name that is still in use") || strings.Contains(err.Error(), "release: already exists"))
-	if r.installed = !taken; err != nil && !taken {
+	if err != nil && !taken {
 		return fmt.Errorf("%w\nCheck E2E_CHART and HELM_VALUES_FILE", err)
 	}
 	return awaitOperator(ctx, c)
@@ -120,13 +125,17 @@ func (t *Target) mayInstall() bool {
 	return !builtIn && !t.settings.OperatorExternal && t.settings.Namespace == ""
 }
 
-func (t *Target) ensureOperator(ctx context.Context) error {
+// ensureOperator reports whether the operator is new, by this run or by one that began just before it.
+func (t *Target) ensureOperator(ctx context.Context) (fresh bool, err error) {
 	if operator, err := FindOperator(ctx, t.client); err != nil {
-		return fmt.Errorf("cannot tell whether one is there: %w; set OPERATOR_MANAGED_EXTERNALLY=1 if it is", err)
+		return false, fmt.Errorf("cannot tell whether one is there: %w; set OPERATOR_MANAGED_EXTERNALLY=1 if it is", err)
 	} else if operator != nil {
-		return nil
+		if operator.Status.ReadyReplicas > 0 || time.Since(operator.CreationTimestamp.Time) > timeouts.Ready {
+			return false, nil
+		}
+		return true, awaitOperator(ctx, t.client)
 	}
-	release := &Release{Access: t.Access, Chart: t.settings.Chart, ValuesFile: t.settings.HelmValues, Out: t.out}
+	release := &Release{Access: t.Access, Chart: t.settings.Chart, ValuesFile: t.settings.HelmValues, Out: t.out, Run: t.Run}
 	if t.Sandbox != nil {
 		release.Set = t.Sandbox.ChartValues
 	}
@@ -134,13 +143,14 @@ func (t *Target) ensureOperator(ctx context.Context) error {
 		fmt.Fprintf(t.out, "Installing the operator on %s as Helm release %s/%s\n", t.Name, releaseNamespace, releaseName)
 		t.closers = append(t.closers, func(ctx context.Context) error { return t.uninstall(ctx, release) })
 	}
-	return release.Install(ctx)
+	return true, release.Install(ctx)
 }
 
 // uninstall removes the release that this run installed, unless anything still needs an operator. The CRDs stay.
 func (t *Target) uninstall(ctx context.Context, release *Release) error {
-	if !release.installed {
-		return nil
+	records := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
+	if err := t.client.List(ctx, &records, client.InNamespace(releaseNamespace), client.MatchingLabels{installerLabel: t.Run}); len(records.Items) == 0 {
+		return err
 	}
 	waiting, cancel := context.WithTimeout(ctx, timeouts.React)
 	defer cancel()
@@ -162,13 +172,21 @@ func (t *Target) checkOperatorUnused(ctx context.Context) error {
 			return cluster.Hopeless(fmt.Errorf("run %s is in progress", leftover.Run))
 		}
 	}
+	var namespaces corev1.NamespaceList
+	if err := t.client.List(ctx, &namespaces, client.HasLabels{cluster.RunLabel}); err != nil {
+		return err
+	}
+	closing := map[string]bool{} // their contents are deleted a few seconds after they are
+	for _, namespace := range namespaces.Items {
+		closing[namespace.Name] = namespace.DeletionTimestamp != nil
+	}
 	for _, kind := range []string{cluster.Agent, cluster.MCPServer, cluster.ModelAPI} {
 		list := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "kaos.tools/v1alpha1", Kind: kind + "List"}}
 		if err := t.client.List(ctx, &list); err != nil {
 			return err
 		}
 		for _, object := range list.Items {
-			if object.DeletionTimestamp == nil {
+			if object.DeletionTimestamp == nil && !closing[object.Namespace] {
 				return cluster.Hopeless(fmt.Errorf("%s %s/%s exists", kind, object.Namespace, object.Name))
 			}
 		}

@@ -43,6 +43,9 @@ func (t *Target) checkKAOS(ctx context.Context) (err error) {
 		if err := t.reachGateway(ctx, gateway, agent.Path()+"/health"); err != nil {
 			return err
 		}
+		if err := checkAdmission(ctx, agent); err != nil {
+			return err
+		}
 		return t.detectFields(ctx, probe)
 	})
 }
@@ -82,6 +85,18 @@ func (t *Target) checkRuntimes(ctx context.Context) error {
 			}
 		}
 		return nil
+	})
+}
+
+func checkAdmission(ctx context.Context, agent cluster.Ref) error {
+	return until(ctx, func(ctx context.Context) error {
+		if pods, err := agent.Pods(ctx); err != nil || len(pods) > 0 {
+			return err
+		}
+		if refusal := agent.Trouble(ctx); refusal != nil {
+			return cluster.Hopeless(fmt.Errorf("%w; check the namespace's quota and pod security level", refusal))
+		}
+		return errors.New("a Deployment gets no pod; check the cluster's controller manager")
 	})
 }
 

@@ -25,9 +25,11 @@ import (
 type Info struct {
 	Run string
 	// Name says what the target is, for people.
-	Name       string
-	Access     Access
-	Gateway    gateway.Config
+	Name    string
+	Access  Access
+	Gateway gateway.Config
+	// Forwarded is true if the gateway's URL is a port-forward of the first process.
+	Forwarded  bool
 	Components component.List
 	Missing    capability.Missing
 	// Sandbox is nil on any other cluster.
@@ -138,8 +140,10 @@ func (t *Target) prepare(ctx context.Context) (err error) {
 		return fmt.Errorf("preflight of %s: %w", t.Name, err)
 	}
 	if t.mayInstall() {
-		if err := t.ensureOperator(ctx); err != nil {
+		if fresh, err := t.ensureOperator(ctx); err != nil {
 			return fmt.Errorf("installing the operator on %s: %w", t.Name, err)
+		} else if fresh {
+			budget.left = timeouts.Ready // a new Gateway's proxy has yet to be pulled and started
 		}
 	}
 	if err := budget.spend(ctx, t.checkKAOS); err != nil {

@@ -16,22 +16,28 @@ const (
 	refusalsForLoss = 10
 )
 
+// ErrGatewayLost marks the one loss after which the cluster can still be cleaned up.
+var ErrGatewayLost = errors.New("the gateway has stopped")
+
 // Watch blocks until ctx ends, or until a part of the target is gone, which it then names.
 func (i Info) Watch(ctx context.Context, apiServerURL string) error {
-	watched := map[string]string{"API server": apiServerURL, "gateway": i.Gateway.URL}
-	refusals := map[string]int{} // has a part once it has answered: one behind a proxy never does
+	watched := map[string]error{apiServerURL: errors.New("the API server has stopped")}
+	if !i.Forwarded { // the forward always accepts, and would open a tunnel for each knock
+		watched[i.Gateway.URL] = ErrGatewayLost
+	}
+	refusals := map[string]int{} // has an address once it has answered
 	for {
 		if i.Sandbox != nil && i.Sandbox.Failure() != nil {
 			return i.Sandbox.Failure()
 		}
-		for part, address := range watched {
-			_, answered := refusals[part]
+		for address, loss := range watched {
+			_, answered := refusals[address]
 			switch err := knock(ctx, address); {
 			case err == nil:
-				refusals[part] = 0
+				refusals[address] = 0
 			case answered && errors.Is(err, syscall.ECONNREFUSED):
-				if refusals[part]++; refusals[part] == refusalsForLoss {
-					return fmt.Errorf("the %s at %s has stopped: it refuses connections", part, address)
+				if refusals[address]++; refusals[address] == refusalsForLoss {
+					return fmt.Errorf("%w: %s refuses connections", loss, address)
 				}
 			}
 		}

@@ -93,7 +93,8 @@ func (n *Network) Serve(ctx context.Context, resolve Resolver, intercept func(Ca
 			(&httputil.ReverseProxy{
 				FlushInterval: -1, ErrorLog: quiet,
 				Rewrite: func(proxied *httputil.ProxyRequest) {
-					proxied.Out.URL.Scheme, proxied.Out.URL.Host = "http", address
+					// FastMCP and Ollama refuse a foreign Host when they listen on loopback, and only then.
+					proxied.Out.URL.Scheme, proxied.Out.URL.Host, proxied.Out.Host = "http", address, address
 				},
 				Transport: roundTripper(func(out *http.Request) (*http.Response, error) {
 					return intercept(Call{Request: out, From: from, To: to, Payload: payload}, deliver)
