@@ -46,7 +46,7 @@ def remap_ports(ports: dict[str, int]) -> None:
             address = ("127.0.0.1", ports.get(str(address[1]), address[1]))
         bind(self, address)
 
-    socket.socket.bind = bind_locally  # type: ignore[method-assign]
+    socket.socket.bind = bind_locally  # type: ignore[method-assign, assignment]
 
 
 def run_python(args: list[str]) -> None:

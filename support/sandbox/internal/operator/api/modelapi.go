@@ -46,13 +46,13 @@ type ProxyConfig struct {
 	Models   []string `json:"models"`
 	Provider string   `json:"provider,omitempty"`
 	APIBase  string   `json:"apiBase,omitempty"`
-	APIKey   *APIKey  `json:"apiKey,omitempty"`
+	APIKey   *Key     `json:"apiKey,omitempty"`
 	// +optional
 	ConfigYaml ConfigYaml `json:"configYaml,omitzero"`
 }
 
-// APIKey is given directly or by reference.
-type APIKey struct {
+// Key is given directly or by reference.
+type Key struct {
 	Value     string     `json:"value,omitempty"`
 	ValueFrom *KeySource `json:"valueFrom,omitempty"`
 }
