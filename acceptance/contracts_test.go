@@ -16,15 +16,20 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("The tenant contract", Label("mcp", "contract"), slower, func() {
+var _ = Describe("The tenant contract", Ordered, ContinueOnFailure, Label("mcp", "contract"), slower, func() {
 	type access struct {
 		Status int
 		Tenant string
 	}
 
+	var tenants *suite.App
+
+	// Each spec has a proxy and a script of its own.
+	BeforeAll(func(ctx SpecContext) { tenants = suite.Deploy(ctx, "contract/tenants.yaml") })
+
 	DescribeTable("holds for a ModelAPI whose Secret has",
 		func(ctx SpecContext, name string, expected access) {
-			model, prompt := suite.Load("contract/tenants.yaml").Deploy(ctx, name).Model(name), suite.Unique("Who am I")
+			model, prompt := tenants.Model(name), suite.Unique("Who am I")
 			backend := suite.Script(ctx, prompt, script.Say("You are served."))
 
 			_, err := model.Chat(ctx, "scripted", prompt)

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -70,7 +71,9 @@ func run(ctx context.Context, procs int) error {
 	if b.suite, err = runner.Find(ctx, build); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{b.countPods, b.measureFloor, b.measureSuite, b.measureSandbox} {
+	for _, step := range []func(context.Context) error{
+		b.countPods, b.measureFloor, b.measureSuite, b.measureSandbox, b.measureFloor, b.measureSuite, b.measureSandbox,
+	} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -87,13 +90,15 @@ func run(ctx context.Context, procs int) error {
 
 func round(value float64) float64 { return math.Round(value*100) / 100 }
 
+// time keeps the shortest of all times under one name. Noise only ever adds.
 func (b *bench) time(name string, work func() error) error {
 	start := time.Now()
 	if err := work(); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	b.Seconds[name] = round(time.Since(start).Seconds())
-	fmt.Fprintf(os.Stderr, "%-15s %6.2f s\n", name, b.Seconds[name])
+	seconds := round(time.Since(start).Seconds())
+	b.Seconds[name] = min(seconds, cmp.Or(b.Seconds[name], seconds))
+	fmt.Fprintf(os.Stderr, "%-15s %6.2f s\n", name, seconds)
 	return nil
 }
 
@@ -125,7 +130,7 @@ func (b *bench) countPods(ctx context.Context) error {
 
 func (b *bench) measureSuite(ctx context.Context) error {
 	peak := sampleMemory()
-	defer func() { b.PeakMemoryMB = peak() }()
+	defer func() { b.PeakMemoryMB = max(b.PeakMemoryMB, peak()) }()
 	return b.time("suite", func() error {
 		_, err := b.runGreen(ctx, "suite", []string{"E2E_TARGET=sandbox"}, fmt.Sprint("--procs=", b.Processes))
 		return err

@@ -10,7 +10,7 @@ import (
 )
 
 // Reading a process's memory map costs time of its own, so samples are sparse.
-const sampleInterval = 3 * time.Second
+const sampleInterval = 5 * time.Second
 
 var proportionalKB = regexp.MustCompile(`(?m)^Pss:\s+(\d+)`)
 
