@@ -6,7 +6,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
@@ -17,11 +16,9 @@ var _ = Describe("A running Agent", Label("core"), func() {
 	It("is Ready, with its endpoint and its ModelAPI in its status", func(ctx SpecContext) {
 		app := suite.Shared(ctx, "shared-agent")
 		ref := app.Get("shared-agent")
-		Expect(must(ref.State(ctx)).Status).To(Equal(cluster.Status{
-			Phase: "Ready", Ready: true, Message: "Deployment ready replicas: 1/1",
-			Endpoint:        fmt.Sprintf("http://agent-%s.%s.svc.cluster.local:8000", ref.Name, ref.Namespace),
-			LinkedResources: map[string]string{"modelapi": app.Name("shared-model")},
-		}))
+		want := readyStatus(ref, "agent")
+		want.LinkedResources = map[string]string{"modelapi": app.Name("shared-model")}
+		Expect(must(ref.State(ctx)).Status).To(Equal(want))
 	})
 
 	It("reports health and readiness under its own name", Label("smoke"), func(ctx SpecContext) {

@@ -2,11 +2,13 @@ package acceptance
 
 import (
 	"context"
+	"fmt"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
@@ -58,6 +60,14 @@ func inBackground[T any](call func() (T, error)) func() (T, error) {
 	result := sync.OnceValues(call)
 	go result() //nolint:errcheck // the caller gets the same result
 	return result
+}
+
+// readyStatus is the whole status of a ready resource whose Service has that prefix.
+func readyStatus(ref cluster.Ref, servicePrefix string) cluster.Status {
+	return cluster.Status{
+		Phase: "Ready", Ready: true, Message: "Deployment ready replicas: 1/1",
+		Endpoint: fmt.Sprintf("http://%s-%s.%s.svc.cluster.local:8000", servicePrefix, ref.Name, ref.Namespace),
+	}
 }
 
 // forEachKind gives a table an entry for each resource in manifests/separate.yaml.

@@ -1,12 +1,9 @@
 package acceptance
 
 import (
-	"fmt"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
@@ -23,10 +20,7 @@ var _ = Describe("A python-string MCPServer", Ordered, ContinueOnFailure, Label(
 
 	It("is Ready, with its Service as its endpoint", func(ctx SpecContext) {
 		ref := app.Get("tools")
-		Expect(must(ref.State(ctx)).Status).To(Equal(cluster.Status{
-			Phase: "Ready", Ready: true, Message: "Deployment ready replicas: 1/1",
-			Endpoint: fmt.Sprintf("http://mcpserver-%s.%s.svc.cluster.local:8000", ref.Name, ref.Namespace),
-		}))
+		Expect(must(ref.State(ctx)).Status).To(Equal(readyStatus(ref, "mcpserver")))
 	})
 
 	It("lists each function as a tool, with its docstring and type hints", Label("smoke"), func(ctx SpecContext) {

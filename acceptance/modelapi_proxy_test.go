@@ -1,13 +1,11 @@
 package acceptance
 
 import (
-	"fmt"
 	"net/http"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
@@ -25,10 +23,7 @@ var _ = Describe("A Proxy ModelAPI", Ordered, ContinueOnFailure, Label("core"), 
 
 	It("is Ready, with its Service as its endpoint", func(ctx SpecContext) {
 		ref := app.Get("shared-model")
-		Expect(must(ref.State(ctx)).Status).To(Equal(cluster.Status{
-			Phase: "Ready", Ready: true, Message: "Deployment ready replicas: 1/1",
-			Endpoint: fmt.Sprintf("http://modelapi-%s.%s.svc.cluster.local:8000", ref.Name, ref.Namespace),
-		}))
+		Expect(must(ref.State(ctx)).Status).To(Equal(readyStatus(ref, "modelapi")))
 	})
 
 	It("lists exactly its models", Label("smoke"), func(ctx SpecContext) {

@@ -4,14 +4,12 @@ package manifests
 
 import "embed"
 
-// FS holds every manifest.
-//
 //go:embed *.yaml */*.yaml
-var FS embed.FS
+var files embed.FS
 
 // MustRead returns a manifest. A wrong name is a mistake in the caller's source, and panics.
 func MustRead(name string) []byte {
-	manifest, err := FS.ReadFile(name)
+	manifest, err := files.ReadFile(name)
 	if err != nil {
 		panic(err)
 	}

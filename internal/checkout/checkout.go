@@ -22,11 +22,17 @@ func Root() string {
 		return "."
 	}
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if mod, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil && bytes.HasPrefix(mod, []byte(moduleLine)) {
+		if IsAt(dir) {
 			return dir
 		}
 	}
 	return start
+}
+
+// IsAt reports whether dir is the root of a checkout.
+func IsAt(dir string) bool {
+	mod, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
+	return bytes.HasPrefix(mod, []byte(moduleLine))
 }
 
 // Short gives a path under the root as a relative one, for people to read.

@@ -17,6 +17,10 @@ var (
 	linePrefix      = regexp.MustCompile(`^(?:yaml: )?line (\d+): `)
 	unknownField    = regexp.MustCompile(`field (\S+) not found in type \S+`)
 	wrongType       = regexp.MustCompile("cannot unmarshal !!(\\w+)( `.*`)? into (\\[\\]|map\\[)?\\S+")
+	mends           = strings.NewReplacer(
+		"cannot start any token", "cannot start any token; indent with spaces and not tabs, and leave out Markdown fences",
+		"not allowed in this context", "not allowed in this context; put one plain space after each key's colon, and quote a value with a colon in it",
+	)
 )
 
 // Decode fills out from the single YAML document in data. An unknown key is an error.
@@ -62,6 +66,7 @@ func describe(name string, err error) error {
 	for i, problem := range problems {
 		problem = unknownField.ReplaceAllString(problem, `unknown key "$1"`)
 		problem = wrongType.ReplaceAllStringFunc(problem, describeMismatch)
+		problem = mends.Replace(problem)
 		if linePrefix.MatchString(problem) {
 			problems[i] = name + linePrefix.ReplaceAllString(problem, ":$1: ")
 		} else {

@@ -19,10 +19,10 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
 )
 
-// MaxReplyBytes is the most that is read of one reply.
-const MaxReplyBytes = 4 << 20
+// maxReplyBytes is the most that is read of one reply.
+const maxReplyBytes = 4 << 20
 
-var errTooLong = fmt.Errorf("the reply passed the limit of %d MiB", MaxReplyBytes>>20)
+var errTooLong = fmt.Errorf("the reply passed the limit of %d MiB", maxReplyBytes>>20)
 
 // Config says how to reach the gateway.
 type Config struct {
@@ -109,7 +109,7 @@ type limitedBody struct {
 
 func (b *limitedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if b.read += n; b.read > MaxReplyBytes {
+	if b.read += n; b.read > maxReplyBytes {
 		return 0, errTooLong
 	}
 	return n, err

@@ -35,6 +35,7 @@ func TestAListReadsTheSameFromAnyEditor(t *testing.T) {
 func TestABadListIsRefusedWithItsFileAndLine(t *testing.T) {
 	for _, mistake := range [][3]string{
 		{"reason:", "reasons:", `list.yaml:5: unknown key "reasons"`},
+		{"It does not.", "It: does not.", "list.yaml:5: mapping values are not allowed in this context; put one plain space"},
 		{"It does not.", "", "list.yaml:2: an entry needs"},
 		{"agent", "agnet", `list.yaml:2: "agnet" is no component`},
 		{">=0.4.0 <0.9.0", "newest", `list.yaml:2: versions "newest" is no range`},

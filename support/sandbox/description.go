@@ -16,7 +16,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/controlplane"
 )
 
 const descriptionKey = "description.json"
@@ -25,9 +24,6 @@ var descriptionName = types.NamespacedName{Namespace: "kube-public", Name: "kaos
 
 //go:embed description.yaml
 var descriptionAccess []byte
-
-// ContextName is the context in a sandbox's kubeconfig.
-const ContextName = controlplane.ContextName
 
 // A Description is what a sandbox publishes about itself, so that a run which
 // reaches it as a cluster still knows which parts are real.

@@ -101,7 +101,7 @@ func (a *App) mustHave(names ...string) []string {
 	if len(names) == 0 {
 		return a.bundle.Names()
 	}
-	setUp(func() { gomega.Expect(a.bundle.Names()).To(gomega.ContainElements(slices.Compact(names))) })
+	setUp(func() { gomega.Expect(a.bundle.Names()).To(gomega.ContainElements(names)) })
 	return names
 }
 

@@ -25,6 +25,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
 )
 
 const (
@@ -62,10 +63,9 @@ func recordSpec(ctx ginkgo.SpecContext) {
 	defer func() { current = specState{} }()
 	spec := ginkgo.CurrentSpecReport()
 	current.Namespace = process.namespace.Name
-	layer := failedLayer(ctx, spec)
 	current.Exchanges = process.gateway.Trace.Drain()
 	if spec.State.Is(types.SpecStateFailed|types.SpecStatePanicked|types.SpecStateTimedout) && !targetLost() {
-		current.Failure = &report.Failure{Layer: layer, Evidence: saveEvidence(ctx, spec)}
+		current.Failure = &report.Failure{Layer: failedLayer(ctx, spec), Evidence: saveEvidence(ctx, spec)}
 		process.gateway.Trace.Drain()
 		for _, app := range process.apps {
 			app.keep = process.settings.Keep
@@ -83,10 +83,13 @@ func recordSpec(ctx ginkgo.SpecContext) {
 
 // failedLayer names the layer of the observation that failed. The cause may lie behind it.
 func failedLayer(ctx context.Context, spec types.SpecReport) string {
-	if !spec.Failed() {
-		return ""
+	// The recording model is only a witness: what it received is the doing of whoever was called last.
+	var last trace.Exchange
+	for _, exchange := range current.Exchanges {
+		if !strings.Contains(exchange.Path, sharedRecorder) {
+			last = exchange
+		}
 	}
-	exchange, exchanged := process.gateway.Trace.Last()
 	read := process.namespace.LastRequest()
 	if ref := current.waitingOn; ref != nil {
 		if trouble := ref.Trouble(ctx); errors.Is(trouble, cluster.ErrCrashed) {
@@ -98,8 +101,8 @@ func failedLayer(ctx context.Context, spec types.SpecReport) string {
 	switch {
 	case strings.Contains(spec.Failure.Message, "to be accepted by its Gateway"):
 		return evidence.Route
-	case exchanged && exchange.At.After(read.At):
-		return evidence.LayerBehind(exchange)
+	case last.At.After(read.At):
+		return evidence.LayerBehind(last)
 	case read.Failed:
 		return evidence.Cluster
 	}

@@ -164,7 +164,7 @@ func explainFailure(spec *report.Spec, failure types.Failure) {
 func rerunCommand(text string) string {
 	focus := "--focus='^" + strings.ReplaceAll(regexp.QuoteMeta(description+" "+text), "'", `'\''`) + "$'"
 	command := "go tool ginkgo " + focus + " ./acceptance"
-	if os.Getenv("E2E_WORKDIR") != "" {
+	if !checkout.IsAt(checkout.Root()) {
 		command = "kaos-acceptance " + focus
 	}
 	if defect := process.settings.Defect; defect != "" {

@@ -58,18 +58,6 @@ func (l *Log) Drain() []Exchange {
 	return exchanges
 }
 
-// Last returns the newest exchange, without its bodies.
-func (l *Log) Last() (Exchange, bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(l.entries) == 0 {
-		return Exchange{}, false
-	}
-	last := l.entries[len(l.entries)-1].Exchange
-	last.Request = ""
-	return last, true
-}
-
 // RoundTrip sends a request through next, and records it.
 func (l *Log) RoundTrip(request *http.Request, next http.RoundTripper) (*http.Response, error) {
 	e := &entry{log: l, Exchange: Exchange{At: time.Now(), Method: request.Method, Path: request.URL.RequestURI()}}

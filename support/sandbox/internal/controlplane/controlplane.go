@@ -21,8 +21,8 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/ports"
 )
 
-// ContextName is the context in the sandbox's kubeconfigs.
-const ContextName = "kaos-sandbox"
+// contextName is the context in the sandbox's kubeconfigs.
+const contextName = "kaos-sandbox"
 
 // A Launcher starts a supervised program, under the name that errors use for it.
 type Launcher func(name, program string, args ...string) error
@@ -90,10 +90,10 @@ func (p *Plane) StartControllers() error {
 // WriteKubeconfig writes a kubeconfig for the holder of a token.
 func (p *Plane) WriteKubeconfig(path, token string) error {
 	return clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{ContextName: {Server: p.Config.Host, CertificateAuthorityData: p.Cert}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{ContextName: {Token: token}},
-		Contexts:       map[string]*clientcmdapi.Context{ContextName: {Cluster: ContextName, AuthInfo: ContextName}},
-		CurrentContext: ContextName,
+		Clusters:       map[string]*clientcmdapi.Cluster{contextName: {Server: p.Config.Host, CertificateAuthorityData: p.Cert}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{contextName: {Token: token}},
+		Contexts:       map[string]*clientcmdapi.Context{contextName: {Cluster: contextName, AuthInfo: contextName}},
+		CurrentContext: contextName,
 	}, path)
 }
 
