@@ -56,7 +56,7 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 	// The folder holds every artifact, the job summary and the console's output.
 	u.Expect(u.shell(`grep -rlF -- "$PLANTED_VALUE" . || true`)).To(BeEmpty())
 	u.Expect(u.shell(`grep -rlF '[redacted]' artifacts summary.md`)).To(And(
-		ContainSubstring(".agent.log"), ContainSubstring("memory-events.yaml"), ContainSubstring("report.html"), ContainSubstring("summary.md"),
+		ContainSubstring(".mcp-server.log"), ContainSubstring("memory-events.yaml"), ContainSubstring("report.html"), ContainSubstring("summary.md"),
 	))
 }
 

@@ -4,6 +4,7 @@
 package faulty
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -32,7 +33,8 @@ var _ = Describe("A faulty spec", Label("core"), func() {
 		secret := os.Getenv("PLANTED_VALUE")
 		app := suite.Load("agent/env.yaml").Edit("vault", "stringData: {code: %q}", secret).Mock("configured", script.Say(secret)).Deploy(ctx)
 		Expect(app.Agent("configured").Chat(ctx, secret)).To(HaveField("Text", secret))
-		Expect(app.Agent("configured").Get(ctx, "/logged?code="+secret)).To(HaveField("Status", http.StatusNotFound))
+		serve(ctx, fmt.Sprintf("print(%q)", secret))
+		Expect(app.Agent("configured").Get(ctx, "/absent?code="+secret)).To(HaveField("Status", http.StatusNotFound))
 		card, _ := app.Agent("configured").Card(ctx)
 		suite.Contract(card.Description, "nothing secret")
 	})
