@@ -80,6 +80,7 @@ func TestWhatCannotStartGivesOneErrorWithItsCause(t *testing.T) {
 
 	u.write("bin/micromamba", "#!/bin/sh\necho the channel is down; exit 1\n")
 	u.with("E2E_CACHE="+u.path("empty cache"), "PATH="+u.path("bin")+":/usr/bin:/bin").refused("installing python", "the channel is down")
+	u.with("E2E_AGENT_PACKAGE=six==1.17.0").refused("No module named 'pais'", "E2E_AGENT_PACKAGE must name a working pydantic-ai-server")
 
 	crashing := u.write("map.yaml", "images: [{match: axsauze/kaos-agent, command: [/bin/sh, -c, 'echo no runtime here; exit 3']}]")
 	u.with("E2E_IMAGE_MAP=" + crashing).suite(oneQuickSpec).fails()

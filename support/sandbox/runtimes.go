@@ -127,10 +127,12 @@ func (s *Sandbox) preload(found *installed, mapped images.Map, options Options) 
 		env := s.network.Env("", runtime.component)
 		env["HOME"], env["PYTHON_DOTENV_DISABLED"] = s.Dir, "1"
 		maps.Copy(env, image.Env)
-		config := forkserver.Config{
-			Python:  prefix.Bin("python"),
-			Preload: forkserver.Preload{Needs: runtime.needs, Later: strings.Fields(serverModules + runtime.later), Forget: runtime.forget},
-			Log:     s.logPath(runtime.component),
+		config := forkserver.Config{Python: prefix.Bin("python"), Log: s.logPath(runtime.component), Preload: forkserver.Preload{
+			Needs: runtime.needs, Later: strings.Fields(serverModules + runtime.later), Forget: runtime.forget,
+			Mend: "delete " + string(prefix) + " to have it installed again",
+		}}
+		if runtime.component == component.Agent && options.AgentPackage != "" {
+			config.Preload.Mend = "E2E_AGENT_PACKAGE must name a working " + runtime.distribution
 		}
 		for name, value := range env {
 			config.Env = append(config.Env, name+"="+value)

@@ -31,8 +31,9 @@ type Config struct {
 
 // Preload names Python modules.
 type Preload struct {
-	// Needs must import, or the server ends.
+	// Needs must import, or the server ends with Mend as its last words.
 	Needs string `json:"needs"`
+	Mend  string `json:"mend"`
 	// Later are imported if they exist in this version of the runtime.
 	Later []string `json:"later,omitempty"`
 	// Forget is a package that each child imports anew, under its own environment.

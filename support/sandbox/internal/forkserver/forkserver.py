@@ -25,9 +25,12 @@ def emit(**event: int | bool) -> None:
     os.write(EVENTS, json.dumps(event).encode() + b"\n")
 
 
-def preload(needs: str, forget: str, later: Iterable[str] = ()) -> None:
+def preload(needs: str, mend: str, forget: str, later: Iterable[str] = ()) -> None:
     gc.disable()  # imports make no garbage worth the collector's time
-    importlib.import_module(needs)
+    try:
+        __import__(needs)  # unlike importlib, it leaves its own frames out of a traceback
+    except Exception:
+        sys.exit(f"{traceback.format_exc()}{needs} cannot be imported; {mend}")
     for name in later:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)

@@ -52,7 +52,12 @@ func Listen(ctx context.Context) (*Network, error) {
 		context.AfterFunc(ctx, func() { _ = listener.Close() })
 		*entrance = listener
 	}
-	return &n, nil
+	// Linux lets a program listen on a loopback interface that is down. Only a connection shows it.
+	probe, err := (&net.Dialer{Timeout: headerTimeout}).DialContext(ctx, "tcp", n.http.Addr().String())
+	if err != nil {
+		return nil, err
+	}
+	return &n, probe.Close()
 }
 
 // Env gives the variables that send a pod's HTTP traffic here. The proxy credentials name the caller.

@@ -88,6 +88,5 @@ func (p *Pool) claimBlock() (err error) {
 		}
 		return nil
 	}
-	return fmt.Errorf("no free port on 127.0.0.1 from %d to %d (%w); bring the loopback interface up, or stop other sandboxes",
-		firstPort, lastPort, err)
+	return fmt.Errorf("no free port on 127.0.0.1 from %d to %d (%w); stop other sandboxes", firstPort, lastPort, err)
 }
