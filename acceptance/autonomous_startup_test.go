@@ -40,7 +40,7 @@ var _ = Describe("A startup goal", Label("core"), slow, suite.Needs(capability.A
 		requests := must(model.Requests(ctx))
 		Expect(requests[0].Transcript()).To(HaveExactElements("user: " + goal))
 		Expect(requests[1].Transcript()).To(HaveExactElements("user: "+goal, "assistant: First look.", ContainSubstring("This is iteration 2")))
-		Expect([]float64{requests[1].At - requests[0].At, requests[2].At - requests[1].At}).To(HaveEach(BeNumerically(">=", 1)), "seconds between iterations")
+		Expect(min(requests[1].At-requests[0].At, requests[2].At-requests[1].At)).To(BeNumerically(">=", 1), "the fewest seconds between iterations")
 		Expect(must(agent.ListTasks(ctx)).Tasks).To(HaveExactElements(And(BeInState("working"), HaveField("Metadata", HaveKeyWithValue("trigger", "startup")))))
 	})
 

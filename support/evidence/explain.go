@@ -39,14 +39,16 @@ func LayerBehind(exchange trace.Exchange) string {
 var (
 	assertion  = regexp.MustCompile(`(?s)^(.*?)Expected\n(.*?)\n((?:not )?to .*)$`)
 	errorValue = regexp.MustCompile(`(?s)<[^\n]*>: ?\n(.*?)(?:\noccurred)?$`)
-	typeTag    = regexp.MustCompile(`<[\w*\[\]. {}]+( \| [^>]*)?>: `)
+	typeTag    = regexp.MustCompile(`<[\w*\[\]. {}]+( \| [^>]*)?>: |<\*?matchers\.[^>]*>`)
+	emptyText  = regexp.MustCompile(`(?m)<string>: ?$`)
 	lineIndent = regexp.MustCompile(`(?m)^ {4}`)
 )
 
 // Split takes a Gomega failure message apart into what was expected and what was observed.
 func Split(message string) (expected, observed string) {
 	tidy := func(text string) string {
-		return strings.TrimSpace(lineIndent.ReplaceAllString(typeTag.ReplaceAllString(text, ""), ""))
+		text = typeTag.ReplaceAllString(emptyText.ReplaceAllString(text, `""`), "")
+		return strings.TrimSpace(lineIndent.ReplaceAllString(text, ""))
 	}
 	if parts := assertion.FindStringSubmatch(message); parts != nil {
 		if context := strings.TrimSpace(parts[1]); context != "" {

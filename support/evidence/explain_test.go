@@ -14,6 +14,7 @@ func TestAFailureSplitsIntoExpectedAndObserved(t *testing.T) {
 	for want, fail := range map[[2]string]func(){
 		{"to equal\n2", "1"}:                       func() { failing.Expect(1).To(Equal(2)) },
 		{"not to be empty", "[]\n(the pods of x)"}: func() { failing.Expect([]string{}).NotTo(BeEmpty(), "the pods of x") },
+		{"to equal\nsome", `""`}:                   func() { failing.Expect("").To(Equal("some")) },
 		{"no failure", "it just broke"}:            func() { message = "it just broke" },
 		{"no error", "refused"}:                    func() { message = "Unexpected error:\n    <*url.Error | 0xc0>: \n    refused\n    \noccurred" },
 	} {

@@ -137,6 +137,8 @@ func (s state[T]) Match(actual any) (bool, error) {
 	return s.matches(value), nil
 }
 
+func (s state[T]) wants() string { return s.wanted }
+
 func (s state[T]) FailureMessage(actual any) string { return s.message(actual, "to") }
 
 func (s state[T]) NegatedFailureMessage(actual any) string { return s.message(actual, "not to") }

@@ -170,5 +170,5 @@ func (r pythonRuntime) describe(prefix tools.Prefix, mapped images.Map) componen
 	if r.standIn != "" {
 		return component.Component{Name: r.component, Version: standInVersion, Note: fmt.Sprintf(r.standIn, version)}
 	}
-	return component.Component{Name: r.component, Version: version, Real: true, Note: r.distribution}
+	return component.Component{Name: r.component, Version: version, Real: true, Note: "the Python package " + r.distribution}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/known"
+	"github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
@@ -72,6 +73,7 @@ func Run(t *testing.T) {
 		_, isError := value.(error)
 		return "", isError
 	})
+	format.RegisterCustomFormatter(matchers.InWords)
 
 	if ginkgo.GinkgoParallelProcess() == 1 { // first, since a preview forgets top-level nodes
 		first.preview = specsByText(ginkgo.PreviewSpecs(description))
