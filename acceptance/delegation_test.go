@@ -31,13 +31,13 @@ var _ = Describe("A coordinator's delegation", Ordered, ContinueOnFailure, Label
 	})
 
 	It("is recorded as a request and the worker's response", func(ctx SpecContext) {
-		Expect(reply).To(HaveText("The worker is done."))
 		Expect(coordinator.Events(ctx, reply.ID)).To(HaveExactElements(
 			gateway.UserMessage("Get it counted."),
 			gateway.DelegationRequest(busy, task),
 			gateway.DelegationResponse(busy, report),
 			gateway.AgentResponse("The worker is done."),
 		))
+		Expect(reply).To(HaveText("The worker is done."))
 	})
 
 	It("arrives as one completed A2A task that is marked as delegated", func(ctx SpecContext) {

@@ -12,7 +12,7 @@ import (
 )
 
 const listed = `failures:
-  - &entry {spec: A faulty spec is listed and passes, component: agent, versions: ">=0.8", reason: Odd., failure: 2 to equal}
+  - &entry {spec: A faulty spec is listed and passes, component: agent, versions: ">=0.8", reason: Odd., failure: 2 to equal 1}
   - {<<: *entry, spec: A faulty spec is listed and fails as listed}
   - {<<: *entry, spec: A faulty spec is listed and fails differently}
   - {<<: *entry, spec: A spec that was renamed}
@@ -30,7 +30,7 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 		"crashing server": And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "tool"), HaveField("Failure.Observed", ContainSubstring("no tools today"))),
 		"unmapped image":  And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "cluster"), HaveField("Failure.Observed", ContainSubstring("E2E_IMAGE_MAP"))),
 		"huge reply":      And(HaveField("Verdict", report.Failed), HaveField("Failure.Observed", ContainSubstring("limit of 4 MiB"))),
-		"panics":          And(HaveField("Verdict", report.Failed), HaveField("Failure.Observed", HavePrefix("panic: [redacted]"))),
+		"panics":          And(HaveField("Verdict", report.Failed), HaveField("Failure.Layer", ""), HaveField("Failure.Observed", HavePrefix("panic: [redacted]"))),
 		"environment":     HaveField("Verdict", report.Passed),
 		"and passes":      And(HaveField("Verdict", report.Failed), HaveField("Reason", ContainSubstring("known.yaml:2 lists it"))),
 		"fails as listed": And(HaveField("Verdict", report.KnownFailure), HaveField("Reason", "Odd.")),
@@ -62,9 +62,12 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 
 func TestARunInWhichNothingPassedIsRed(t *testing.T) {
 	u := onSharedSandbox(t)
-	for _, filter := range []string{"--label-filter=no-such-label", "--label-filter=real-model"} {
+	for filter, problem := range map[string]string{
+		"--label-filter=mpc": "^no spec passed.* labels are contract, core, ", "--label-filter=real-model": "^no spec passed.* unsupported",
+		"--label-filter=mcp &&": "is no filter", "--focus=tool (": "missing closing",
+	} {
 		u.suite(filter).fails()
-		u.Expect(u.result().Problem).To(HavePrefix("no spec passed"))
+		u.Expect(u.result().Problem).To(MatchRegexp(problem))
 	}
 
 	u.with("E2E_REQUIRE=real-model").suite("--label-filter=real-model").fails()
@@ -99,6 +102,7 @@ func TestAUsersPagesRunWithAPrivateKubeconfig(t *testing.T) {
 	u.with("E2E_EXAMPLES=pages").suite("--label-filter=examples").fails()
 	u.Expect(u.spec("switch.md").Verdict).To(Equal(report.Passed))
 	u.Expect(u.spec("broken.md").Failure.Observed).To(ContainSubstring("line 4 failed with status 1: kubectl get nonsense"))
+	u.Expect(u.spec("broken.md").Failure.Rerun).To(Equal(`E2E_EXAMPLES=pages kaos-acceptance --focus='^KAOS The example broken\.md runs to its end$'`))
 	u.Expect(u.shell(`cat "$KUBECONFIG"`)).To(Equal(before))
 	u.Expect(u.path("pages/made")).NotTo(BeAnExistingFile())
 }

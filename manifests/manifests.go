@@ -2,7 +2,10 @@
 // YAML; names that start with "shared-" are defined in shared.yaml.
 package manifests
 
-import "embed"
+import (
+	"embed"
+	"fmt"
+)
 
 //go:embed *.yaml */*.yaml
 var files embed.FS
@@ -11,7 +14,7 @@ var files embed.FS
 func MustRead(name string) []byte {
 	manifest, err := files.ReadFile(name)
 	if err != nil {
-		panic(err)
+		panic(fmt.Errorf("%w; give the path inside manifests/, such as agent/fresh.yaml", err))
 	}
 	return manifest
 }

@@ -18,21 +18,29 @@ func compare(_ context.Context, files []string) error {
 		return err
 	}
 
-	regressions := 0
+	var regressions []report.Change
+	filtered := 0
 	for _, change := range report.Compare(before, after) {
 		switch {
 		case change.Regression():
-			regressions++
-			fmt.Printf("REGRESSION  %s -> %s  %s\n", change.Before, change.After, change.Text)
+			regressions = append(regressions, change)
+		case change.Before == report.Filtered || change.After == report.Filtered:
+			filtered++
 		case change.Before != change.After:
 			fmt.Printf("changed     %s -> %s  %s\n", change.Before, change.After, change.Text)
 		default:
 			fmt.Printf("duration    %.1f s -> %.1f s  %s\n", change.OldSeconds, change.NewSeconds, change.Text)
 		}
 	}
+	if filtered > 0 {
+		fmt.Printf("filtered    %d more, each left out of one of the runs\n", filtered)
+	}
+	for _, change := range regressions {
+		fmt.Printf("REGRESSION  %s -> %s  %s\n", change.Before, change.After, change.Text)
+	}
 	fmt.Printf("before: %s\nafter:  %s\n", before.Counts(), after.Counts())
-	if regressions > 0 {
-		return fmt.Errorf("%d regressed", regressions)
+	if len(regressions) > 0 {
+		return fmt.Errorf("%d regressed", len(regressions))
 	} else if before.Green() && !after.Green() {
 		return fmt.Errorf("the new run is red: %s", after.Problem)
 	}

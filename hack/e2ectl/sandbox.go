@@ -11,13 +11,13 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
@@ -59,7 +59,7 @@ func sandboxRunning() bool {
 // sandboxUp relays the server's output until the server closes it, which it does once it is up.
 func sandboxUp(ctx context.Context, flags []string) error {
 	if sandboxRunning() {
-		fmt.Printf("A sandbox is already up, with the settings it was started with. To use it: . %s\n", quote(stateFile("env")))
+		fmt.Printf("A sandbox is already up, with the settings it was started with. To use it: . %s\n", shell.Quote(stateFile("env")))
 		return nil
 	}
 	self, err := os.Executable()
@@ -79,7 +79,7 @@ func sandboxUp(ctx context.Context, flags []string) error {
 	if _, err := os.Stat(stateFile("env")); err != nil {
 		return errors.New("the sandbox is not up")
 	}
-	fmt.Printf("To use it: . %s\n", quote(stateFile("env")))
+	fmt.Printf("To use it: . %s\n", shell.Quote(stateFile("env")))
 	return nil
 }
 
@@ -157,10 +157,8 @@ func writeEnv(ctx context.Context, running *sandbox.Sandbox, noOperator bool) er
 	external := map[bool]string{false: "1", true: "0"}[noOperator]
 	return report.WriteFile(stateFile("env"), fmt.Appendf(nil,
 		"export KUBECONFIG=%s\nexport GATEWAY_URL=%s\nexport OPERATOR_MANAGED_EXTERNALLY=%s\nexport PATH=%s:\"$PATH\"\n",
-		quote(running.Kubeconfig), running.GatewayURL, external, quote(kubectl.BinDir())))
+		shell.Quote(running.Kubeconfig), running.GatewayURL, external, shell.Quote(kubectl.BinDir())))
 }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 func sandboxDown(ctx context.Context) error {
 	if sandboxRunning() {

@@ -67,7 +67,8 @@ func (n noting) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := n.next.RoundTrip(request)
 	failed := err != nil || response.StatusCode >= http.StatusInternalServerError ||
 		response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden
-	if failed || request.Method == http.MethodGet { // a heartbeat observes nothing
+	applies := request.Header.Get("Content-Type") == string(types.ApplyPatchType)
+	if failed || applies || request.Method == http.MethodGet { // a heartbeat observes nothing
 		n.client.last.Store(Request{At: time.Now(), Failed: failed})
 	}
 	return response, err

@@ -37,27 +37,32 @@ func LayerBehind(exchange trace.Exchange) string {
 }
 
 var (
-	assertion  = regexp.MustCompile(`(?s)^(.*?)Expected\n(.*?)\n((?:not )?to .*)$`)
+	assertion  = regexp.MustCompile(`(?s)^(.*?)Expected\n(.*?)\n((?:not )?to .*?)(\nthe (?:missing|extra|mismatch) .*)?$`)
 	errorValue = regexp.MustCompile(`(?s)<[^\n]*>: ?\n(.*?)(?:\noccurred)?$`)
 	typeTag    = regexp.MustCompile(`<[\w*\[\]. {}]+( \| [^>]*)?>: |<\*?matchers\.[^>]*>`)
 	emptyText  = regexp.MustCompile(`(?m)<string>: ?$`)
 	lineIndent = regexp.MustCompile(`(?m)^ {4}`)
 )
 
+// Plain is a Gomega failure message as the console shows it, without types and indentation.
+func Plain(message string) string {
+	message = typeTag.ReplaceAllString(emptyText.ReplaceAllString(message, `""`), "")
+	return strings.TrimSpace(lineIndent.ReplaceAllString(message, ""))
+}
+
 // Split takes a Gomega failure message apart into what was expected and what was observed.
 func Split(message string) (expected, observed string) {
-	tidy := func(text string) string {
-		text = typeTag.ReplaceAllString(emptyText.ReplaceAllString(text, `""`), "")
-		return strings.TrimSpace(lineIndent.ReplaceAllString(text, ""))
-	}
 	if parts := assertion.FindStringSubmatch(message); parts != nil {
-		if context := strings.TrimSpace(parts[1]); context != "" {
-			return tidy(parts[3]), tidy(parts[2]) + "\n(" + context + ")"
+		observed = Plain(parts[2])
+		for _, remark := range []string{strings.TrimSpace(parts[1]), Plain(parts[4])} {
+			if remark != "" {
+				observed += "\n(" + remark + ")"
+			}
 		}
-		return tidy(parts[3]), tidy(parts[2])
+		return Plain(parts[3]), observed
 	}
 	if parts := errorValue.FindStringSubmatch(message); parts != nil {
-		return "no error", tidy(parts[1])
+		return "no error", Plain(parts[1])
 	}
 	return "no failure", strings.TrimSpace(message)
 }

@@ -117,10 +117,10 @@ func (f Failure) covers(version string) bool {
 
 var release = regexp.MustCompile(`^\d+(\.\d+){0,2}`)
 
-// Explaining returns the first entry that expects this failure message.
-func (l List) Explaining(message string) (Failure, bool) {
+// Explaining returns the first entry that expects a failure, in any of its wordings.
+func (l List) Explaining(wordings ...string) (Failure, bool) {
 	for _, f := range l {
-		if f.expected.MatchString(singleSpaced(message)) {
+		if slices.ContainsFunc(wordings, func(message string) bool { return f.expected.MatchString(singleSpaced(message)) }) {
 			return f, true
 		}
 	}

@@ -92,7 +92,7 @@ type Failure struct {
 	Location string `json:"location,omitempty"`
 	Expected string `json:"expected"`
 	Observed string `json:"observed"`
-	// Layer is cluster, operator, route, agent, tool or model.
+	// Layer is cluster, operator, route, agent, tool or model. It is empty if the spec observed none.
 	Layer    string `json:"layer,omitempty"`
 	Evidence string `json:"evidence,omitempty"`
 	Rerun    string `json:"rerun"`
@@ -164,7 +164,7 @@ func (r Run) Counts() string {
 func Read(path string) (run Run, err error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return run, err
+		return run, fmt.Errorf("%w; name the run.json of a run", err)
 	}
 	err = json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &run)
 	switch {

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"html"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -15,6 +17,7 @@ func (r Run) Console() string {
 			fmt.Fprintf(&out, "\n%s: %s\n%s", strings.ToUpper(string(spec.Verdict)), spec.Text, spec.diagnosis())
 		}
 	}
+	out.WriteString(r.unsupportedReasons())
 	if r.Problem != "" {
 		fmt.Fprintf(&out, "\nPROBLEM: %s\n", r.Problem)
 	}
@@ -29,6 +32,19 @@ func (r Run) Console() string {
 		}
 		return c
 	}, out.String())
+}
+
+func (r Run) unsupportedReasons() (lines string) {
+	counts := map[string]int{}
+	for _, spec := range r.Specs {
+		if spec.Verdict == Unsupported {
+			counts[spec.Reason]++
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(counts)) {
+		lines += fmt.Sprintf("\nUnsupported (%d): %s", counts[reason], reason)
+	}
+	return lines
 }
 
 func (r Run) colour() string {

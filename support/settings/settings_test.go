@@ -51,3 +51,9 @@ func TestEveryBadVariableIsNamedAtOnce(t *testing.T) {
 		NewWithT(t).Expect(err).To(MatchError(And(ContainSubstring(name+": "), Not(ContainSubstring("hunter2")))))
 	}
 }
+
+func TestAMisspeltVariableIsNoticed(t *testing.T) {
+	NewWithT(t).Expect(load(t, "E2E_NAMESAPCE=team", "E2E_KEEP=1", "E2E_CACHE=tools")).To(And(
+		HaveField("Unknown", []string{"E2E_NAMESAPCE"}), HaveField("Given", map[string]string{"E2E_KEEP": "1"}),
+	))
+}

@@ -101,7 +101,11 @@ func (a *App) mustHave(names ...string) []string {
 	if len(names) == 0 {
 		return a.bundle.Names()
 	}
-	setUp(func() { gomega.Expect(a.bundle.Names()).To(gomega.ContainElements(names)) })
+	for _, name := range names {
+		if !a.bundle.Has(name) {
+			setUp(func() { fail(fmt.Sprintf("the manifest has no object named %q, only %q", name, a.bundle.Names())) })
+		}
+	}
 	return names
 }
 

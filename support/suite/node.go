@@ -9,6 +9,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
 	"github.com/kaos-acceptance/kaos-acceptance/support/known"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
@@ -85,7 +86,7 @@ func fail(message string, callerSkip ...int) {
 	}
 	if current.settingUp > 0 {
 		current.Verdict = report.Blocked
-	} else if entry, listed := current.expected.Explaining(message); listed {
+	} else if entry, listed := current.expected.Explaining(message, evidence.Plain(message)); listed {
 		// Ginkgo has no expected failure. A skip keeps it from counting as a pass.
 		current.Verdict, current.Reason = report.KnownFailure, entry.Reason
 		current.Failure = &report.Failure{Message: message}

@@ -103,6 +103,8 @@ func failedLayer(ctx context.Context, spec types.SpecReport) string {
 		return evidence.Route
 	case last.At.After(read.At):
 		return evidence.LayerBehind(last)
+	case read.At.Before(spec.StartTime): // it observed nothing, as with a mistake in the spec itself
+		return ""
 	case read.Failed:
 		return evidence.Cluster
 	}

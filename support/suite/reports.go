@@ -86,7 +86,7 @@ func buildRun(ginkgoReport ginkgo.Report) report.Run {
 	slices.SortFunc(run.Specs, func(a, b report.Spec) int { return cmp.Compare(a.Text, b.Text) })
 
 	if !run.Green() && run.Problem == "" && run.Count(report.Failed, "")+run.Count(report.Blocked, "") == 0 {
-		run.Problem = "no spec passed, so this run shows nothing; check the label filter, the focus and the target's capabilities"
+		run.Problem = whyNothingPassed(run)
 	}
 	if defect, err := sandbox.FindDefect(process.settings.Defect); err == nil {
 		run.Defect = run.Judge(defect.Name, regexp.MustCompile(defect.About), first.triggers)
@@ -159,16 +159,4 @@ func explainFailure(spec *report.Spec, failure types.Failure) {
 	f.Location = checkout.Short(failure.Location.String())
 	f.Expected, f.Observed = evidence.Split(f.Message)
 	f.Rerun = rerunCommand(spec.Text)
-}
-
-func rerunCommand(text string) string {
-	focus := "--focus='^" + strings.ReplaceAll(regexp.QuoteMeta(description+" "+text), "'", `'\''`) + "$'"
-	command := "go tool ginkgo " + focus + " ./acceptance"
-	if !checkout.IsAt(checkout.Root()) {
-		command = "kaos-acceptance " + focus
-	}
-	if defect := process.settings.Defect; defect != "" {
-		command = "E2E_DEFECT=" + defect + " " + command
-	}
-	return command
 }

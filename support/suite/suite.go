@@ -61,7 +61,8 @@ var first struct {
 // Run runs every spec. Call it from the suite's one test function.
 func Run(t *testing.T) {
 	process.alive, process.giveUp = context.WithCancelCause(context.Background())
-	process.badInput = loadInput()
+	config, _ := ginkgo.GinkgoConfiguration()
+	process.badInput = errors.Join(loadInput(), dropBadFilters(&config))
 	go endWithOwner()
 
 	gomega.RegisterFailHandler(fail)
@@ -76,7 +77,7 @@ func Run(t *testing.T) {
 	format.RegisterCustomFormatter(matchers.InWords)
 
 	if ginkgo.GinkgoParallelProcess() == 1 { // first, since a preview forgets top-level nodes
-		first.preview = specsByText(ginkgo.PreviewSpecs(description))
+		first.preview = specsByText(ginkgo.PreviewSpecs(description, config))
 	}
 	ginkgo.SynchronizedBeforeSuite(openTarget, joinRun)
 	ginkgo.BeforeEach(checkCapabilities)
@@ -84,7 +85,7 @@ func Run(t *testing.T) {
 	ginkgo.SynchronizedAfterSuite(leaveRun, closeTarget)
 	ginkgo.ReportAfterSuite("writing the reports", writeReports)
 
-	ginkgo.RunSpecs(t, description, ginkgo.AroundNode(aroundNode))
+	ginkgo.RunSpecs(t, description, config, ginkgo.AroundNode(aroundNode))
 }
 
 func loadInput() (err error) {
@@ -122,6 +123,9 @@ func must(err error) {
 }
 
 func openTarget(ctx ginkgo.SpecContext) []byte {
+	for _, name := range process.settings.Unknown {
+		fmt.Fprintf(console, "Warning: %s is no setting of this suite, and has no effect; see docs/settings.md\n", name)
+	}
 	must(process.badInput)
 	must(checkWritable(process.settings.Artifacts))
 	var err error
@@ -133,7 +137,7 @@ func openTarget(ctx ginkgo.SpecContext) []byte {
 	fmt.Fprintf(console, "Target: %s; %s\n", info.Name, info.Components)
 	for _, entry := range process.known {
 		if _, exists := first.preview[entry.Spec]; !exists && !entry.BuiltIn {
-			fmt.Fprintf(console, "Warning: %s names no spec: %q\n", entry.Position, entry.Spec)
+			fmt.Fprintf(console, "Warning: %s names no spec: %q; copy its text from run.json\n", entry.Position, entry.Spec)
 		}
 	}
 	if defect := process.settings.Defect; defect != "" {
