@@ -79,9 +79,6 @@ func (g *Gateway) token() (string, error) {
 	return words[0], nil
 }
 
-// URL is the gateway's address.
-func (g *Gateway) URL() string { return g.config.URL }
-
 // RoundTrip adds the host and the token, limits the reply's size and records the exchange.
 func (g *Gateway) RoundTrip(request *http.Request) (*http.Response, error) {
 	token, err := g.token()

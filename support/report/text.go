@@ -31,7 +31,7 @@ func (r Run) Console() string {
 			return unicode.ReplacementChar
 		}
 		return c
-	}, out.String())
+	}, strings.ReplaceAll(out.String(), "\r\n", "\n"))
 }
 
 func (r Run) unsupportedReasons() (lines string) {

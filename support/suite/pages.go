@@ -2,14 +2,9 @@ package suite
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"io/fs"
 	"net"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 
@@ -61,7 +56,7 @@ func RunPage(ctx context.Context, page examples.Page) error {
 		port = free.Addr().(*net.TCPAddr).Port
 		gomega.Expect(free.Close()).To(gomega.Succeed())
 	})
-	gatewayURL, stop := plainGateway()
+	gatewayURL, stop := process.gateway.ServeLocally()
 	defer stop()
 
 	noProxy := "127.0.0.1,localhost," + os.Getenv("NO_PROXY")
@@ -86,14 +81,4 @@ func writePrivateKubeconfig(path, namespace string) error {
 	}
 	config.Contexts[config.CurrentContext].Namespace = namespace
 	return clientcmd.WriteToFile(config, path)
-}
-
-// plainGateway serves the gateway on loopback, so that a page needs to know nothing of its CA, host or token.
-func plainGateway() (address string, stop func()) {
-	gateway, _ := url.Parse(process.gateway.URL()) // checked by the settings
-	prefix := "/" + rand.Text()                    // other users of this machine must not borrow the token
-	server := httptest.NewServer(http.StripPrefix(prefix, &httputil.ReverseProxy{
-		Transport: process.gateway, FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(gateway) },
-	}))
-	return server.URL + prefix, server.Close
 }
