@@ -1,4 +1,3 @@
-// Package acceptance holds the specs. They know a Kubernetes API and a gateway, and nothing else of their target.
 package acceptance
 
 import (

@@ -11,21 +11,15 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 export CGO_ENABLED=${CGO_ENABLED:-0}
 
-go mod download sigs.k8s.io/gateway-api
-gateway_api=$(go list -m -f '{{.Dir}}' sigs.k8s.io/gateway-api)
-
 archives=()
 for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64}; do
   export GOOS=${platform%/*} GOARCH=${platform#*/}
   name=kaos-acceptance_${version}_${GOOS}_$GOARCH
   echo "Building $name"
   top=$stage/$name
-  mkdir -p "$top/libexec/gateway-api" "$top/manifests"
-  go build -ldflags='-s -w' -o "$top/libexec/" ./hack/e2ectl github.com/onsi/ginkgo/v2/ginkgo
-  go test -c -ldflags='-s -w' -o "$top/libexec/acceptance.test" ./acceptance
-  install -m 644 "$gateway_api"/config/crd/standard/*.yaml "$gateway_api/LICENSE" "$top/libexec/gateway-api"
-  echo "$version" >"$top/libexec/VERSION"
-  cp -R hack/kaos-acceptance README.md LICENSE docs "$top"
+  mkdir -p "$top/manifests"
+  go build -ldflags="-s -w -X '$(go list -m)/internal/cli.released=$version'" -o "$top/" ./cmd/kaos-acceptance
+  cp -R README.md LICENSE docs "$top"
   rm "$top"/docs/*.go
   cp -R manifests/rbac "$top/manifests"
   tar -czf "$dist/$name.tar.gz" -C "$stage" "$name"

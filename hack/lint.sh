@@ -7,9 +7,10 @@ tracked() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 golangci-lint run
 go mod tidy -diff
+hack/apidiff.sh
 ruff check --quiet
 ruff format --check --quiet
 mypy
-tracked '*.sh' .ci/run hack/kaos-acceptance | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
+tracked '*.sh' .ci/run | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
 actionlint
 echo "Lint passed."

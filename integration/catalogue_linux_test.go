@@ -2,14 +2,11 @@ package integration
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/known"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
@@ -18,15 +15,22 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-func allSpecs(t *testing.T) (u user, specs types.SpecReports, texts []string) {
+type listedSpec struct {
+	Text   string
+	Labels []string
+}
+
+func (u user) list(flags ...string) []listedSpec {
+	var listed struct{ Specs []listedSpec }
+	u.Expect(json.Unmarshal([]byte(u.suite(append([]string{"list", "--json"}, flags...)...).succeeds()), &listed)).To(Succeed())
+	return listed.Specs
+}
+
+func allSpecs(t *testing.T) (u user, specs []listedSpec, texts []string) {
 	u = newUser(t)
-	u.suite("--procs=1", "--dry-run", "--output-dir=.", "--json-report=specs.json").succeeds()
-	var reports []types.Report
-	text, err := os.ReadFile(u.path("specs.json"))
-	u.Expect(errors.Join(err, json.Unmarshal(text, &reports))).To(Succeed())
-	specs = reports[0].SpecReports.WithLeafNodeType(types.NodeTypeIt)
+	specs = u.list("--label-filter=slow || !slow")
 	for _, spec := range specs {
-		texts = append(texts, spec.FullText())
+		texts = append(texts, spec.Text)
 	}
 	u.Expect(len(specs)).To(BeNumerically(">=", 90))
 	return u, specs, texts
@@ -35,10 +39,29 @@ func allSpecs(t *testing.T) (u user, specs types.SpecReports, texts []string) {
 func TestEverySpecIsInExactlyOneShardAndHasATextOfItsOwn(t *testing.T) {
 	u, specs, texts := allSpecs(t)
 	for _, spec := range specs {
-		shards := slices.DeleteFunc(spec.Labels(), func(label string) bool { return !slices.Contains(report.Shards, label) })
-		u.Expect(shards).To(HaveLen(1), spec.FullText())
+		shards := slices.DeleteFunc(spec.Labels, func(label string) bool { return !slices.Contains(report.Shards, label) })
+		u.Expect(shards).To(HaveLen(1), spec.Text)
 	}
 	u.Expect(slices.Compact(slices.Sorted(slices.Values(texts)))).To(HaveLen(len(specs)))
+}
+
+func TestEverySpecOfTheFirstReleaseKeepsItsTextAndLabels(t *testing.T) {
+	u, specs, _ := allSpecs(t)
+	released, err := os.ReadFile("testdata/released-specs.tsv")
+	u.Expect(err).NotTo(HaveOccurred())
+	for line := range strings.Lines(string(released)) {
+		fields := strings.Split(strings.TrimSpace(line), "\t")
+		i := slices.IndexFunc(specs, func(spec listedSpec) bool { return spec.Text == fields[0] })
+		u.Expect(i).NotTo(Equal(-1), fields[0])
+		u.Expect(specs[i].Labels).To(ContainElements(fields[1:]), fields[0])
+	}
+}
+
+func TestShardsSplitTheSpecsWithoutGapOrOverlap(t *testing.T) {
+	u := newUser(t)
+	joined := slices.Concat(u.list("--shard=1/3"), u.list("--shard", "2/3"), u.list("--shard=3/3"))
+	slices.SortFunc(joined, func(a, b listedSpec) int { return strings.Compare(a.Text, b.Text) })
+	u.Expect(joined).To(Equal(u.list()))
 }
 
 func TestDefectsKnownFailuresAndTheManualNameRealSpecs(t *testing.T) {

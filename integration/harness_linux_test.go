@@ -48,10 +48,9 @@ func TestMain(m *testing.M) {
 func build() error {
 	cmd := exec.Command("bash", "-ec", `
 		CGO_ENABLED=$(go env CGO_ENABLED) PLATFORMS=linux/$(go env GOARCH) VERSION=test DIST_DIR=$0 hack/dist.sh
-		go test -c -tags faulty -ldflags='-s -w' -o "$0/faulty.test" ./integration/faulty
+		go build -ldflags='-s -w' -o "$0/faulty" ./integration/faulty
 		cd "$0"; sha256sum --check ./*checksums.txt; tar -xzf ./*.tar.gz
-		cp -al ./*/ faulty; mv faulty.test faulty/libexec/acceptance.test
-		faulty/libexec/e2ectl tools control-plane agent litellm fastmcp helm kubectl`, home)
+		./faulty tools control-plane agent litellm fastmcp helm kubectl`, home)
 	cmd.Dir, unpacked = "..", filepath.Join(home, "kaos-acceptance_test_linux_"+runtime.GOARCH)
 	_, err := supervisor.Output(context.Background(), cmd)
 	return err
@@ -118,7 +117,7 @@ func (u user) suite(args ...string) job {
 
 // faulty starts the suite that fails on purpose.
 func (u user) faulty(args ...string) job {
-	return u.start(filepath.Join(home, "faulty", "kaos-acceptance"), args...)
+	return u.start(filepath.Join(home, "faulty"), args...)
 }
 
 func (j job) output() string {
@@ -141,6 +140,14 @@ func (j job) succeeds() string {
 func (j job) fails() string {
 	j.t.Helper()
 	return j.ends(false)
+}
+
+// isBadInput expects exit status 2.
+func (j job) isBadInput() string {
+	j.t.Helper()
+	output := j.fails()
+	j.Expect(j.cmd.ProcessState.ExitCode()).To(Equal(2), output)
+	return output
 }
 
 func (j job) signalGroup(signal syscall.Signal) {
@@ -169,7 +176,7 @@ func (u user) refused(cause ...string) {
 	for _, part := range cause {
 		u.Expect(run.Problem).To(ContainSubstring(part))
 	}
-	u.Expect(run.Specs).To(HaveEach(HaveField("Failure", BeNil())))
+	u.Expect(run.Specs).NotTo(ContainElement(HaveField("Failure", Not(BeNil()))))
 	u.Expect(run.Seconds).To(BeNumerically("<", 15))
 }
 

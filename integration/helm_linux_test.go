@@ -16,7 +16,7 @@ func TestTheOperatorIsInstalledOnlyWhereThereIsNone(t *testing.T) {
 	u.Expect(os.CopyFS(u.path("chart"), os.DirFS("testdata/chart"))).To(Succeed())
 	u.Expect(os.CopyFS(u.path("chart/crds"), os.DirFS("../support/sandbox/internal/operator/crds"))).To(Succeed())
 	imageMap := fmt.Sprintf(`images: [{match: %s, command: [%q, stand-in], env: {KUBECONFIG: "$(KUBECONFIG)"}}]`,
-		sandbox.StandInImage, filepath.Join(unpacked, "libexec/e2ectl"))
+		sandbox.StandInImage, filepath.Join(unpacked, "kaos-acceptance"))
 	u = u.with(u.with("E2E_IMAGE_MAP=" + u.write("map.yaml", imageMap)).sandboxUp("--no-operator")...)
 	defer func() { u.Expect(u.suite("sandbox", "down").succeeds()).To(HavePrefix("The sandbox is down")) }()
 	releases := func() string { return u.shell("kubectl get secrets -A -l owner=helm -o name") }
@@ -40,6 +40,7 @@ func TestTheOperatorIsInstalledOnlyWhereThereIsNone(t *testing.T) {
 	external.suite(oneQuickSpec).succeeds()
 	u.Expect(u.suite(oneQuickSpec).succeeds()).NotTo(ContainSubstring("Installing the operator"))
 	u.Expect(releases()).To(Equal("secret/sh.helm.release.v1.kaos.v1"))
+	u.with("HELM_VALUES_FILE=" + u.write("other.yaml", "gatewayAPI: {gatewayName: other}")).refused("not from this E2E_CHART or HELM_VALUES_FILE")
 
 	u.shell(`kubectl -n kaos-system get gateway from-values -o json | sed 's/"traefik"/"nobodys"/' >gateway.json; kubectl delete -f gateway.json`)
 	impatient.refused("there is no Gateway kaos-system/from-values")

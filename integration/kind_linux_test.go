@@ -1,7 +1,9 @@
 package integration
 
 import (
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -16,6 +18,8 @@ case $call in
   "${FAIL:-nothing}"*) exit 1 ;;
   "kind get clusters") cat "$E2E_WORKDIR/clusters" ;;
   "kind create cluster"*) echo "$4" >>"$E2E_WORKDIR/clusters" ;;
+  "docker image save --help") echo "--platform" ;;
+  "docker version"*) echo arm64 ;;
   "docker image inspect"*) [[ $3 == local/* ]] ;;
 esac
 `
@@ -34,7 +38,7 @@ func kindUser(t *testing.T) (u user, script func(user, string) job, calls func()
 		for call := range strings.Lines(u.shell("cat calls; : >calls") + "\n") {
 			call, own := strings.CutSuffix(call, " ["+u.path(".kind/kubeconfig")+"]\n")
 			u.Expect(own || call == "\n").To(BeTrue(), call)
-			if own && !strings.HasPrefix(call, "kind get") && !strings.HasPrefix(call, "docker image") {
+			if own && !strings.HasPrefix(call, "kind get") && !strings.HasPrefix(call, "docker image") && !strings.HasPrefix(call, "docker version") {
 				changes = append(changes, strings.ReplaceAll(call, u.dir, "."))
 			}
 		}
@@ -52,14 +56,19 @@ func TestTheKINDScriptsFromCreateToDelete(t *testing.T) {
 
 	u = u.with("OPERATOR_IMAGE=local/operator:dev", "PYTHON_STRING_IMAGE=local/tools:dev", "LITELLM_IMAGE=local/litellm:dev")
 	script(u, "load-images").succeeds()
+	saved := func(image string) OmegaMatcher {
+		return MatchRegexp(`^docker save --platform linux/arm64 --output \S+ ` + image + "$")
+	}
+	loaded := MatchRegexp(`^kind load image-archive \S+ --name kaos-e2e$`)
 	u.Expect(calls()).To(HaveExactElements(
-		"kind load docker-image local/operator:dev --name kaos-e2e", "docker pull axsauze/kaos-agent:0.8.4",
-		"kind load docker-image axsauze/kaos-agent:0.8.4 --name kaos-e2e", ContainSubstring("local/tools"), ContainSubstring("local/litellm"),
+		saved("local/operator:dev"), loaded, "docker pull axsauze/kaos-agent:0.8.4", saved("axsauze/kaos-agent:0.8.4"), loaded,
+		saved("local/tools:dev"), loaded, saved("local/litellm:dev"), loaded,
 	))
 
 	script(u, "install-kaos").succeeds()
 	u.Expect(calls()).To(HaveExactElements(
 		And(HavePrefix("kaos system install --gateway-enabled --metallb-enabled --wait --version 0.8.4 "), ContainSubstring("image.tag=dev ")),
+		HavePrefix("kubectl rollout restart deployment"), HavePrefix("kubectl rollout status deployment"),
 		MatchRegexp("^kubectl wait gateway/kaos-gateway .*condition=Programmed"),
 	))
 	script(u.with("E2E_CHART=chart", "HELM_VALUES_FILE=clusters"), "install-kaos").succeeds()
@@ -80,4 +89,17 @@ func TestTheKINDScriptsLeaveAnotherOwnersClusterAlone(t *testing.T) {
 	script(u, "load-images").fails()
 	script(u, "delete").succeeds()
 	u.Expect(calls()).To(BeEmpty())
+}
+
+func TestKINDGetsTheSandboxsLiteLLMAndThePinnedHelm(t *testing.T) {
+	u, script, calls := kindUser(t)
+	pins, _ := os.ReadFile("../internal/tools/pins/litellm.pypi.txt")
+	u.write("bin/go", "#!/bin/sh\necho \"$E2E_WORKDIR/pinned\"\n")
+	u.write("pinned/kaos", "#!/bin/sh\necho \"$@\"; command -v helm\n")
+	u.write("pinned/helm", substitute)
+	script(u, "create").succeeds()
+	calls()
+	u.Expect(script(u.with("KAOS_CLI="), "install-kaos").succeeds()).To(And(
+		ContainSubstring("litellm:main-v%s", regexp.MustCompile(`(?m)^litellm==(\S+)`).FindSubmatch(pins)[1]), ContainSubstring(u.path("pinned/helm")),
+	))
 }

@@ -2,7 +2,6 @@ package integration
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -19,8 +18,8 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-// relay passes TCP connections on to an address, and returns its own with a function that cuts them all.
-func relay(u user, to string) (address string, cut func()) {
+// relay passes TCP connections on to an address, and returns its own with functions that cut them all, and that refuse new ones.
+func relay(u user, to string) (address string, cut, stop func()) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	u.Expect(err).NotTo(HaveOccurred())
 	u.t.Cleanup(func() { _ = listener.Close() })
@@ -42,20 +41,19 @@ func relay(u user, to string) (address string, cut func()) {
 		for conn := range open.Range {
 			_ = conn.(net.Conn).Close()
 		}
-	}
+	}, func() { _ = listener.Close() }
 }
 
 func TestThePortForwardSurvivesADroppedConnection(t *testing.T) {
 	u := onSharedSandbox(t)
-	address, cut := relay(u, strings.TrimPrefix(u.shell("kubectl config view -o 'jsonpath={.clusters[0].cluster.server}'"), "https://"))
+	address, cut, stopRelay := relay(u, strings.TrimPrefix(u.shell("kubectl config view -o 'jsonpath={.clusters[0].cluster.server}'"), "https://"))
 	u.shell(`cp "$KUBECONFIG" relayed; kubectl --kubeconfig relayed config set-cluster kaos-sandbox --server https://` + address)
 	t.Setenv("KUBECONFIG", u.path("relayed"))
 
 	found, err := target.Open(t.Context(), settings.Settings{Cluster: true, TimeoutScale: 1}, io.Discard)
 	u.Expect(err).NotTo(HaveOccurred())
-	defer func() {
-		u.Expect(errors.Join(found.Namespace.Close(t.Context()), found.Close(t.Context()))).To(Succeed())
-	}()
+	u.Expect(found.Namespace.Close(t.Context())).To(Succeed())
+	defer func() { u.Expect(found.Close(t.Context())).To(Succeed()) }()
 	u.Expect(found.Name).To(HaveSuffix("through a port-forward to Service kaos-gateway-system/traefik"))
 
 	conn, err := net.Dial("tcp", strings.TrimPrefix(found.Gateway.URL, "http://"))
@@ -71,6 +69,11 @@ func TestThePortForwardSurvivesADroppedConnection(t *testing.T) {
 	way, err := gateway.New(found.Gateway)
 	u.Expect(err).NotTo(HaveOccurred())
 	u.Expect(way.Route("/").Get(t.Context(), "")).To(HaveField("Status", http.StatusNotFound))
+
+	stopRelay()
+	u.Expect(way.Route("/").Send(t.Context(), http.MethodPost, "", "{}")).To(And(
+		HaveField("Status", http.StatusBadGateway), HaveField("Body", HavePrefix("the port-forward to the gateway failed: ")),
+	))
 
 	u.with("GATEWAY_URL=").suite("--procs=2", "--focus=streams the backend's reply|from its arguments").succeeds()
 }

@@ -59,16 +59,19 @@ func (u user) shell(script string) string {
 	return strings.TrimSpace(u.start("bash", "-eo", "pipefail", "-c", script).succeeds())
 }
 
-func TestTheArchivePassesTheMCPShardWithNoGoAndNoNetwork(t *testing.T) {
+func TestTheArchivePassesTheSmokeSpecsWithNoGoAndNoNetwork(t *testing.T) {
 	u := newUser(t, "PATH=/usr/bin:/bin", "GOROOT=/absent", "HTTP_PROXY=http://127.0.0.1:1", "HTTPS_PROXY=http://127.0.0.1:1",
 		"KUBECONFIG=/absent", "OPENAI_API_KEY=the-users-own", "USE_EXISTING_CLUSTER=true")
 	u = u.with("GITHUB_STEP_SUMMARY=" + u.path("summary.md"))
 
-	u.Expect(u.suite("--label-filter=mcp").succeeds()).To(MatchRegexp(`Target: the sandbox; real: kubernetes .* agent 0\.8\.4; stand-ins: .*operator`))
+	u.Expect(u.suite("--label-filter=smoke").succeeds()).To(MatchRegexp(`Target: the sandbox; real: kubernetes .* agent 0\.8\.4; stand-ins: .*operator`))
 	run := u.result()
-	u.Expect(run.Count(report.Passed, "mcp")).To(And(BeNumerically(">", 25), Equal(run.Count(report.Passed, ""))))
+	u.Expect(run.Count(report.Passed, "")).To(Equal(len(u.list("--label-filter=smoke"))))
+	u.Expect(u.spec("lists each function as a tool").Real).To(HaveValue(BeFalse()))
+	u.Expect(u.spec("completes a chat from its backend").Real).To(HaveValue(BeTrue()))
+	u.Expect(u.shell(`find "` + unpacked + `" -type f -perm -u+x -printf '%f'`)).To(Equal("kaos-acceptance"))
 	u.Expect(run.Processes).To(Equal(4))
-	u.Expect(os.ReadFile(u.path("summary.md"))).To(ContainSubstring("KAOS acceptance: GREEN"))
+	u.Expect(os.ReadFile(u.path("summary.md"))).To(MatchRegexp(`(?s)KAOS acceptance: GREEN.*\d+ tested real parts and 2 only a stand-in`))
 	u.Expect(u.path("artifacts/junit.xml")).To(BeARegularFile())
 	u.Expect(filepath.Glob(u.path("kaos-sandbox-*"))).To(BeEmpty())
 }

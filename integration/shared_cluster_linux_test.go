@@ -39,6 +39,7 @@ func TestAUsersDataSurvivesARunACtrlCAndASweep(t *testing.T) {
 	u.with("E2E_KEEP=1").faulty("--focus=unmapped image").fails()
 	kept := u.spec("unmapped image").Namespace
 	waiting := u.startWaiting()
+	u.shell(`kubectl get mcpservers -n ` + kept + ` -o json | sed 's/"namespace": "[^"]*"/"namespace": "my-e2e-data"/' | kubectl create -f -`)
 	u.Expect(u.suite("sweep", "--dry-run").succeeds()).To(ContainSubstring("would remove  Namespace " + kept))
 	u.Expect(u.shell("kubectl get mcpservers -o name -n " + kept)).To(ContainSubstring("/tools-"))
 	u.Expect(u.suite("sweep").succeeds()).To(And(ContainSubstring("removed       Namespace "+kept), ContainSubstring("spared")))
@@ -47,6 +48,7 @@ func TestAUsersDataSurvivesARunACtrlCAndASweep(t *testing.T) {
 	waiting.signalGroup(syscall.SIGINT)
 	waiting.fails()
 	u.Expect(u.ours()).To(BeEmpty())
+	u.Expect(u.shell("kubectl get mcpservers -n my-e2e-data -o name")).To(ContainSubstring("/tools-"), "a user's copy of the suite's object")
 	u.Expect(u.shell(`kubectl get agent mine -n my-e2e-data -o 'jsonpath={.metadata.deletionTimestamp}{.status.phase}'`)).To(Equal("Waiting"))
 }
 
@@ -59,7 +61,7 @@ func TestTheShippedRoleIsEnoughForOneNamespace(t *testing.T) {
 	u.with("E2E_NAMESPACE=default").refused("apply manifests/rbac/role.yaml in default")
 
 	u = u.with("E2E_NAMESPACE=team")
-	u.suite("--focus=delegation|two namespaces|Deleting|takes container.env|dies during").succeeds()
+	u.suite("--focus=coordinator's delegation|two namespaces|Deleting a resource|takes container.env|dies during").succeeds()
 	u.Expect(u.spec("two namespaces")).To(HaveField("Verdict", report.Unsupported))
 	u.Expect(u.result().Count(report.Passed, "")).To(Equal(10))
 
@@ -126,6 +128,9 @@ func TestPreflightNamesWhatIsWrongWithAccess(t *testing.T) {
 	u.with("E2E_NAMESPACE=absent").refused("E2E_NAMESPACE must name a namespace that exists")
 	u.shell("kubectl create namespace strict; kubectl label namespace strict pod-security.kubernetes.io/enforce=restricted")
 	u.with("E2E_NAMESPACE=strict").refused("the cluster refuses to create the pod", "violates PodSecurity")
+	broken := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
+	defer broken.Close()
+	u.with("GATEWAY_URL="+broken.URL, "E2E_TIMEOUT_SCALE=0.3").refused("the gateway at "+broken.URL, "fails for every path")
 	u.with("E2E_CONTEXT=absent").refused(`context "absent" does not exist`)
 
 	u.shell(`cp "$KUBECONFIG" edited`)

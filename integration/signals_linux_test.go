@@ -77,9 +77,15 @@ func TestNoProcessOutlivesASignal(t *testing.T) {
 
 	killed := u.startWaiting()
 	processes := killed.family()
-	killed.signalGroup(syscall.SIGKILL)
+	for _, stop := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} { // all at once, as when the machine is switched off
+		for pid := range processes {
+			id, _ := strconv.Atoi(pid)
+			_ = syscall.Kill(id, stop)
+		}
+	}
 	killed.expectGone(processes)
 	u.Expect(filepath.Glob(u.path("kaos-sandbox-*"))).To(HaveLen(1))
+	u.Expect(u.result().Problem).To(HavePrefix("this run has not finished"))
 	u.suite(oneQuickSpec).succeeds()
 	u.Expect(filepath.Glob(u.path("kaos-sandbox-*"))).To(BeEmpty())
 }

@@ -16,6 +16,7 @@ const listed = `failures:
   - {<<: *entry, spec: A faulty spec is listed and fails as listed}
   - {<<: *entry, spec: A faulty spec is listed and fails differently}
   - {<<: *entry, spec: A spec that was renamed}
+  - {<<: *entry, spec: A faulty spec is listed and calls Ginkgo's own Fail}
 `
 
 func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
@@ -26,7 +27,7 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 
 	for part, want := range map[string]OmegaMatcher{
 		"leaks a secret": And(HaveField("Verdict", report.Failed), HaveField("Failure.Layer", "agent"),
-			HaveField("Failure.Observed", "Works in Tromsø, behind door [redacted]."), HaveField("Failure.Location", ContainSubstring("faulty_test.go"))),
+			HaveField("Failure.Observed", "Works in Tromsø, behind door [redacted]."), HaveField("Failure.Location", ContainSubstring("faulty.go:"))),
 		"crashing server": And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "tool"), HaveField("Failure.Observed", ContainSubstring("no tools today"))),
 		"unmapped image":  And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "cluster"), HaveField("Failure.Observed", ContainSubstring("E2E_IMAGE_MAP"))),
 		"huge reply":      And(HaveField("Verdict", report.Failed), HaveField("Failure.Observed", ContainSubstring("limit of 4 MiB"))),
@@ -36,6 +37,8 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 		"fails as listed": And(HaveField("Verdict", report.KnownFailure), HaveField("Reason", "Odd.")),
 		"differently":     And(HaveField("Verdict", report.Failed), HaveField("Failure.Message", ContainSubstring("not the failure that"))),
 		"a capability":    And(HaveField("Verdict", report.Unsupported), HaveField("Reason", ContainSubstring("HTTPRouteRequestTimeout"))),
+		"own Fail":        HaveField("Verdict", report.KnownFailure),
+		"second attempt":  HaveField("Verdict", report.Failed),
 		"waits until":     HaveField("Verdict", report.Filtered),
 	} {
 		u.Expect(u.spec(part)).To(want, part)
@@ -43,6 +46,11 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 	u.Expect(output).To(And(
 		ContainSubstring("known.yaml:5 names no spec"), MatchRegexp(`(?s)expected: .*observed: .*layer: .*evidence: .*rerun: `),
 	))
+
+	u.faulty("--failed", "--skip=crashing|unmapped|huge|leaks").fails()
+	u.Expect(u.result().Counts()).To(HavePrefix("0 passed, 4 failed, "))
+	u.faulty("--focus=own Fail|environment").succeeds()
+	u.faulty("--procs=3", "--focus=leaks a secret|crashing|unmapped").fails()
 
 	for part, files := range map[string][]string{
 		"leaks a secret":  {"exchanges.yaml", "operator.log", "*/agent-*/resource.yaml", "*/agent-*/httproute.yaml", "*/agent-*/events.txt", "*/agent-*/memory-events.yaml", "*/agent-*/*.agent.log"},
@@ -63,7 +71,7 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 func TestARunInWhichNothingPassedIsRed(t *testing.T) {
 	u := onSharedSandbox(t)
 	for filter, problem := range map[string]string{
-		"--label-filter=mpc": "^no spec passed.* labels are contract, core, ", "--label-filter=real-model": "^no spec passed.* unsupported",
+		"--label-filter=mpc": "^no spec passed.* labels are .*contract, core, ", "--label-filter=real-model": "^no spec passed.* unsupported",
 		"--label-filter=mcp &&": "is no filter", "--focus=tool (": "missing closing",
 	} {
 		u.suite(filter).fails()

@@ -46,6 +46,14 @@ on:
         description: A known-failure list in the calling repository
         type: string
         default: ""
+      require:
+        description: The capabilities whose absence is a failure
+        type: string
+        default: a2a,streaming,autonomous-config,task-config,route-timeouts,namespaces
+      real-model:
+        description: Also run the specs that pull Ollama, whose image needs more disk than a standard runner has
+        type: boolean
+        default: false
 permissions:
   contents: read
 
@@ -58,6 +66,10 @@ jobs:
       matrix:
         shard: [core, mcp, multi-agent]
     env:
+      # More cold starts at once trip liveness probes on two cores.
+      PROCS: 2
+      LABEL: ${{ matrix.shard }}${{ !inputs.real-model && ' && !real-model' || '' }}
+      E2E_REQUIRE: ${{ inputs.require }}
       KAOS_VERSION: ${{ inputs.kaos-version }}
       E2E_CHART: ${{ inputs.chart && format('{0}/caller/{1}', github.workspace, inputs.chart) }}
       HELM_VALUES_FILE: ${{ inputs.values-file && format('{0}/caller/{1}', github.workspace, inputs.values-file) }}
@@ -90,7 +102,7 @@ jobs:
       - if: inputs.images-artifact != ''
         run: for archive in images/*.tar; do docker load --input "$archive"; done
       - run: make -C suite kind-create
-      - run: make -C suite kind-e2e-run-tests LABEL=${{ matrix.shard }}
+      - run: make -C suite kind-e2e-run-tests
       - if: always()
         uses: actions/upload-artifact@v4
         with:

@@ -16,7 +16,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/hack/internal/runner"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/runner"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
@@ -48,9 +49,10 @@ type bench struct {
 
 func main() {
 	procs := flag.Int("procs", 4, "parallel processes for the whole suite")
+	binary := flag.String("binary", "bin/kaos-acceptance", "the command to measure; make builds it")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *procs)
+	err := run(ctx, *procs, runner.Suite(checkout.Path(*binary)))
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -58,19 +60,14 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, procs int) error {
-	s, settingsErr := settings.Load()
-	build, err := os.MkdirTemp("", "kaos-acceptance-build-")
-	if err := errors.Join(settingsErr, err); err != nil {
+func run(ctx context.Context, procs int, suite runner.Suite) error {
+	s, err := settings.Load()
+	if err := errors.Join(err, os.RemoveAll(filepath.Join(s.Artifacts, "bench.json"))); err != nil {
 		return err
 	}
-	defer os.RemoveAll(build)
-	b := bench{dir: filepath.Join(s.Artifacts, "bench"), results: results{
+	b := bench{suite: suite, dir: filepath.Join(s.Artifacts, "bench"), results: results{
 		Seconds: map[string]float64{}, Shards: map[string]podCost{}, Cores: runtime.NumCPU(), Processes: procs,
 	}}
-	if b.suite, err = runner.Find(ctx, build); err != nil {
-		return err
-	}
 	for _, step := range []func(context.Context) error{
 		b.countPods, b.measureFloor, b.measureSuite, b.measureSandbox, b.measureFloor, b.measureSuite, b.measureSandbox,
 	} {
@@ -115,7 +112,7 @@ func (b *bench) runGreen(ctx context.Context, name string, env []string, flags .
 func (b *bench) countPods(ctx context.Context) error {
 	for _, shard := range report.Shards {
 		fmt.Fprintln(os.Stderr, "counting the pods of", shard)
-		run, err := b.runGreen(ctx, shard, []string{"E2E_TARGET=sandbox"}, "--label-filter="+shard)
+		run, err := b.runGreen(ctx, shard, []string{"E2E_TARGET=sandbox"}, "--procs=1", "--label-filter="+shard)
 		if err != nil {
 			return err
 		}

@@ -7,9 +7,9 @@ need_cluster
 [[ -z ${HELM_VALUES_FILE:-} || -f $HELM_VALUES_FILE ]] || die "HELM_VALUES_FILE: there is no file at $HELM_VALUES_FILE"
 
 if [[ -z ${KAOS_CLI:-} ]]; then
-  tools=$(cd "$root" && go run ./hack/e2ectl tools kaos-cli helm kubectl)
+  tools=$(cd "$root" && go run ./cmd/kaos-acceptance tools kaos-cli helm kubectl)
   KAOS_CLI=${tools%%:*}/kaos
-  PATH=$PATH:$tools
+  PATH=$tools:$PATH
 fi
 
 if [[ -n ${E2E_CHART:-} ]]; then
@@ -28,13 +28,15 @@ fi
   --set "defaultImages.mcpPythonString=$PYTHON_STRING_IMAGE" \
   --set "defaultImages.litellm=$LITELLM_IMAGE"
 
-# The CLI takes no values file. The operator reads its settings only when it starts.
+# The CLI takes no values file.
 if [[ -n ${HELM_VALUES_FILE:-} ]]; then
   helm upgrade kaos "${helm_chart[@]}" --namespace kaos-system --reuse-values --values "$HELM_VALUES_FILE"
-  operator=(deployment --namespace kaos-system --selector app.kubernetes.io/name=kaos-operator)
-  kubectl rollout restart "${operator[@]}"
-  kubectl rollout status "${operator[@]}" --timeout=5m
 fi
+
+# Neither new settings nor an image rebuilt under the same tag replace a running operator.
+operator=(deployment --namespace kaos-system --selector app.kubernetes.io/name=kaos-operator)
+kubectl rollout restart "${operator[@]}"
+kubectl rollout status "${operator[@]}" --timeout=5m
 
 # The CLI only warns when Envoy Gateway or MetalLB fails.
 if ! kubectl wait gateway/kaos-gateway --namespace kaos-system --for=condition=Programmed --timeout=5m; then

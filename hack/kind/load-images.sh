@@ -4,9 +4,19 @@ source "$(dirname "$0")/lib.sh"
 need kind docker
 need_cluster
 
+archive=$(mktemp)
+trap 'rm -f "$archive"' EXIT
+# On Docker's containerd image store, an archive names platforms that were never pulled, and kind fails on them.
+# Docker before 28 has no such flag.
+platform=()
+if [[ $(docker image save --help) == *--platform* ]]; then
+  platform=(--platform "linux/$(docker version --format '{{.Server.Arch}}')")
+fi
+
 for image in "$OPERATOR_IMAGE" "$AGENT_IMAGE" "$PYTHON_STRING_IMAGE" "$LITELLM_IMAGE"; do
   if ! docker image inspect "$image" >/dev/null 2>&1; then
     docker pull "$image" || die "$image is neither built nor published; build it, or set KAOS_VERSION or that image's variable"
   fi
-  kind load docker-image "$image" --name "$cluster"
+  docker save ${platform[@]+"${platform[@]}"} --output "$archive" "$image"
+  kind load image-archive "$archive" --name "$cluster"
 done

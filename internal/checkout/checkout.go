@@ -5,14 +5,14 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
 const moduleLine = "module github.com/kaos-acceptance/kaos-acceptance"
 
 // Root is the checkout's root, or the working folder outside a checkout.
-// Ginkgo changes folder before it runs a compiled suite, so the packaged
-// command passes the user's folder in E2E_WORKDIR.
+// Ginkgo changes folder before it runs a compiled suite, so the command passes the user's folder in E2E_WORKDIR.
 func Root() string {
 	if dir := os.Getenv("E2E_WORKDIR"); dir != "" {
 		return dir
@@ -37,6 +37,12 @@ func IsAt(dir string) bool {
 
 // Short gives a path under the root as a relative one, for people to read.
 func Short(path string) string { return strings.TrimPrefix(path, Root()+string(filepath.Separator)) }
+
+// Source shortens the path of one of the suite's own source files, wherever it was built.
+func Source(path string) string {
+	_, self, _, _ := runtime.Caller(0)
+	return Short(strings.TrimPrefix(path, strings.TrimSuffix(self, "internal/checkout/checkout.go")))
+}
 
 // Path makes a path from a setting absolute. An empty one stays empty.
 func Path(path string) string {

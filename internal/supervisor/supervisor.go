@@ -93,6 +93,9 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	return group.Watch(exit), nil
 }
 
+// Group is the id of the process's group.
+func (p *Process) Group() int { return p.group.ID() }
+
 // Done closes once the process and its group have ended.
 func (p *Process) Done() <-chan struct{} { return p.done }
 

@@ -40,15 +40,6 @@ func (c *Cache) condaPrefix(ctx context.Context, name string, packages []string)
 	})
 }
 
-// Program finds a program on PATH, or installs the list of the same name.
-func (c *Cache) Program(ctx context.Context, name string) (string, error) {
-	if path, err := exec.LookPath(name); err == nil {
-		return path, nil
-	}
-	prefix, err := c.Install(ctx, name)
-	return prefix.Bin(name), err
-}
-
 func (c *Cache) condaManager(ctx context.Context) (string, error) {
 	for _, name := range []string{"micromamba", "mamba", "conda"} {
 		if path, err := exec.LookPath(name); err == nil {

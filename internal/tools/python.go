@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"os"
@@ -14,13 +15,11 @@ import (
 
 // PythonPackage installs one pip requirement or local folder. A folder is installed again when its files change.
 func (c *Cache) PythonPackage(ctx context.Context, name, requirement string) (Prefix, error) {
-	var revision strings.Builder
+	revision := ""
 	if filepath.IsAbs(requirement) {
-		if err := describeFiles(&revision, requirement); err != nil {
-			return "", err
-		}
+		revision = Digest(requirement)
 	}
-	return c.virtualenv(ctx, name, revision.String(), []string{requirement})
+	return c.virtualenv(ctx, name, revision, []string{requirement})
 }
 
 func (c *Cache) virtualenv(ctx context.Context, name, revision string, requirements []string) (Prefix, error) {
@@ -48,22 +47,23 @@ func (c *Cache) virtualenv(ctx context.Context, name, revision string, requireme
 	})
 }
 
-func describeFiles(out *strings.Builder, root string) error {
-	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if name := entry.Name(); entry.IsDir() {
-			generated := name[0] == '.' || name == "__pycache__" || name == "build" || strings.HasSuffix(name, ".egg-info")
-			if generated && path != root {
+// Digest changes with the content of a file or a folder. For any other value it is that of the text.
+func Digest(value string) string {
+	sum := sha256.New()
+	if root, err := filepath.EvalSymlinks(value); err != nil || !filepath.IsAbs(value) {
+		fmt.Fprint(sum, value)
+	} else {
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil {
+				return nil //nolint:nilerr // whoever uses the files reports one that cannot be read
+			} else if name := entry.Name(); entry.IsDir() && path != root && (name[0] == '.' || name == "__pycache__" || name == "build" || strings.HasSuffix(name, ".egg-info")) {
 				return fs.SkipDir
+			} else if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				content, _ := os.ReadFile(path)
+				fmt.Fprintf(sum, "%s %x\n", strings.TrimPrefix(path, root), sha256.Sum256(content))
 			}
 			return nil
-		}
-		info, err := os.Lstat(path)
-		if err == nil {
-			fmt.Fprintln(out, path, info.Size(), info.ModTime().UnixNano())
-		}
-		return err
-	})
+		})
+	}
+	return fmt.Sprintf("%.5x", sum.Sum(nil))
 }

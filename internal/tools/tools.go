@@ -60,6 +60,16 @@ func (c *Cache) Install(ctx context.Context, name string) (Prefix, error) {
 	return "", fmt.Errorf("no pinned list is named %q; see internal/tools/pins", name)
 }
 
+// Names lists the pinned lists.
+func Names() (names []string) {
+	files, _ := pins.ReadDir("pins")
+	for _, file := range files {
+		name, _, _ := strings.Cut(file.Name(), ".")
+		names = append(names, name)
+	}
+	return names
+}
+
 // A Prefix is the folder of one installed set of tools.
 type Prefix string
 

@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/textfile"
 )
 
 var (
@@ -23,33 +26,90 @@ var (
 	)
 )
 
-// Decode fills out from the single YAML document in data. An unknown key is an error.
-func Decode(name string, data []byte, out any) error {
-	decoder := newDecoder(data)
-	decoder.KnownFields(true)
-	if err := decoder.Decode(out); err != nil && !errors.Is(err, io.EOF) {
-		return describe(name, err)
-	}
-	for {
-		var extra yaml.Node
-		switch err := decoder.Decode(&extra); {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return describe(name, err)
-		case extra.Content[0].Tag != "!!null":
-			return fmt.Errorf("%s:%d: a second YAML document; merge it into the first", name, extra.Line)
-		}
-	}
+// The YAML library compares every key of a mapping with every other.
+const (
+	maxKeys  = 2000
+	maxDepth = 100
+)
+
+// A Source is a file that has been read. It tells where a value stands.
+type Source struct {
+	Name string
+	Root *yaml.Node
 }
 
-// ItemPosition gives "name:line" for item index of the top-level list under key.
-func ItemPosition(name string, data []byte, key string, index int) string {
-	var lists map[string]yaml.Node
-	if newDecoder(data).Decode(&lists) != nil || index >= len(lists[key].Content) {
-		return name
+// Read is Decode for a file on disk.
+func Read(path string, out any) (Source, error) {
+	data, err := textfile.Read(path, textfile.MaxBytes)
+	if err != nil {
+		return Source{}, err
 	}
-	return fmt.Sprintf("%s:%d", name, lists[key].Content[index].Line)
+	return Decode(path, data, out)
+}
+
+// Decode fills out from the one YAML document in data that is not empty. An unknown key is an error.
+func Decode(name string, data []byte, out any) (Source, error) {
+	source, empty := Source{Name: name, Root: &yaml.Node{}}, 0
+	for nodes := newDecoder(data); ; {
+		var document yaml.Node
+		err := nodes.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		switch {
+		case err != nil:
+			return source, describe(name, err)
+		case document.Content[0].Tag != "!!null" && !source.Root.IsZero():
+			return source, fmt.Errorf("%s:%d: a second YAML document; merge it into the first", name, document.Line)
+		case document.Content[0].Tag != "!!null":
+			source.Root = document.Content[0]
+		case source.Root.IsZero():
+			empty++
+		}
+	}
+	if err := checkLimits(source.Root, 0); err != nil {
+		return source, fmt.Errorf("%s:%w", name, err)
+	}
+	strict := newDecoder(data) // only a decoder, not a node, can refuse unknown keys
+	strict.KnownFields(true)
+	for range empty {
+		_ = strict.Decode(&yaml.Node{}) // it was read a moment ago
+	}
+	if err := strict.Decode(out); err != nil && !errors.Is(err, io.EOF) {
+		return source, describe(name, err)
+	}
+	return source, nil
+}
+
+func checkLimits(node *yaml.Node, depth int) error {
+	if depth > maxDepth {
+		return fmt.Errorf("%d: nested more than %d levels deep", node.Line, maxDepth)
+	} else if node.Kind == yaml.MappingNode && len(node.Content) > 2*maxKeys {
+		return fmt.Errorf("%d: more than %d keys in one mapping", node.Line, maxKeys)
+	}
+	for _, child := range node.Content {
+		if err := checkLimits(child, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Position gives "name:line" for the value at a path of keys and list indexes, or for its nearest parent.
+func (s Source) Position(path ...any) string {
+	node, line := s.Root, s.Root.Line
+	for _, step := range path {
+		if index, isIndex := step.(int); isIndex && node.Kind == yaml.SequenceNode && index < len(node.Content) {
+			node, line = node.Content[index], node.Content[index].Line
+		} else if node.Kind == yaml.MappingNode {
+			for pair := range slices.Chunk(node.Content, 2) {
+				if pair[0].Value == step {
+					node, line = pair[1], pair[0].Line
+				}
+			}
+		}
+	}
+	return fmt.Sprintf("%s:%d", s.Name, max(1, line))
 }
 
 func newDecoder(data []byte) *yaml.Decoder {
@@ -81,6 +141,8 @@ func describeMismatch(problem string) string {
 	switch {
 	case wrongType.FindStringSubmatch(problem)[3] == "[]":
 		return "want a list here"
+	case strings.HasSuffix(problem, " into int"):
+		return "want a whole number here"
 	case strings.HasSuffix(problem, " into string"):
 		return "want a single value here"
 	default:

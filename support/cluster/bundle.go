@@ -11,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 )
 
 // parkingScheduler does not exist, so a pod that asks for it is never started.
@@ -117,8 +119,13 @@ func (b *Bundle) Field(name string, path ...string) any {
 
 // Park keeps a workload's pods from being scheduled, for specs about the operator alone.
 func (b *Bundle) Park(name string) error {
-	container := kaosKinds[b.objects[name].GetKind()].container
+	container := kinds.Named(b.objects[name].GetKind()).Container
 	return b.Edit(name, fmt.Sprintf("spec: {podSpec: {schedulerName: %s, containers: [{name: %s}]}}", parkingScheduler, container))
+}
+
+// Unpark lets them be scheduled after the next Apply.
+func (b *Bundle) Unpark(name string) error {
+	return b.Edit(name, "spec: {podSpec: {schedulerName: default-scheduler}}")
 }
 
 // Runs reports whether the object is a workload that is not parked.
@@ -132,10 +139,7 @@ func (b *Bundle) Render(name string) *unstructured.Unstructured {
 	renameReferences(object, b.Name)
 	object.SetName(b.Name(name))
 	object.SetNamespace(b.Namespace.Name)
-	labels := map[string]string{RunLabel: b.Namespace.Run}
-	maps.Copy(labels, object.GetLabels())
-	object.SetLabels(labels)
-	return object
+	return b.Namespace.claim(object)
 }
 
 // Apply sends one object, server-side and with strict validation.

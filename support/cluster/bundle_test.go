@@ -38,7 +38,8 @@ func TestNamesAndOnlyNamesGetTheBundlesSuffix(t *testing.T) {
 	bundle.Parent = shared
 
 	g.Expect(json.Marshal(bundle.Render("boss"))).To(MatchJSON(`{"apiVersion": "kaos.tools/v1alpha1", "kind": "Agent",
-		"metadata": {"name": "boss-run-1-2", "namespace": "team", "labels": {"kaos-acceptance/run": "run"}},
+		"metadata": {"name": "boss-run-1-2", "namespace": "team", "labels": {"kaos-acceptance/run": "run"},
+			"annotations": {"kaos-acceptance/object": "team/boss-run-1-2"}},
 		"spec": {"modelAPI": "model-run-1-2", "model": "model", "mcpServers": ["tools-run-1-2"], "agentNetwork": {"access": ["worker-run-1-2"]}}}`))
 	g.Expect(json.Marshal(bundle.Render("model").Object["spec"])).To(MatchJSON(`{"proxyConfig": {"models": ["model"],
 		"apiBase": "http://mcpserver-shared-recorder-run-1-1:8000/v1", "apiKey": {"valueFrom": {"secretKeyRef": {"name": "keys-run-1-2", "key": "keys"}}}}}`))

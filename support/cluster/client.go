@@ -14,10 +14,10 @@ import (
 
 	"github.com/go-logr/logr"
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -26,6 +26,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 const fieldOwner = client.FieldOwner("kaos-acceptance")
@@ -42,52 +44,35 @@ type Client struct {
 	Typed  kubernetes.Interface
 	Config *rest.Config
 
-	last atomic.Value
-}
+	// HTTP makes any other request, with the same credentials and retries.
+	HTTP *http.Client
+	// Overlay, if set, changes each object of a bundle, and each namespace, before it is sent.
+	Overlay interface{ Apply(object map[string]any) }
 
-// A Request is the outline of one call to the API server.
-type Request struct {
-	At time.Time
-	// Failed is true if the server did not answer, or answered that it could not serve this user.
-	Failed bool
-}
-
-// LastRequest tells a failed spec whether its last observation was of the cluster.
-func (c *Client) LastRequest() Request {
-	last, _ := c.last.Load().(Request)
-	return last
-}
-
-type noting struct {
-	next   http.RoundTripper
-	client *Client
-}
-
-func (n noting) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := n.next.RoundTrip(request)
-	failed := err != nil || response.StatusCode >= http.StatusInternalServerError ||
-		response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden
-	applies := request.Header.Get("Content-Type") == string(types.ApplyPatchType)
-	if failed || applies || request.Method == http.MethodGet { // a heartbeat observes nothing
-		n.client.last.Store(Request{At: time.Now(), Failed: failed})
-	}
-	return response, err
+	last    atomic.Value
+	expired atomic.Bool
 }
 
 // Connect builds the clients. It makes no request.
 func Connect(config *rest.Config) (*Client, error) {
-	kinds := runtime.NewScheme()
-	if err := errors.Join(scheme.AddToScheme(kinds), gatewayv1.Install(kinds)); err != nil {
+	known := runtime.NewScheme()
+	transport, err := rest.TransportFor(config)
+	if err := errors.Join(err, scheme.AddToScheme(known), gatewayv1.Install(known)); err != nil {
 		return nil, err
 	}
-	c, noted := &Client{Config: config}, rest.CopyConfig(config)
-	noted.Wrap(func(next http.RoundTripper) http.RoundTripper { return noting{next, c} })
-	var err error
-	if c.Client, err = client.New(noted, client.Options{Scheme: kinds}); err != nil {
+	c := &Client{Config: config}
+	c.HTTP = &http.Client{Transport: c.transport(transport), Timeout: config.Timeout}
+	if c.Client, err = client.New(config, client.Options{Scheme: known, HTTPClient: c.HTTP}); err != nil {
 		return nil, err
 	}
-	c.Typed, err = kubernetes.NewForConfig(config)
+	c.Typed, err = kubernetes.NewForConfigAndClient(config, c.HTTP)
 	return c, err
+}
+
+func (c *Client) overlay(object *unstructured.Unstructured) {
+	if c != nil && c.Overlay != nil {
+		c.Overlay.Apply(object.Object)
+	}
 }
 
 // Decode reads the objects in a YAML stream.
@@ -122,6 +107,8 @@ func (c *Client) ApplyStrictly(ctx context.Context, object *unstructured.Unstruc
 
 // InstallCRDs applies the definitions in the manifests, and waits until they are served.
 func (c *Client) InstallCRDs(ctx context.Context, manifests ...[]byte) error {
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	defer cancel()
 	group, ctx := errgroup.WithContext(ctx)
 	for _, manifest := range manifests {
 		group.Go(func() error {
@@ -145,8 +132,34 @@ func (c *Client) installCRD(ctx context.Context, crd *unstructured.Unstructured)
 	plural, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "plural")
 	stored, _, _ := unstructured.NestedStringSlice(crd.Object, "status", "storedVersions")
 	// Discovery is what clients consult, and it lists a kind only once that is established.
-	return wait.PollUntilContextCancel(ctx, 50*time.Millisecond, true, func(ctx context.Context) (bool, error) {
-		body, _ := c.Typed.Discovery().RESTClient().Get().AbsPath("/apis", group, stored[len(stored)-1]).DoRaw(ctx)
-		return bytes.Contains(body, fmt.Appendf(nil, `"name":%q`, plural)), nil
+	return Until(ctx, func(ctx context.Context) error {
+		if served, _ := c.Serves(ctx, group+"/"+stored[len(stored)-1], plural); !served {
+			return errors.New("the API server does not serve it; look at its conditions with kubectl describe")
+		}
+		return nil
 	})
+}
+
+// Serves reports whether an API version, such as apps/v1, has a kind.
+func (c *Client) Serves(ctx context.Context, version, plural string) (bool, error) {
+	body, err := c.Typed.Discovery().RESTClient().Get().AbsPath("/apis", version).DoRaw(ctx)
+	return bytes.Contains(body, fmt.Appendf(nil, `"name":%q`, plural)), client.IgnoreNotFound(err)
+}
+
+// Until repeats a check that only reads. It ends with the check's last error rather than with the timeout's.
+func Until(ctx context.Context, check func(context.Context) error) (last error) {
+	for pause := timeouts.Poll / 2; ; pause = timeouts.Poll {
+		err := check(ctx)
+		if err == nil || IsHopeless(err) || apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) {
+			return err
+		}
+		if last == nil || ctx.Err() == nil {
+			last = err
+		}
+		select {
+		case <-ctx.Done():
+			return last
+		case <-time.After(pause):
+		}
+	}
 }

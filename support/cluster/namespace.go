@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -17,8 +17,11 @@ import (
 const (
 	// RunLabel marks everything that the suite creates. Its value is the run's id.
 	RunLabel = "kaos-acceptance/run"
+	// objectAnnotation holds an object's own namespace and name, which tells it from a user's copy of it.
+	objectAnnotation = "kaos-acceptance/object"
 	// aliveAnnotation holds the last heartbeat of a run in progress.
 	aliveAnnotation   = "kaos-acceptance/alive"
+	namespacePrefix   = "kaos-e2e-"
 	heartbeatInterval = 20 * time.Second
 	heartbeatExpiry   = 2 * time.Minute
 )
@@ -42,16 +45,17 @@ type Namespace struct {
 // A heartbeat marks the run as in progress until Close or Abandon.
 func (c *Client) OpenNamespace(ctx context.Context, run, process, given string) (*Namespace, error) {
 	n := &Namespace{Client: c, Name: given, Run: run, id: run + "-" + process}
-	meta := metav1.ObjectMeta{
-		Name: "kaos-e2e-" + n.id, Namespace: given,
-		Labels: map[string]string{RunLabel: run}, Annotations: map[string]string{aliveAnnotation: heartbeat()},
-	}
+	anchor := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}
+	anchor.SetName(namespacePrefix + n.id)
+	anchor.SetNamespace(given)
+	anchor.SetAnnotations(map[string]string{aliveAnnotation: heartbeat()})
 	if given == "" {
-		n.Name, n.anchor = meta.Name, &corev1.Namespace{ObjectMeta: meta}
-	} else {
-		n.anchor = &corev1.ConfigMap{ObjectMeta: meta}
+		n.Name = anchor.GetName()
+		anchor.SetKind("Namespace")
 	}
-	if err := c.Create(ctx, n.anchor); err != nil {
+	n.anchor = n.claim(anchor)
+	// The name holds the run's random id, so only a repeat of this request finds it taken.
+	if err := c.Create(ctx, anchor, client.FieldValidation("Strict")); client.IgnoreAlreadyExists(err) != nil {
 		return nil, fmt.Errorf("opening namespace %s: %w", n.Name, err)
 	}
 
@@ -68,6 +72,14 @@ func (c *Client) OpenNamespace(ctx context.Context, run, process, given string) 
 		}
 	}()
 	return n, nil
+}
+
+// claim marks an object as this run's, and lays the overlay over it.
+func (n *Namespace) claim(object *unstructured.Unstructured) *unstructured.Unstructured {
+	n.overlay(object)
+	object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{RunLabel: n.Run}))
+	object.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{objectAnnotation: client.ObjectKeyFromObject(object).String()}))
+	return object
 }
 
 // Unique returns a suffix that no other process or run uses.

@@ -5,17 +5,16 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/wait"
-
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
-// ApplyInOrder applies objects so that their pods start together. An Agent goes in only
+// ApplyInOrder applies objects so that their pods start together. A resource goes in only
 // once the resources that it names have an endpoint: KAOS leaves out a peer that has
 // none, and would restart the agent for a late model or tool server.
 func (b *Bundle) ApplyInOrder(ctx context.Context, names ...string) error {
 	for _, name := range names {
-		if b.Ref(name).Kind == Agent {
+		if kinds.Named(b.Ref(name).Kind).References != nil {
 			for _, reference := range b.References(name) {
 				if err := b.awaitEndpoint(ctx, reference, names); err != nil {
 					return err
@@ -39,16 +38,13 @@ func (b *Bundle) awaitEndpoint(ctx context.Context, name string, batch []string)
 	if !owner.Applied(name) || !owner.Ref(name).IsWorkload() {
 		return nil
 	}
-	var last Resource
-	err := wait.PollUntilContextTimeout(ctx, timeouts.Poll/2, timeouts.React, true, func(ctx context.Context) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	defer cancel()
+	return Until(ctx, func(ctx context.Context) error {
 		state, err := owner.Ref(name).State(ctx)
-		if err == nil {
-			last = state
+		if err == nil && state.Status.Endpoint == "" {
+			return fmt.Errorf("the operator gives no endpoint to %s", state.GomegaString())
 		}
-		return last.Status.Endpoint != "", err
+		return err
 	})
-	if err != nil {
-		return fmt.Errorf("the operator gave %s no endpoint (phase %q, message %q): %w", owner.Ref(name), last.Status.Phase, last.Status.Message, err)
-	}
-	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -62,7 +63,11 @@ func (c *Client) containerTrouble(ctx context.Context, pod corev1.Pod, status co
 	if crash := status.LastTerminationState.Terminated; crash != nil && !status.Ready {
 		log, _ := c.Log(ctx, pod, status.Name, true, 12) // the exit status alone is still a cause
 		err = fmt.Errorf("pod %s %w with status %d. Its log ends:\n%s", pod.Name, ErrCrashed, crash.ExitCode, log)
-		hopeless = status.RestartCount >= hopelessRestarts && status.State.Running == nil
+		limit := int32(hopelessRestarts)
+		if crash.ExitCode == 128+int32(syscall.SIGKILL) || crash.ExitCode == 128+int32(syscall.SIGTERM) || crash.ExitCode == 0 {
+			limit *= 2 // a liveness probe may end a slow start on a busy node
+		}
+		hopeless = status.RestartCount >= limit && status.State.Running == nil
 	} else if waiting := status.State.Waiting; waiting != nil && waiting.Message != "" {
 		err = fmt.Errorf("pod %s is waiting, %s: %s", pod.Name, waiting.Reason, waiting.Message)
 		hopeless = waiting.Reason == "ErrImageNeverPull" || waiting.Reason == "InvalidImageName"

@@ -3,13 +3,16 @@ package cluster
 import (
 	"encoding/base64"
 	"regexp"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 )
 
-var serviceURL = regexp.MustCompile(`(http://(?:agent|mcpserver|modelapi)-)([a-z0-9-]+)(:\d+)`)
+var serviceURL = regexp.MustCompile(`(http://(?:` + strings.ToLower(strings.Join(kinds.Names(), "|")) + `)-)([a-z0-9-]+)(:\d+)`)
 
 // walk calls visit for every value in a tree of maps and lists, with its key and that of its parent.
 // A list's items have the list's key. visit returns the value to keep.
@@ -34,10 +37,10 @@ func renameReferences(object *unstructured.Unstructured, rename func(string) str
 		if !ok {
 			return value
 		}
-		switch parent + "." + key {
-		case "spec.modelAPI", "spec.mcpServers", "agentNetwork.access", "secretKeyRef.name", "configMapKeyRef.name":
+		switch field := parent + "." + key; {
+		case slices.Contains(kinds.Named(object.GetKind()).References, field), field == "secretKeyRef.name", field == "configMapKeyRef.name":
 			return rename(text)
-		case "proxyConfig.apiBase", "configYaml.fromString":
+		case field == "proxyConfig.apiBase", field == "configYaml.fromString":
 			return serviceURL.ReplaceAllStringFunc(text, func(url string) string {
 				parts := serviceURL.FindStringSubmatch(url)
 				return parts[1] + rename(parts[2]) + parts[3]

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -15,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 )
 
 // KAOS's kinds.
@@ -24,12 +25,7 @@ const (
 	ModelAPI  = "ModelAPI"
 )
 
-var (
-	kaosVersion = schema.GroupVersion{Group: "kaos.tools", Version: "v1alpha1"}
-	kaosKinds   = map[string]struct{ route, container string }{
-		Agent: {"agent", "agent"}, MCPServer: {"mcp", "mcp-server"}, ModelAPI: {"modelapi", "model-api"},
-	}
-)
+var kaosVersion = schema.GroupVersion{Group: kinds.Group, Version: kinds.Version}
 
 // A Resource is the last seen state of an Agent, MCPServer or ModelAPI.
 type Resource struct {
@@ -62,15 +58,17 @@ type Ref struct {
 func (r Ref) String() string { return fmt.Sprintf("%s %s/%s", r.Kind, r.Namespace, r.Name) }
 
 // IsWorkload is true for KAOS's kinds.
-func (r Ref) IsWorkload() bool { return kaosKinds[r.Kind].route != "" }
+func (r Ref) IsWorkload() bool { return r.kind().Name != "" }
+
+func (r Ref) kind() kinds.Kind { return kinds.Named(r.Kind) }
 
 // Path is the resource's prefix on the gateway.
 func (r Ref) Path() string {
-	return fmt.Sprintf("/%s/%s/%s", r.Namespace, kaosKinds[r.Kind].route, r.Name)
+	return fmt.Sprintf("/%s/%s/%s", r.Namespace, r.kind().Route, r.Name)
 }
 
 // ChildName is the name of its Deployment and its Service.
-func (r Ref) ChildName() string { return strings.ToLower(r.Kind) + "-" + r.Name }
+func (r Ref) ChildName() string { return r.kind().Prefix() + "-" + r.Name }
 
 // Object reads the resource whole.
 func (r Ref) Object(ctx context.Context) (*unstructured.Unstructured, error) {
@@ -110,7 +108,7 @@ func (r Ref) Service(ctx context.Context) (*corev1.Service, error) {
 // HTTPRoute reads the resource's route.
 func (r Ref) HTTPRoute(ctx context.Context) (*gatewayv1.HTTPRoute, error) {
 	route := &gatewayv1.HTTPRoute{}
-	return route, r.get(ctx, kaosKinds[r.Kind].route+"-"+r.Name, route)
+	return route, r.get(ctx, r.kind().Route+"-"+r.Name, route)
 }
 
 // RouteTimeout reads the request timeout of the resource's route, which is "" if it has none.
@@ -144,7 +142,7 @@ func (r Ref) Children(ctx context.Context) ([]string, error) {
 // Pods lists the resource's pods, those that are stopping too.
 func (r Ref) Pods(ctx context.Context) ([]corev1.Pod, error) {
 	var pods corev1.PodList
-	err := r.client.List(ctx, &pods, client.InNamespace(r.Namespace), client.MatchingLabels{strings.ToLower(r.Kind): r.Name})
+	err := r.client.List(ctx, &pods, client.InNamespace(r.Namespace), client.MatchingLabels{r.kind().Prefix(): r.Name})
 	return pods.Items, err
 }
 
@@ -169,7 +167,7 @@ func (r Ref) PodStates(ctx context.Context) (states []string, err error) {
 func (r Ref) KillPods(ctx context.Context) error {
 	pods, err := r.Pods(ctx)
 	for i := 0; err == nil && i < len(pods); i++ {
-		err = r.client.Delete(ctx, &pods[i], client.GracePeriodSeconds(0))
+		err = client.IgnoreNotFound(r.client.Delete(ctx, &pods[i], client.GracePeriodSeconds(0)))
 	}
 	return err
 }

@@ -4,15 +4,18 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 )
 
-// A Leftover is an object that carries the suite's ownership label.
+// A Leftover is an object that a run created.
 type Leftover struct {
 	metav1.PartialObjectMetadata
 	Run string
@@ -30,22 +33,33 @@ func (l Leftover) String() string {
 // Leftovers lists the suite's objects in one namespace, or everywhere if that is "".
 // The contents of a namespace that is itself listed are left out.
 func (c *Client) Leftovers(ctx context.Context, namespace string) ([]Leftover, error) {
-	kinds := []schema.GroupVersionKind{
-		kaosVersion.WithKind(Agent), kaosVersion.WithKind(MCPServer), kaosVersion.WithKind(ModelAPI),
-		{Version: "v1", Kind: "Secret"}, {Version: "v1", Kind: "ConfigMap"},
+	listed := []schema.GroupVersionKind{{Version: "v1", Kind: "ConfigMap"}, {Version: "v1", Kind: "Secret"}}
+	for _, kind := range slices.Backward(kinds.All) {
+		listed = append(listed, kaosVersion.WithKind(kind.Name))
 	}
 	if namespace == "" {
-		kinds = slices.Insert(kinds, 0, schema.GroupVersionKind{Version: "v1", Kind: "Namespace"})
+		listed = slices.Insert(listed, 0, schema.GroupVersionKind{Version: "v1", Kind: "Namespace"})
 	}
 	var found []Leftover
-	alive, ourNamespaces := map[string]bool{}, map[string]bool{}
-	for _, kind := range kinds {
+	alive, ourNamespaces, anchored := map[string]bool{}, map[string]bool{}, map[[2]string]bool{}
+	for _, kind := range listed {
 		var list metav1.PartialObjectMetadataList
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
 		if err := c.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{RunLabel}); err != nil && !meta.IsNoMatchError(err) {
 			return nil, err
 		}
 		for _, object := range list.Items {
+			if run := object.Labels[RunLabel]; namedBy(run, namespacePrefix, object.Name) {
+				anchored[[2]string{object.Namespace, run}] = true
+			}
+		}
+		for _, object := range list.Items {
+			run, marked := object.Labels[RunLabel], object.Annotations[objectAnnotation]
+			// Without the annotation, as the first release left them, the name and the run's anchor have to do.
+			byName := marked == "" && anchored[[2]string{object.Namespace, run}] && namedBy(run, map[bool]string{true: namespacePrefix}[object.Namespace == ""], object.Name)
+			if !byName && marked != client.ObjectKeyFromObject(&object).String() {
+				continue
+			}
 			object.SetGroupVersionKind(kind)
 			if kind.Kind == "Namespace" {
 				ourNamespaces[object.Name] = true
@@ -53,7 +67,6 @@ func (c *Client) Leftovers(ctx context.Context, namespace string) ([]Leftover, e
 			if object.DeletionTimestamp != nil || ourNamespaces[object.Namespace] {
 				continue
 			}
-			run := object.Labels[RunLabel]
 			beat, err := time.Parse(time.RFC3339, object.Annotations[aliveAnnotation])
 			alive[run] = alive[run] || err == nil && time.Since(beat) < heartbeatExpiry
 			found = append(found, Leftover{PartialObjectMetadata: object, Run: run})
@@ -63,6 +76,12 @@ func (c *Client) Leftovers(ctx context.Context, namespace string) ([]Leftover, e
 		found[i].InProgress = alive[found[i].Run]
 	}
 	return found, nil
+}
+
+// namedBy is true for a name that ends as a run's names do, after that prefix or, for "", after any.
+func namedBy(run, prefix, name string) bool {
+	start, serials, found := strings.Cut(name, run+"-")
+	return found && run != "" && (prefix == "" || start == prefix) && serials != "" && strings.Trim(serials, "0123456789-") == ""
 }
 
 // Remove deletes exactly that object, and not a later one of the same name.

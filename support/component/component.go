@@ -3,8 +3,11 @@ package component
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/Masterminds/semver/v3"
 )
 
 // The parts of KAOS that a known failure can belong to.
@@ -21,6 +24,14 @@ var OfKAOS = []string{Operator, Agent, LiteLLM, PythonString}
 // Unknown is the version of a part that gives none.
 const Unknown = "unknown"
 
+// Newest is the newest release of a part that the built-in known failures were checked against.
+func Newest(name string) string {
+	if name == LiteLLM {
+		return "1.82.6"
+	}
+	return "0.8.4"
+}
+
 // A Component is one part of the target.
 type Component struct {
 	Name    string `json:"name"`
@@ -28,6 +39,14 @@ type Component struct {
 	// Real is false for a part that this project supplies in place of the real one.
 	Real bool   `json:"real"`
 	Note string `json:"note,omitempty"`
+}
+
+var release = regexp.MustCompile(`^\d+(\.\d+){0,2}`)
+
+// Release counts a pre-release such as 0.1.4-dev as its release. It is nil for a stand-in and an unknown version.
+func (c Component) Release() *semver.Version {
+	version, _ := semver.NewVersion(release.FindString(c.Version))
+	return version
 }
 
 // A List holds each part once.

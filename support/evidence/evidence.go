@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
@@ -44,6 +45,7 @@ func (s Scene) Save(ctx context.Context, dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
+	ctx = retry.Never(ctx) // what is broken stays so
 	f := &folder{dir: dir}
 	f.text("failure.txt", s.Message, nil)
 	f.yaml("exchanges.yaml", s.Exchanges, nil)

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
 )
 
@@ -20,20 +20,15 @@ const (
 )
 
 // LayerOf is the layer that a kind's pod belongs to.
-func LayerOf(kind string) string {
-	return map[string]string{cluster.Agent: Agent, cluster.MCPServer: Tool, cluster.ModelAPI: Model}[kind]
-}
-
-var routePath = regexp.MustCompile(`/(agent|mcp|modelapi)/[^/]+/`)
+func LayerOf(kind string) string { return kinds.Named(kind).Layer }
 
 // LayerBehind is the layer that an exchange ended in.
 func LayerBehind(exchange trace.Exchange) string {
-	match := routePath.FindStringSubmatch(exchange.Path)
-	status := exchange.Status
-	if match == nil || status == 0 || status == http.StatusNotFound || status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout {
+	kind, status := kinds.Behind(exchange.Path), exchange.Status
+	if kind.Name == "" || status == 0 || status == http.StatusNotFound || status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout {
 		return Route
 	}
-	return map[string]string{"agent": Agent, "mcp": Tool, "modelapi": Model}[match[1]]
+	return kind.Layer
 }
 
 var (
@@ -51,6 +46,7 @@ func Plain(message string) string {
 }
 
 // Split takes a Gomega failure message apart into what was expected and what was observed.
+// The suite does not use it: a run's own failures carry both as values.
 func Split(message string) (expected, observed string) {
 	if parts := assertion.FindStringSubmatch(message); parts != nil {
 		observed = Plain(parts[2])

@@ -2,12 +2,10 @@
 package examples
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,10 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
-
+	"github.com/kaos-acceptance/kaos-acceptance/internal/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 )
@@ -30,66 +25,7 @@ var notebookRunner string
 // failFast makes any failing command end a script and name its line. The runner for notebooks uses it too.
 const failFast = `set -Eeo pipefail; trap 'echo "line $LINENO failed with status $?: $BASH_COMMAND" >&2' ERR; `
 
-var (
-	frontMatter = regexp.MustCompile(`(?s)\A---\n(.*?\n)---\n`)
-	usesCluster = regexp.MustCompile(`\b(kubectl|kaos)\b`)
-)
-
-// A Page is a Markdown file with something to run.
-type Page struct {
-	// Name is its path inside its folder.
-	Name string
-	// Notebook is true for a page with jupytext front matter.
-	Notebook bool
-
-	source []byte
-	script string
-}
-
-// Find lists the runnable pages under a folder.
-func Find(folder fs.FS) (pages []Page, err error) {
-	err = fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && path != "." && (entry.Name()[0] == '.' || entry.Name() == "node_modules"):
-			return fs.SkipDir
-		case entry.IsDir() || !strings.EqualFold(filepath.Ext(path), ".md"):
-			return nil
-		}
-		source, err := fs.ReadFile(folder, path)
-		if page := parse(path, source); page.Notebook || page.script != "" {
-			pages = append(pages, page)
-		}
-		return err
-	})
-	return pages, err
-}
-
-func parse(name string, source []byte) Page {
-	source = bytes.ReplaceAll(bytes.TrimPrefix(source, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	header := frontMatter.Find(source)
-	return Page{Name: name, source: source, Notebook: bytes.Contains(header, []byte("\njupyter:")), script: bashFences(source)}
-}
-
-// bashFences joins the bash fences into one script, in which each command keeps its line number.
-func bashFences(source []byte) string {
-	var script strings.Builder
-	written := 0
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if fence, ok := node.(*ast.FencedCodeBlock); ok && entering && string(fence.Language(source)) == "bash" {
-			for i := range fence.Lines().Len() {
-				line := fence.Lines().At(i)
-				number := bytes.Count(source[:line.Start], []byte("\n"))
-				script.WriteString(strings.Repeat("\n", number-written))
-				script.Write(bytes.TrimSuffix(line.Value(source), []byte("\n")))
-				written = number
-			}
-		}
-		return ast.WalkContinue, nil
-	})
-	return script.String()
-}
+var usesCluster = regexp.MustCompile(`\b(kubectl|kaos)\b`)
 
 // A Setting is what a page runs with.
 type Setting struct {
@@ -100,6 +36,9 @@ type Setting struct {
 	Limit    time.Duration
 	Progress io.Writer
 }
+
+// lastFence is the file that a page makes when it comes to its last fence.
+func (s Setting) lastFence() string { return filepath.Join(s.Dir, ".last-fence") }
 
 // command installs the programs that the page needs and that are not on PATH, and writes its script.
 func (p Page) command(ctx context.Context, setting Setting) (*exec.Cmd, error) {
@@ -119,13 +58,13 @@ func (p Page) command(ctx context.Context, setting Setting) (*exec.Cmd, error) {
 	}
 
 	file := filepath.Join(setting.Dir, "."+filepath.Base(p.Name))
-	cmd, content := exec.Command("bash", file), []byte(failFast+p.script+"\n")
+	cmd, content := exec.Command("bash", file), []byte(failFast+"_last_fence="+shell.Quote(setting.lastFence())+"; "+p.script+"\n")
 	if p.Notebook {
 		jupytext, err := cache.Install(ctx, "jupytext")
 		if err != nil {
 			return nil, err
 		}
-		cmd, content = exec.Command(jupytext.Bin("python"), "-u", "-c", notebookRunner, file, failFast), p.source
+		cmd, content = exec.Command(jupytext.Bin("python"), "-u", "-c", notebookRunner, file, failFast, endOfFence, setting.lastFence()), p.source
 	}
 	cmd.Dir = setting.Dir
 	cmd.Env = slices.Concat(os.Environ(), setting.Env, []string{
@@ -155,6 +94,8 @@ func (p Page) Run(ctx context.Context, setting Setting) error {
 	}
 	if process.ExitCode() != 0 {
 		return fmt.Errorf("%s failed. Its output ends:\n%s", p.Name, supervisor.Tail(log))
+	} else if os.Remove(setting.lastFence()) != nil {
+		return fmt.Errorf("%s ended before its last fence, as with exit 0. Its output ends:\n%s", p.Name, supervisor.Tail(log))
 	}
 	return nil
 }

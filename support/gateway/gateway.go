@@ -1,5 +1,5 @@
 // Package gateway reaches KAOS's resources as a user does: over HTTP, through the gateway.
-// Its clients take a context, return values and errors, and never retry.
+// Its clients take a context, and return values and errors. Only reads and set-up are ever repeated.
 package gateway
 
 import (
@@ -11,10 +11,13 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
+	"sync/atomic"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
 )
@@ -25,14 +28,7 @@ const maxReplyBytes = 4 << 20
 var errTooLong = fmt.Errorf("the reply passed the limit of %d MiB", maxReplyBytes>>20)
 
 // Config says how to reach the gateway.
-type Config struct {
-	// URL may end in a path prefix.
-	URL string
-	// Host overrides the Host header and the TLS server name.
-	Host      string
-	CAFile    string
-	TokenFile string
-}
+type Config = settings.Gateway
 
 // A Gateway is the way in to every route.
 type Gateway struct {
@@ -41,6 +37,7 @@ type Gateway struct {
 
 	config    Config
 	transport *http.Transport
+	expired   atomic.Value
 }
 
 // New checks the config's files. It makes no request.
@@ -52,7 +49,7 @@ func New(config Config) (*Gateway, error) {
 		TLSClientConfig: &tls.Config{ServerName: (&url.URL{Host: config.Host}).Hostname(), MinVersion: tls.VersionTLS12},
 	}}
 	if config.CAFile != "" {
-		pem, err := os.ReadFile(config.CAFile)
+		pem, err := textfile.Read(config.CAFile, textfile.MaxBytes)
 		g.transport.TLSClientConfig.RootCAs = x509.NewCertPool()
 		if err != nil || !g.transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("E2E_GATEWAY_CA: no PEM certificate can be read from %s", config.CAFile)
@@ -67,11 +64,11 @@ func (g *Gateway) token() (string, error) {
 	if g.config.TokenFile == "" {
 		return "", nil
 	}
-	text, err := os.ReadFile(g.config.TokenFile)
+	text, err := textfile.Read(g.config.TokenFile, textfile.MaxBytes)
 	if err != nil {
 		return "", fmt.Errorf("E2E_GATEWAY_TOKEN_FILE: %w", err)
 	}
-	words := strings.Fields(strings.TrimPrefix(string(text), "\ufeff"))
+	words := strings.Fields(string(text))
 	if len(words) != 1 {
 		return "", fmt.Errorf("E2E_GATEWAY_TOKEN_FILE: %s must hold the token and nothing else", g.config.TokenFile)
 	}
@@ -81,6 +78,16 @@ func (g *Gateway) token() (string, error) {
 
 // RoundTrip adds the host and the token, limits the reply's size and records the exchange.
 func (g *Gateway) RoundTrip(request *http.Request) (*http.Response, error) {
+	recorded := retry.Func(func(request *http.Request) (*http.Response, error) { return g.Trace.RoundTrip(request, g.transport) })
+	response, err := g.authorized(request, retry.Transport{Next: recorded, Safe: safeToRepeat, Passing: retry.Busy})
+	if err == nil {
+		g.noteRefusal(request, response.StatusCode)
+		response.Body = &limitedBody{ReadCloser: response.Body}
+	}
+	return response, err
+}
+
+func (g *Gateway) authorized(request *http.Request, next http.RoundTripper) (*http.Response, error) {
 	token, err := g.token()
 	if err != nil {
 		return nil, err
@@ -92,11 +99,7 @@ func (g *Gateway) RoundTrip(request *http.Request) (*http.Response, error) {
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	response, err := g.Trace.RoundTrip(request, g.transport)
-	if err == nil {
-		response.Body = &limitedBody{ReadCloser: response.Body}
-	}
-	return response, err
+	return next.RoundTrip(request)
 }
 
 type limitedBody struct {

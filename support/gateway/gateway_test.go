@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -79,4 +80,31 @@ func TestTheCurrentTokenIsSentAndNeverRecordedOrRedirected(t *testing.T) {
 	g.Expect(gateway.Trace.Drain()).To(HaveExactElements(And(
 		HaveField("Status", http.StatusFound), HaveField("Repeats", 2), HaveField("Response", HaveSuffix("/health [redacted]")),
 	)))
+}
+
+func TestOnlyReadsAreRepeatedAfterA503(t *testing.T) {
+	var requests atomic.Int32
+	_, route := serve(t, Config{}, func(w http.ResponseWriter, _ *http.Request) {
+		if requests.Add(1) == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	})
+	for call, want := range map[[2]string]int32{
+		{"GET", ""}: 2, {"PUT", "{}"}: 2, {"POST", `{"method": "GetTask"}`}: 2, {"POST", `{"method": "tools/list"}`}: 2,
+		{"POST", `{"method": "SendMessage"}`}: 1, {"POST", `{"method": "tools/call"}`}: 1, {"POST", `{"method": "CancelTask"}`}: 1, {"POST", `{"messages": []}`}: 1,
+	} {
+		requests.Store(0)
+		_, err := route.Send(t.Context(), call[0], "/", call[1])
+		NewWithT(t).Expect(requests.Load(), err).To(Equal(want), "%v", call)
+	}
+}
+
+func TestOnlyTheGatewaysOwnRefusalMeansAnExpiredToken(t *testing.T) {
+	for unrouted, want := range map[int]OmegaMatcher{http.StatusNotFound: Succeed(), http.StatusForbidden: MatchError(ContainSubstring("token has expired"))} {
+		gateway, route := serve(t, Config{}, func(w http.ResponseWriter, r *http.Request) {
+			w.WriteHeader(map[bool]int{true: unrouted, false: http.StatusForbidden}[r.URL.Path == "/prefix/absent"])
+		})
+		NewWithT(t).Expect(route.Get(t.Context(), "/")).To(HaveField("Status", http.StatusForbidden))
+		NewWithT(t).Expect(gateway.Expired()).To(want)
+	}
 }

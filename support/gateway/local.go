@@ -8,6 +8,8 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
 )
 
 // ServeLocally serves the gateway on loopback, for a program that knows nothing of its CA, host or token.
@@ -30,6 +32,6 @@ func withBufferedBody(next http.Handler) http.Handler {
 		}
 		r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 		r.Body, _ = r.GetBody()
-		next.ServeHTTP(w, r)
+		next.ServeHTTP(w, r.WithContext(retry.Never(r.Context()))) // a page sees what any user would
 	})
 }

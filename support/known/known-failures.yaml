@@ -63,7 +63,7 @@ failures:
 
   - spec: "An Agent's route goes, with the Service, after an edit to expose: false"
     component: operator
-    versions: "<=0.1.4"
+    versions: "<=0.8.4"
     reason: The Service and the route stay, so the agent is still reachable.
     failure: the extra elements were .*"HTTPRoute", "Service"
 

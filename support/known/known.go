@@ -5,13 +5,13 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 )
@@ -36,48 +36,87 @@ type Failure struct {
 	Position string `yaml:"-"`
 	BuiltIn  bool   `yaml:"-"`
 
-	versions *semver.Constraints
-	expected *regexp.Regexp
+	versions  *semver.Constraints
+	expected  *regexp.Regexp
+	withdrawn *[]*semver.Constraints // a nil item is every version
 }
 
 // A List holds failures in order of precedence.
 type List []Failure
 
+type file struct {
+	Failures  List `yaml:"failures"`
+	Withdrawn []struct {
+		Spec     string `yaml:"spec"`
+		Versions string `yaml:"versions"`
+	} `yaml:"withdrawn"`
+}
+
 // Load gives the user's list, if path is not "", followed by the built-in one.
 func Load(path string) (List, error) {
-	list, err := parse("support/known/known-failures.yaml", builtIn)
+	list, err := parse("support/known/known-failures.yaml", builtIn, nil)
 	for i := range list {
 		list[i].BuiltIn = true
 	}
 	if err != nil || path == "" {
 		return list, err
 	}
-	data, err := os.ReadFile(path)
+	data, err := textfile.Read(path, textfile.MaxBytes)
+	if err == nil {
+		list, err = parse(path, data, list)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("E2E_KNOWN_FAILURES: %w", err)
 	}
-	own, err := parse(path, data)
-	if err != nil {
-		return nil, fmt.Errorf("E2E_KNOWN_FAILURES: %w", err)
-	}
-	return append(own, list...), nil
+	return list, nil
 }
 
-func parse(name string, data []byte) (List, error) {
-	var file struct {
-		Failures List `yaml:"failures"`
-	}
-	if err := yamlfile.Decode(name, data, &file); err != nil {
+// parse puts a file's entries before those of base, from which the file may withdraw some.
+func parse(name string, data []byte, base List) (List, error) {
+	var content file
+	source, err := yamlfile.Decode(name, data, &content)
+	if err != nil {
 		return nil, err
 	}
-	for i := range file.Failures {
-		entry := &file.Failures[i]
-		entry.Position = yamlfile.ItemPosition(name, data, "failures", i)
+	for i := range content.Failures {
+		entry := &content.Failures[i]
+		entry.Position = source.Position("failures", i)
 		if err := entry.compile(); err != nil {
 			return nil, fmt.Errorf("%s: %w", entry.Position, err)
 		}
 	}
-	return file.Failures, nil
+	for i, entry := range content.Withdrawn {
+		if err := base.withdraw(singleSpaced(entry.Spec), singleSpaced(entry.Versions)); err != nil {
+			return nil, fmt.Errorf("%s: %w", source.Position("withdrawn", i), err)
+		}
+	}
+	return append(content.Failures, base...), nil
+}
+
+func (l List) withdraw(spec, versions string) (err error) {
+	var within *semver.Constraints
+	if spec == "" {
+		return errors.New("an entry needs spec")
+	} else if versions != "" && versions != everyVersion {
+		if within, err = parseRange(versions); err != nil {
+			return err
+		}
+	}
+	err = fmt.Errorf("the built-in list has no entry for %q; copy the text from run.json", spec)
+	for _, f := range l {
+		if f.Spec == spec {
+			*f.withdrawn, err = append(*f.withdrawn, within), nil
+		}
+	}
+	return err
+}
+
+func parseRange(versions string) (*semver.Constraints, error) {
+	parsed, err := semver.NewConstraint(versions)
+	if err != nil {
+		return nil, fmt.Errorf(`versions %q is no range; write one like ">=0.4.0 <0.9.0", or "*"`, versions)
+	}
+	return parsed, nil
 }
 
 func (f *Failure) compile() (err error) {
@@ -86,36 +125,60 @@ func (f *Failure) compile() (err error) {
 			return errors.New("an entry needs spec, component, versions, reason and failure")
 		}
 	}
-	if !slices.Contains(component.OfKAOS, f.Component) {
+	if f.Component = strings.ToLower(f.Component); !slices.Contains(component.OfKAOS, f.Component) {
 		return fmt.Errorf("%q is no component; choose from %v", f.Component, component.OfKAOS)
 	}
-	if f.versions, err = semver.NewConstraint(f.Versions); err != nil {
-		return fmt.Errorf(`versions %q is no range; write one like ">=0.4.0 <0.9.0", or "*"`, f.Versions)
+	if f.versions, err = parseRange(f.Versions); err != nil {
+		return err
 	}
 	if f.expected, err = regexp.Compile(f.Expected); err != nil {
 		return fmt.Errorf("failure is no regular expression: %w", err)
 	}
+	f.withdrawn = new([]*semver.Constraints)
 	return nil
 }
 
-// For returns the entries that apply to a spec on a target with these components.
+// For returns the entries that a spec must fail by, on a target with these components.
 func (l List) For(spec string, components component.List) List {
-	return slices.DeleteFunc(slices.Clone(l), func(f Failure) bool {
-		part, _ := components.Find(f.Component)
-		return f.Spec != singleSpaced(spec) || !f.covers(part.Version)
+	return l.matching(spec, components, func(f Failure, part component.Component) bool {
+		return f.Versions == everyVersion || part.Release() != nil && f.versions.Check(part.Release())
 	})
 }
 
-// covers counts a pre-release such as 0.1.4-dev as its release.
-func (f Failure) covers(version string) bool {
-	if f.Versions == everyVersion {
-		return true
-	}
-	parsed, err := semver.NewVersion(release.FindString(version))
-	return err == nil && f.versions.Check(parsed)
+// Unsettled returns the entries that a spec may fail by or not: nobody has seen their fault
+// fixed, and the target is newer than what they know, or of an unknown version.
+func (l List) Unsettled(spec string, components component.List) List {
+	return l.matching(spec, components, func(f Failure, part component.Component) bool {
+		newest := semver.MustParse(component.Newest(f.Component))
+		for _, named := range versionInRange.FindAllString(f.Versions, -1) {
+			if version, err := semver.NewVersion(named); err == nil && version.GreaterThan(newest) {
+				newest = version
+			}
+		}
+		release := part.Release()
+		return f.Versions != everyVersion && f.versions.Check(newest) &&
+			(part.Version == component.Unknown || release != nil && release.GreaterThan(newest) && !f.versions.Check(release))
+	})
 }
 
-var release = regexp.MustCompile(`^\d+(\.\d+){0,2}`)
+var versionInRange = regexp.MustCompile(`\d+(\.\d+){0,2}`)
+
+func (l List) matching(spec string, components component.List, applies func(Failure, component.Component) bool) (found List) {
+	spec = singleSpaced(spec)
+	for _, f := range l {
+		if f.Spec != spec {
+			continue
+		}
+		part, _ := components.Find(f.Component)
+		withdrawn := slices.ContainsFunc(*f.withdrawn, func(within *semver.Constraints) bool {
+			return within == nil || part.Release() != nil && within.Check(part.Release())
+		})
+		if !withdrawn && applies(f, part) {
+			found = append(found, f)
+		}
+	}
+	return found
+}
 
 // Explaining returns the first entry that expects a failure, in any of its wordings.
 func (l List) Explaining(wordings ...string) (Failure, bool) {

@@ -12,10 +12,11 @@ import (
 	"github.com/onsi/gomega/gstruct"
 	"github.com/onsi/gomega/types"
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
 
@@ -40,29 +41,11 @@ func BePending() types.GomegaMatcher { return BeUnready("Pending", "Deployment r
 
 // BeAccepted matches an HTTPRoute whose current generation a gateway has accepted.
 func BeAccepted() types.GomegaMatcher {
-	return state[*gatewayv1.HTTPRoute]{"be accepted by its Gateway", describeRoute, IsAccepted}
+	return state[*gatewayv1.HTTPRoute]{"be accepted by its Gateway", cluster.DescribeRoute, cluster.IsAccepted}
 }
 
 // IsAccepted is the test behind BeAccepted.
-func IsAccepted(route *gatewayv1.HTTPRoute) bool {
-	return slices.ContainsFunc(route.Status.Parents, func(parent gatewayv1.RouteParentStatus) bool {
-		accepted := meta.FindStatusCondition(parent.Conditions, string(gatewayv1.RouteConditionAccepted))
-		return accepted != nil && accepted.Status == "True" && accepted.ObservedGeneration == route.Generation
-	})
-}
-
-func describeRoute(route *gatewayv1.HTTPRoute) string {
-	var conditions []string
-	for _, parent := range route.Status.Parents {
-		for _, c := range parent.Conditions {
-			conditions = append(conditions, fmt.Sprintf("%s=%s (%s %s)", c.Type, c.Status, c.Reason, c.Message))
-		}
-	}
-	if conditions == nil {
-		conditions = []string{"no gateway has reported on it"}
-	}
-	return fmt.Sprintf("HTTPRoute %s/%s: %s", route.Namespace, route.Name, strings.Join(conditions, ", "))
-}
+func IsAccepted(route *gatewayv1.HTTPRoute) bool { return cluster.IsAccepted(route) }
 
 // BeNewerThan matches a Deployment whose spec has changed since old was read.
 func BeNewerThan(old *appsv1.Deployment) types.GomegaMatcher {
@@ -137,7 +120,18 @@ func (s state[T]) Match(actual any) (bool, error) {
 	return s.matches(value), nil
 }
 
-func (s state[T]) wants() string { return s.wanted }
+func (s state[T]) Wanted() string { return "to " + s.wanted }
+
+func (s state[T]) Explain(actual any) failure.Failure {
+	f := failure.Failure{Wanted: s.Wanted(), Seen: fmt.Sprintf("a %T", actual)}
+	if value, ok := actual.(T); ok {
+		f.Seen = s.describe(value)
+	}
+	if _, isRoute := actual.(*gatewayv1.HTTPRoute); isRoute {
+		f.Layer = evidence.Route
+	}
+	return f
+}
 
 func (s state[T]) FailureMessage(actual any) string { return s.message(actual, "to") }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	_ "embed"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -61,6 +62,16 @@ func Start(ctx context.Context, route gateway.Route, prompt string, replies ...s
 	return c, route.JSON(ctx, http.MethodPut, c.path, body, new(any))
 }
 
+// Reaches reports whether the model's pod can connect to a Service of a KAOS resource, given by its endpoint.
+func Reaches(ctx context.Context, route gateway.Route, endpoint string) error {
+	var tried struct{ Error string }
+	err := route.JSON(ctx, http.MethodGet, "/reach/"+strings.TrimPrefix(endpoint, "http://"), nil, &tried)
+	if tried.Error != "" {
+		return fmt.Errorf("another pod cannot reach %s: %s", endpoint, tried.Error)
+	}
+	return err
+}
+
 // Requests lists what the model has received, held requests too.
 func (c Conversation) Requests(ctx context.Context) ([]Request, error) {
 	var recorded struct{ Requests []Request }
@@ -94,7 +105,7 @@ func (c Conversation) ToolResults(ctx context.Context) ([]string, error) {
 
 // Release lets every held reply go.
 func (c Conversation) Release(ctx context.Context) error {
-	return c.route.JSON(ctx, http.MethodPost, c.path+"/release", nil, new(any))
+	return c.route.JSON(ctx, http.MethodPut, c.path+"/release", nil, new(any))
 }
 
 // End releases held replies and forgets the conversation.

@@ -5,15 +5,19 @@ Each RECORDER_KEY_<tenant> variable is that tenant's API key.
 
     PUT    /conversations/<id>          {"prompt", "tenant", "replies"} starts a conversation
     GET    /conversations/<id>          the requests that it has received
-    POST   /conversations/<id>/release  lets held replies go
+    PUT    /conversations/<id>/release  lets held replies go
     DELETE /conversations/<id>          releases and forgets it
+    GET    /reach/<host>:<port>         whether this pod can connect to that Service of a KAOS resource
     POST   /v1/chat/completions         the next reply of the conversation whose prompt is in the messages
 """
 
 import json
 import os
+import re
 import threading
 import time
+import urllib.error
+import urllib.request
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -25,6 +29,7 @@ Json = dict[str, Any]
 KEY_PREFIX = "RECORDER_KEY_"
 LONGEST_HOLD_SECONDS = 900
 CHUNK_CHARACTERS = 5
+KAOS_SERVICE = re.compile(r"(agent|mcpserver|modelapi|memorystore)-[a-z0-9-]+\.[a-z0-9-]+\.svc\.cluster\.local:\d+")
 
 
 @dataclass
@@ -71,6 +76,16 @@ def text_of(message: Json) -> str:
     return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
 
 
+def why_unreachable(service: str) -> str:
+    try:
+        urllib.request.urlopen(f"http://{service}/absent", timeout=2).close()
+    except urllib.error.HTTPError:
+        pass  # any answer will do
+    except OSError as error:
+        return str(error)
+    return ""
+
+
 def message_for(reply: Json, turn: int) -> Json:
     message: Json = {"role": "assistant", "content": reply.get("text")}
     for index, call in enumerate(reply.get("calls", [])):
@@ -98,6 +113,10 @@ class Handler(BaseHTTPRequestHandler):
             match self.command, self.path.strip("/").split("/"):
                 case "GET", ["health"]:
                     self.answer(200, {"status": "healthy"})
+                case "GET", ["mcp"]:  # it runs as an MCPServer, which is taken to be up when it refuses this
+                    self.refuse(405, "this is a model, and no MCP server")
+                case "GET", ["reach", service] if KAOS_SERVICE.fullmatch(service):
+                    self.answer(200, {"error": why_unreachable(service)})
                 case "POST", ["v1", "chat", "completions"]:
                     self.complete(body)
                 case "PUT", ["conversations", name]:

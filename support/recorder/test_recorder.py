@@ -92,3 +92,7 @@ def test_a_held_reply_is_recorded_at_once_and_sent_on_release(model):
 def test_a_malformed_request_is_refused(model):
     assert model.send("POST", "/v1/chat/completions", {"messages": 7})[0] == 400
     assert model.send("GET", "/conversations/absent")[0] == 404
+
+
+def test_it_probes_no_host_but_the_service_of_a_kaos_resource(model):
+    assert model.send("GET", "/reach/" + model.base.removeprefix("http://"))[0] == 404

@@ -25,24 +25,28 @@ var (
 		regexp.MustCompile(`(?i)(\bbearer )[\w.~+/=-]{8,}`),
 		regexp.MustCompile(`(?i)(authorization"?: ?"?basic )[\w+/=]+`),
 		regexp.MustCompile(`(://[^/\s:@]+:)[^/\s@]+(@)`),
+		regexp.MustCompile(`((?i:client-key-data)"?: ?"?)[\w+/=]{8,}`),
+		regexp.MustCompile(`(?s)(BEGIN [A-Z ]*PRIVATE KEY-----).*?(-----END|$)`),
 		regexp.MustCompile(`()\bsk-[\w-]{16,}`),
 		regexp.MustCompile(`()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+`),
 	}
 
+	added sync.Map
 	mu    sync.RWMutex
 	known []string // longest first, so that no secret is left half masked by a shorter one
 )
 
 // Add registers a secret, in the encodings in which it may reappear.
 func Add(secret string) {
+	whole := base64.StdEncoding.EncodeToString([]byte(secret)) // a kubeconfig holds a key with its last line break
 	secret = strings.TrimSpace(secret)
-	if len(secret) < minLength {
+	if _, seen := added.LoadOrStore(whole, true); seen || len(secret) < minLength {
 		return
 	}
 	inJSON, _ := json.Marshal(secret) // a string always marshals
 	inGo := strconv.Quote(secret)
 	forms := []string{
-		secret, string(inJSON[1 : len(inJSON)-1]), inGo[1 : len(inGo)-1],
+		secret, whole, string(inJSON[1 : len(inJSON)-1]), inGo[1 : len(inGo)-1],
 		url.QueryEscape(secret), base64.StdEncoding.EncodeToString([]byte(secret)),
 	}
 	for line := range strings.Lines(secret) { // YAML and Gomega indent each line

@@ -29,10 +29,12 @@ func TestASecretIsMaskedInEveryEncodingAndAtAnyCut(t *testing.T) {
 
 func TestWhatLooksLikeACredentialIsMaskedUnregistered(t *testing.T) {
 	for text, want := range map[string]string{
-		"Authorization: Bearer abc.DEF-123":         "Authorization: Bearer [redacted]",
-		"http://me:hunter2@proxy:3128/":             "http://me:[redacted]@proxy:3128/",
-		"key sk-abcdefghijklmnopqrst.":              "key [redacted].",
-		"a bearer token, task-abcdefghijklmnopqrst": "a bearer token, task-abcdefghijklmnopqrst",
+		"Authorization: Bearer abc.DEF-123":              "Authorization: Bearer [redacted]",
+		"http://me:hunter2@proxy:3128/":                  "http://me:[redacted]@proxy:3128/",
+		"client-key-data: LS0tLS1CRUdJTg==\nuser: me":    "client-key-data: [redacted]\nuser: me",
+		"-----BEGIN EC PRIVATE KEY-----\nMHcC\n-----END": "-----BEGIN EC PRIVATE KEY-----[redacted]-----END",
+		"key sk-abcdefghijklmnopqrst.":                   "key [redacted].",
+		"a bearer token, task-abcdefghijklmnopqrst":      "a bearer token, task-abcdefghijklmnopqrst",
 	} {
 		NewWithT(t).Expect(Text(text)).To(Equal(want))
 	}

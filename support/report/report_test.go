@@ -84,3 +84,14 @@ func TestCompareMarksRegressionsAndLargeChangesOfDuration(t *testing.T) {
 	}
 	g.Expect(change(Spec{Text: "old"}, Spec{Text: "new"})).To(HaveExactElements(HaveField("Before", Absent), HaveField("After", Absent)))
 }
+
+func TestAnUnknownVerdictOrARepeatedSpecIsRefused(t *testing.T) {
+	for specs, cause := range map[string]string{
+		`{"text": "a", "verdict": "pased"}`: `the verdict "pased"`, `{"text": "a"}`: `the verdict ""`,
+		`{"text": "a", "verdict": "failed"}, {"text": "a", "verdict": "passed"}`: "twice",
+	} {
+		path := filepath.Join(t.TempDir(), "run.json")
+		NewWithT(t).Expect(WriteFile(path, []byte(`{"version": 1, "specs": [`+specs+`]}`))).To(Succeed())
+		NewWithT(t).Expect(Read(path)).Error().To(MatchError(ContainSubstring(cause)))
+	}
+}

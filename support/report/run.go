@@ -4,18 +4,20 @@ package report
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
 )
 
 // FormatVersion is the version of run.json. It rises only when a field changes its meaning or goes.
 const FormatVersion = 1
+
+const maxBytes = 256 << 20
 
 // A Verdict is the outcome of one spec. Only Passed is a pass.
 type Verdict string
@@ -35,6 +37,9 @@ var verdicts = []Verdict{Passed, Failed, Blocked, KnownFailure, Unsupported, Fil
 // Shards are the labels that split the suite. Every spec has exactly one.
 var Shards = []string{"core", "mcp", "multi-agent"}
 
+// MaxShards is the most parts that --shard splits a run into.
+const MaxShards = 1000
+
 // Red is true for a verdict that fails the run.
 func (v Verdict) Red() bool { return v == Failed || v == Blocked }
 
@@ -50,7 +55,14 @@ type Run struct {
 	// Problem is what went wrong outside any spec.
 	Problem string  `json:"problem,omitempty"`
 	Defect  *Defect `json:"defect,omitempty"`
-	Specs   []Spec  `json:"specs"`
+	// Notes are what a reader must know beside the verdicts.
+	Notes []string `json:"notes,omitempty"`
+	// Retries counts the requests that were safe to repeat, and were.
+	Retries int  `json:"retries,omitempty"`
+	DryRun  bool `json:"dryRun,omitempty"`
+	// Shard is "i/n" for a run that had only that part of the specs.
+	Shard string `json:"shard,omitempty"`
+	Specs []Spec `json:"specs"`
 }
 
 // A Spec is the result of one spec. Its text is its identity.
@@ -60,6 +72,13 @@ type Spec struct {
 	Process   int      `json:"process"`
 	Namespace string   `json:"namespace"`
 	Verdict   Verdict  `json:"verdict"`
+	// Real is false where the spec's subject is a stand-in. A run of the first release does not say.
+	Real *bool `json:"real,omitempty"`
+	// Mended marks a pass of a spec that earlier releases of KAOS are known to fail.
+	Mended  bool `json:"mended,omitempty"`
+	Retries int  `json:"retries,omitempty"`
+	// Files are the spec's evidence, as paths from the run's folder.
+	Files []string `json:"files,omitempty"`
 	// Start is in seconds since the run's start.
 	Start   float64 `json:"start"`
 	Seconds float64 `json:"seconds"`
@@ -162,11 +181,11 @@ func (r Run) Counts() string {
 
 // Read opens a run.json of this or any earlier format.
 func Read(path string) (run Run, err error) {
-	data, err := os.ReadFile(path)
+	data, err := textfile.Read(path, maxBytes)
 	if err != nil {
 		return run, fmt.Errorf("%w; name the run.json of a run", err)
 	}
-	err = json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &run)
+	err = json.Unmarshal(data, &run)
 	switch {
 	case run.Version > FormatVersion:
 		return Run{}, fmt.Errorf("%s has format %d, and this release reads up to %d; use a newer release", path, run.Version, FormatVersion)
@@ -174,6 +193,15 @@ func Read(path string) (run Run, err error) {
 		return Run{}, fmt.Errorf("%s is no run.json: %w", path, err)
 	case run.Version == 0 || run.Specs == nil:
 		return Run{}, fmt.Errorf(`%s is no run.json: it needs "version" and "specs"`, path)
+	}
+	seen := map[string]bool{}
+	for _, spec := range run.Specs {
+		if !slices.Contains(verdicts, spec.Verdict) {
+			return Run{}, fmt.Errorf("%s gives %q the verdict %q, which is none of %v", path, spec.Text, spec.Verdict, verdicts)
+		} else if seen[spec.Text] {
+			return Run{}, fmt.Errorf("%s has the spec %q twice", path, spec.Text)
+		}
+		seen[spec.Text] = true
 	}
 	return run, nil
 }

@@ -9,7 +9,7 @@ import (
 	"unicode"
 )
 
-// Console explains every red spec and gives the counts.
+// Console explains every red spec, and ends with the verdict.
 func (r Run) Console() string {
 	var out strings.Builder
 	for _, spec := range r.Specs {
@@ -17,14 +17,16 @@ func (r Run) Console() string {
 			fmt.Fprintf(&out, "\n%s: %s\n%s", strings.ToUpper(string(spec.Verdict)), spec.Text, spec.diagnosis())
 		}
 	}
-	out.WriteString(r.unsupportedReasons())
-	if r.Problem != "" {
+	if remarks := r.remarks(); remarks != nil {
+		fmt.Fprintf(&out, "\n%s\n", strings.Join(remarks, "\n"))
+	}
+	if r.Problem != "" && !r.DryRun {
 		fmt.Fprintf(&out, "\nPROBLEM: %s\n", r.Problem)
 	}
 	if r.Defect != nil {
 		fmt.Fprintf(&out, "\nInjected defect %s: %s\n", r.Defect.Name, r.Defect.Verdict)
 	}
-	fmt.Fprintf(&out, "\n%s: %s\n", r.colour(), r.Counts())
+	fmt.Fprintf(&out, "\n%s: %s\n", r.colour(), r.summary())
 	// A control character from the system under test could rewrite the terminal.
 	return strings.Map(func(c rune) rune {
 		if unicode.IsControl(c) && c != '\n' && c != '\t' {
@@ -34,21 +36,46 @@ func (r Run) Console() string {
 	}, strings.ReplaceAll(out.String(), "\r\n", "\n"))
 }
 
-func (r Run) unsupportedReasons() (lines string) {
-	counts := map[string]int{}
+// remarks say what a green verdict leaves out.
+func (r Run) remarks() (lines []string) {
+	unsupported := map[string]int{}
 	for _, spec := range r.Specs {
 		if spec.Verdict == Unsupported {
-			counts[spec.Reason]++
+			unsupported[spec.Reason]++
+		} else if spec.Mended {
+			lines = append(lines, "Known fault mended: "+spec.Text)
 		}
 	}
-	for _, reason := range slices.Sorted(maps.Keys(counts)) {
-		lines += fmt.Sprintf("\nUnsupported (%d): %s", counts[reason], reason)
+	for _, reason := range slices.Sorted(maps.Keys(unsupported)) {
+		lines = append(lines, fmt.Sprintf("Unsupported (%d): %s", unsupported[reason], reason))
 	}
-	return lines
+	if r.Retries > 0 {
+		lines = append(lines, fmt.Sprintf("Retries: %d, of requests that are safe to repeat", r.Retries))
+	}
+	return append(lines, r.Notes...)
+}
+
+// summary is Counts, with the passes on real parts apart from those on stand-ins.
+func (r Run) summary() string {
+	if r.DryRun {
+		return r.Problem
+	}
+	passes := map[bool]int{}
+	for _, spec := range r.Specs {
+		if spec.Verdict == Passed && spec.Real != nil {
+			passes[*spec.Real]++
+		}
+	}
+	if len(passes) == 0 {
+		return r.Counts()
+	}
+	return fmt.Sprintf("%s; of the passes, %d tested real parts and %d only a stand-in", r.Counts(), passes[true], passes[false])
 }
 
 func (r Run) colour() string {
-	if r.Green() {
+	if r.DryRun {
+		return "DRY RUN"
+	} else if r.Green() {
 		return "GREEN"
 	}
 	return "RED"
@@ -76,7 +103,8 @@ func (r Run) Markdown() string {
 		return "<pre>" + strings.ReplaceAll(html.EscapeString(text), "\n", "&#10;") + "</pre>"
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "## KAOS acceptance: %s\n\n%s\n\n| Shard |", r.colour(), verbatim(r.Target+"\n"+r.Components.String()))
+	fmt.Fprintf(&out, "## KAOS acceptance: %s\n\n%s\n\n| Shard |", r.colour(),
+		verbatim(strings.Join(append([]string{r.Target, r.Components.String(), r.summary()}, r.remarks()...), "\n")))
 	for _, verdict := range verdicts {
 		fmt.Fprintf(&out, " %s |", verdict)
 	}

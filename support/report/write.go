@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"encoding/xml"
@@ -9,8 +10,12 @@ import (
 	"html/template"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/onsi/ginkgo/v2/reporters"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 )
 
 //go:embed page
@@ -28,6 +33,31 @@ func (r Run) Write(dir string) (problems error) {
 		problems = errors.Join(problems, err)
 	}
 	return problems
+}
+
+// Publish is Write, and adds to GitHub's job summary. It returns the console's text, which ends with the verdict.
+func (r Run) Publish(dir string) (console string, err error) {
+	err = r.Write(dir)
+	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
+		summary, _ := os.ReadFile(path) // earlier steps' text, if any
+		err = errors.Join(err, os.WriteFile(path, append(summary, r.Markdown()...), 0o644))
+	}
+	if err != nil {
+		r.Problem = cmp.Or(r.Problem, "the reports cannot be written: "+err.Error())
+	} else {
+		r.Notes = append(slices.Clip(r.Notes), "Report: "+filepath.Join(dir, "report.html"))
+	}
+	return r.Console(), err
+}
+
+// Begin replaces the reports in dir with red ones, so that a run which never ends leaves no earlier run's verdict.
+func Begin(dir string) error {
+	return Refused("this run has not finished: it is still going, or it was killed").Write(dir)
+}
+
+// Refused is the record of a run that came to no spec.
+func Refused(problem string) Run {
+	return Run{Version: FormatVersion, Started: time.Now(), Components: component.List{}, Problem: problem, Specs: []Spec{}}
 }
 
 // WriteFile replaces a file in one step, so that two runs never leave a mixture.
@@ -64,7 +94,7 @@ func (r Run) junit() ([]byte, error) {
 		case Passed:
 		case Failed:
 			suite.Failures++
-			test.Failure = &reporters.JUnitFailure{Type: string(Failed), Message: spec.Failure.Message, Description: spec.diagnosis()}
+			test.Failure = &reporters.JUnitFailure{Type: string(Failed), Message: cmp.Or(spec.Failure, &Failure{}).Message, Description: spec.diagnosis()}
 		case Blocked:
 			suite.Errors++
 			test.Error = &reporters.JUnitError{Type: string(Blocked), Message: spec.Reason, Description: spec.diagnosis()}

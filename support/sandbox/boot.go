@@ -99,7 +99,7 @@ func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane, i
 	}
 	pods, err := node.Start(s.life, node.Config{
 		Client: client.Typed, Dir: filepath.Join(s.Dir, "pods"), Ports: &s.ports, Images: imageMap, Cert: cert,
-		WriteKubeconfig: plane.WriteKubeconfig, EditEnv: s.injector.EditEnv,
+		WriteKubeconfig: plane.WriteKubeconfig, EditEnv: s.injector.EditEnv, Exposed: s.warn,
 		NetworkEnv: func(namespace, pod string) map[string]string {
 			env := s.network.Env(namespace, pod)
 			// No public server can be reached, and Python would parse every public CA for each HTTP client.

@@ -4,6 +4,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,16 +14,15 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/defects"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/podnet"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/ports"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
-
-const startTimeout = 3 * time.Minute
 
 var errStopped = errors.New("the sandbox was stopped")
 
@@ -38,6 +38,26 @@ type Options struct {
 	NoOperator bool
 	// Progress hears of first-use installation.
 	Progress io.Writer
+}
+
+// Fingerprints gives, for each setting that is set, a text that changes with its value and with the files that it names.
+func (o Options) Fingerprints() map[string]string {
+	prints := map[string]string{}
+	for name, value := range map[string]string{"E2E_AGENT_PACKAGE": o.AgentPackage, "E2E_IMAGE_MAP": o.ImageMap} {
+		if value != "" {
+			prints[name] = redact.Text(value) + " (" + tools.Digest(value) + ")"
+		}
+	}
+	if o.OllamaModels != "" {
+		prints["E2E_OLLAMA_MODELS"] = o.OllamaModels
+	}
+	return prints
+}
+
+// Check reads the files that the options name, and starts nothing.
+func (o Options) Check() error {
+	_, err := loadImageMap(o.ImageMap)
+	return err
 }
 
 // A Sandbox is a running target.
@@ -74,12 +94,12 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 		return nil, err
 	}
 
-	s := &Sandbox{}
+	s := &Sandbox{Description: Description{Settings: options.Fingerprints()}}
 	if s.Dir, s.release, err = claimStateDir(); err != nil {
 		return nil, err
 	}
 	s.life, s.end = context.WithCancelCause(context.WithoutCancel(ctx))
-	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("not up after %s; is the machine overloaded?", startTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeouts.Start, fmt.Errorf("not up after %s; on a busy machine, raise E2E_TIMEOUT_SCALE", timeouts.Start))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { s.end(context.Cause(ctx)) })()
 	if err := s.boot(found, mapped, options); err != nil {
@@ -114,9 +134,12 @@ func (s *Sandbox) fail(part, detail string) {
 	}
 }
 
+// A rare collection saves CPU time. These soft limits keep the heaps from growing with it.
+var memoryLimits = map[string]string{"API server": "450MiB"}
+
 func (s *Sandbox) launch(name, program string, args ...string) error {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = s.Dir, []string{"HOME=" + s.Dir, "ETCD_UNSUPPORTED_ARCH=arm64", "GOGC=300"}
+	cmd.Dir, cmd.Env = s.Dir, []string{"HOME=" + s.Dir, "ETCD_UNSUPPORTED_ARCH=arm64", "GOGC=300", "GOMEMLIMIT=" + cmp.Or(memoryLimits[name], "150MiB")}
 	process, err := supervisor.StartLogged(cmd, s.logPath(name))
 	if err != nil {
 		return fmt.Errorf("starting the %s: %w; delete %s to have it installed again", name, err, filepath.Dir(filepath.Dir(program)))

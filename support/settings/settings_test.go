@@ -57,3 +57,16 @@ func TestAMisspeltVariableIsNoticed(t *testing.T) {
 		HaveField("Unknown", []string{"E2E_NAMESAPCE"}), HaveField("Given", map[string]string{"E2E_KEEP": "1"}),
 	))
 }
+
+func TestTheManualHasEverySettingAndNoOther(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/settings.md")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	var documented, defined []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| `--([\\w-]+)` \\|").FindAllStringSubmatch(string(manual), -1) {
+		documented = append(documented, row[1]+" "+row[2])
+	}
+	for _, setting := range All {
+		defined = append(defined, setting.Variable+" "+setting.Flag())
+	}
+	NewWithT(t).Expect(documented).To(ConsistOf(defined))
+}

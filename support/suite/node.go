@@ -2,48 +2,44 @@ package suite
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
-	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
-	"github.com/kaos-acceptance/kaos-acceptance/support/known"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
-const maxMessageBytes = 8 << 10
+const (
+	maxMessageBytes = 8 << 10
+	specNodes       = types.NodeTypeIt | types.NodeTypeBeforeAll | types.NodeTypeBeforeEach | types.NodeTypeJustBeforeEach
+)
 
-// aroundNode gives every node of a spec a deadline, ends it when the run cannot go on,
-// and holds a spec on the known-failure list to exactly its failure.
+// aroundNode gives every node of a spec a deadline, and ends it when the run cannot go on.
 func aroundNode(ctx context.Context, body func(context.Context)) {
 	node := runningNode()
-	if !node.Is(types.NodeTypeIt | types.NodeTypeBeforeAll | types.NodeTypeBeforeEach | types.NodeTypeJustBeforeEach) {
+	if !node.Is(specNodes) {
 		body(ctx)
 		return
 	}
-	if process.alive.Err() != nil {
-		abort()
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	defer context.AfterFunc(process.alive, func() { cancel(context.Cause(process.alive)) })()
-	ctx, stop := context.WithTimeout(ctx, timeouts.Model+3*timeouts.Ready)
-	defer stop()
+	abortIfEnded()
+	spec := ginkgo.CurrentSpecReport()
+	own.Spec.Text, own.Spec.Labels = spec.FullText(), spec.Labels()
+	ctx, cancel := own.Bound(ctx)
+	defer cancel()
 	defer failOnPanic()
-
-	var expected known.List
-	if node == types.NodeTypeIt {
-		expected = process.known.For(ginkgo.CurrentSpecReport().FullText(), process.info.Components)
-	}
-	if len(expected) == 0 {
-		body(ctx)
-	} else {
-		expectFailure(expected, func() { body(ctx) })
+	body(ctx)
+	if node == types.NodeTypeIt && own.Spec.Outcome == verdict.NotRun {
+		own.Spec.Outcome, own.Spec.Attempts = verdict.Held, spec.NumAttempts
+		settle(0)
 	}
 }
 
@@ -54,7 +50,8 @@ func failOnPanic() {
 	case types.GinkgoError: // how Fail and Skip end a node
 		panic(value)
 	default:
-		fail(fmt.Sprintf("panic: %v", value))
+		message := fmt.Sprintf("panic: %v", value)
+		fail(message, failure.Failure{Seen: message})
 	}
 }
 
@@ -65,55 +62,71 @@ func runningNode() types.NodeType {
 	return types.NodeTypeInvalid
 }
 
-func expectFailure(expected known.List, body func()) {
-	current.expected = expected
-	defer func() { current.expected = nil }()
-	body()
-	current.Reason = fmt.Sprintf("it passed, but %s lists it as a known failure; remove that entry or narrow its versions", expected[0].Position)
-	ginkgo.Fail(current.Reason)
+// must fails with the error's own words.
+func must(err error) {
+	if err != nil {
+		fail(err.Error(), failure.FromError(err))
+	}
 }
 
-// fail is Gomega's fail handler. Every failure passes through here, and so is redacted.
-func fail(message string, callerSkip ...int) {
-	skip := 1
-	if len(callerSkip) > 0 {
-		skip += callerSkip[0]
+// setUp is must for a step whose failure blocks a spec rather than fails it.
+func setUp(err error) {
+	if errors.Is(err, deploy.ErrSharedBroken) {
+		own.GiveUp(err)
 	}
-	skip = framesToSpec(skip)
-	message = redact.Clip(message, maxMessageBytes)
-	if process.alive.Err() != nil && !ginkgo.CurrentSpecReport().LeafNodeType.Is(types.NodeTypesForSuiteLevelNodes) {
-		abort()
+	if err != nil {
+		own.Spec.Outcome = verdict.SetUpFailed
+		must(err)
 	}
-	if current.settingUp > 0 {
-		current.Verdict = report.Blocked
-	} else if entry, listed := current.expected.Explaining(message, evidence.Plain(message)); listed {
-		// Ginkgo has no expected failure. A skip keeps it from counting as a pass.
-		current.Verdict, current.Reason = report.KnownFailure, entry.Reason
-		current.Failure = &report.Failure{Message: message}
-		ginkgo.Skip("known failure: "+entry.Reason, skip)
-	} else if len(current.expected) > 0 {
-		message += fmt.Sprintf("\n\nThis is not the failure that %s expects: %s", current.expected[0].Position, current.expected[0].Expected)
-	}
-	ginkgo.Fail(message, skip)
 }
 
-// framesToSpec moves a failure's location out of this package, to the spec's own line.
-func framesToSpec(skip int) int {
-	for depth := skip; ; depth++ {
-		_, file, _, ok := runtime.Caller(depth + 1)
-		if !ok {
-			return skip
-		} else if strings.HasSuffix(file, "_test.go") {
-			return depth
+// fail is where every failure passes through, and so is redacted.
+func fail(message string, f failure.Failure) {
+	clip := func(text string) string { return redact.Clip(text, maxMessageBytes) }
+	skip, location := framesToSpec()
+	node := runningNode()
+	if !node.Is(specNodes) {
+		ginkgo.Fail(clip(message), skip)
+	}
+	abortIfEnded()
+	if f.Object != "" {
+		f.Seen += "\n(" + f.Object + ")"
+	}
+	own.Spec.Failure = &report.Failure{Message: clip(message), Location: location, Expected: clip(f.Wanted), Observed: clip(f.Seen), Layer: f.Layer}
+	if node != types.NodeTypeIt {
+		own.Spec.Outcome = verdict.SetUpFailed
+	} else if own.Spec.Outcome != verdict.SetUpFailed {
+		own.Spec.Outcome = verdict.Failed
+	}
+	settle(skip + 1)
+}
+
+// settle tells Ginkgo the running spec's verdict. A skip keeps a known failure from counting as a pass.
+func settle(skip int) {
+	switch spec := own.Rules().Spec(own.Spec); {
+	case spec.Verdict.Red():
+		ginkgo.Fail(spec.Failure.Message, skip)
+	case spec.Verdict != report.Passed:
+		ginkgo.Skip(string(spec.Verdict)+": "+spec.Reason, skip)
+	}
+}
+
+var plumbing = regexp.MustCompile(`^(runtime\.|reflect\.|github\.com/onsi/|.*/kaos-acceptance/(support/suite|internal/failure)\.|.*/acceptance\.must\[)`)
+
+// framesToSpec finds the spec's own line, from the caller of this function.
+func framesToSpec() (skip int, location string) {
+	for depth := 1; ; depth++ {
+		counter, file, line, found := runtime.Caller(depth)
+		if !found {
+			return 0, ""
+		} else if !plumbing.MatchString(runtime.FuncForPC(counter).Name()) {
+			return depth - 1, fmt.Sprintf("%s:%d", checkout.Source(file), line)
 		}
 	}
 }
 
-func abort() { ginkgo.AbortSuite(redact.Text(context.Cause(process.alive).Error()), 1) }
-
-// setUp runs steps whose failure blocks a spec rather than fails it.
-func setUp(steps func()) {
-	current.settingUp++
-	defer func() { current.settingUp-- }()
-	steps()
+func abortIfEnded() {
+	if reason := own.Ended(); reason != nil {
+		ginkgo.AbortSuite(redact.Text(reason.Error()), 1)
+	}
 }

@@ -60,7 +60,7 @@ func (t *Target) detectVersions(ctx context.Context, probe *cluster.Bundle) erro
 		add(fromImage(component.Operator, image))
 	}
 	for _, runtime := range [][2]string{{component.Agent, "agent"}, {component.LiteLLM, "model"}, {component.PythonString, "tools"}} {
-		err := until(ctx, func(ctx context.Context) error {
+		err := cluster.Until(ctx, func(ctx context.Context) error {
 			deployment, err := probe.Ref(runtime[1]).Deployment(ctx)
 			if err != nil {
 				state, _ := probe.Ref(runtime[1]).State(ctx)

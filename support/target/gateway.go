@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
@@ -29,7 +30,7 @@ func (t *Target) reachGateway(ctx context.Context, name types.NamespacedName, pa
 	brief, cancel := context.WithTimeout(ctx, defaultURLTimeout)
 	defer cancel()
 	local := gateway.Config{URL: defaultGatewayURL, Host: t.Gateway.Host}
-	if checkGateway(brief, local, path) == nil && lacksRoute(brief, local, "/absent"+path) {
+	if checkGateway(brief, local, path) == nil {
 		t.Gateway.URL = defaultGatewayURL
 		return nil
 	}
@@ -44,24 +45,15 @@ func (t *Target) reachGateway(ctx context.Context, name types.NamespacedName, pa
 	return checkGateway(ctx, t.Gateway, path)
 }
 
-// lacksRoute tells the gateway from a broken proxy, which gives a server error for every path.
-func lacksRoute(ctx context.Context, config gateway.Config, path string) bool {
-	client, err := gateway.New(config)
-	if err != nil {
-		return false
-	}
-	response, _ := client.Route(path).Get(ctx, "")
-	return response.Status == http.StatusNotFound
-}
-
-// checkGateway wants a server error: only a gateway that knows the route has a reason for one.
+// checkGateway wants a server error for the route, since only a gateway that knows it has a reason for one,
+// and none for a path without a route, which a broken proxy would answer alike.
 func checkGateway(ctx context.Context, config gateway.Config, path string) error {
 	client, err := gateway.New(config)
 	if err != nil {
 		return err
 	}
-	return until(ctx, func(ctx context.Context) error {
-		response, err := client.Route(path).Get(ctx, "")
+	return cluster.Until(ctx, func(ctx context.Context) error {
+		response, err := client.Route(path).Get(retry.Never(ctx), "")
 		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 			return cluster.Hopeless(fmt.Errorf("the gateway's certificate is not trusted: %w; set E2E_GATEWAY_CA, or E2E_GATEWAY_HOST for its name", err))
 		} else if err != nil {
@@ -78,6 +70,9 @@ func checkGateway(ctx context.Context, config gateway.Config, path string) error
 			return fmt.Errorf("%s answers %d for a route that the Gateway has accepted, so it is not that gateway; check GATEWAY_URL, its path prefix and E2E_GATEWAY_HOST",
 				config.URL, response.Status)
 		}
-		return nil
+		if response, err = client.Route("/absent"+path).Get(retry.Never(ctx), ""); response.Status >= http.StatusInternalServerError {
+			return fmt.Errorf("the gateway at %s fails for every path: %s; check the gateway's pods, and any proxy in front of it", config.URL, response.GomegaString())
+		}
+		return err
 	})
 }

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +11,12 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
@@ -62,9 +66,7 @@ func (r *Release) Install(ctx context.Context) error {
 	}
 
 	install := append([]string{"install", releaseName, "--create-namespace", "--skip-crds", "--values", "-"}, chart...)
-	if r.Run != "" {
-		install = append(install, "--labels", installerLabel+"="+r.Run)
-	}
+	install = append(install, "--labels", labels.Merge(sourceLabels(r.Chart, r.ValuesFile), labels.Set{installerLabel: cmp.Or(r.Run, "none")}).String())
 	if r.ValuesFile != "" {
 		install = append(install, "--values", r.ValuesFile)
 	}
@@ -85,7 +87,7 @@ func (r *Release) helm(ctx context.Context, args ...string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	helm, err := cache.Program(ctx, "helm")
+	helm, err := cache.Install(ctx, "helm")
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +95,7 @@ func (r *Release) helm(ctx context.Context, args ...string) ([]byte, error) {
 	if r.Access.Kubeconfig != "" {
 		args = append(args, "--kubeconfig", r.Access.Kubeconfig)
 	}
-	cmd := exec.Command(helm, args...)
+	cmd := exec.Command(helm.Bin("helm"), args...)
 	cmd.Stdin = strings.NewReader(defaultValues)
 	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
 	defer cancel()
@@ -103,7 +105,7 @@ func (r *Release) helm(ctx context.Context, args ...string) ([]byte, error) {
 func awaitOperator(ctx context.Context, c *cluster.Client) error {
 	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
 	defer cancel()
-	return until(ctx, func(ctx context.Context) error {
+	return cluster.Until(ctx, func(ctx context.Context) error {
 		operator, err := FindOperator(ctx, c)
 		if operator == nil {
 			return errors.Join(errors.New("no Deployment is labelled app.kubernetes.io/name=kaos-operator; is this a KAOS chart?"), err)
@@ -117,8 +119,40 @@ func awaitOperator(ctx context.Context, c *cluster.Client) error {
 	})
 }
 
+// sourceLabels mark a release with what it was made from.
+func sourceLabels(chart, values string) labels.Set {
+	set := labels.Set{}
+	for name, source := range map[string]string{"chart": chart, "values": values} {
+		if source != "" {
+			set["kaos-acceptance/"+name] = tools.Digest(source)
+		}
+	}
+	return set
+}
+
+// checkRelease refuses a chart or values that the operator which was already there is not made from.
+func (t *Target) checkRelease(ctx context.Context) error {
+	wanted := sourceLabels(t.settings.Chart, t.settings.HelmValues)
+	if len(wanted) == 0 {
+		return nil
+	} else if records, _ := t.releaseRecords(ctx, wanted); len(records) > 0 {
+		return nil
+	} else if t.settings.OperatorExternal && !t.Platform().Local() {
+		fmt.Fprintln(t.out, "Warning: with OPERATOR_MANAGED_EXTERNALLY, the suite does not install E2E_CHART or HELM_VALUES_FILE")
+		return nil
+	}
+	return fmt.Errorf("%s already has an operator that is not from this E2E_CHART or HELM_VALUES_FILE, so they would not be tested; "+
+		"unset them, or remove that operator (helm uninstall, or sandbox down)", t.Name)
+}
+
+func (t *Target) releaseRecords(ctx context.Context, with labels.Set) ([]metav1.PartialObjectMetadata, error) {
+	records := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
+	err := t.client.List(ctx, &records, client.InNamespace(releaseNamespace), client.MatchingLabels(with))
+	return records.Items, err
+}
+
 func (t *Target) mayInstall() bool {
-	if t.Embedded != nil {
+	if !t.settings.Cluster {
 		return t.settings.Chart != ""
 	}
 	_, builtIn := t.Components.Find(component.Operator)
@@ -135,11 +169,8 @@ func (t *Target) ensureOperator(ctx context.Context) (fresh bool, err error) {
 		}
 		return true, awaitOperator(ctx, t.client)
 	}
-	release := &Release{Access: t.Access, Chart: t.settings.Chart, ValuesFile: t.settings.HelmValues, Out: t.out, Run: t.Run}
-	if t.Sandbox != nil {
-		release.Set = t.Sandbox.ChartValues
-	}
-	if t.Embedded == nil {
+	release := &Release{Access: t.Access, Chart: t.settings.Chart, ValuesFile: t.settings.HelmValues, Set: t.chartValues, Out: t.out, Run: t.Run}
+	if t.settings.Cluster {
 		fmt.Fprintf(t.out, "Installing the operator on %s as Helm release %s/%s\n", t.Name, releaseNamespace, releaseName)
 		t.closers = append(t.closers, func(ctx context.Context) error { return t.uninstall(ctx, release) })
 	}
@@ -148,13 +179,12 @@ func (t *Target) ensureOperator(ctx context.Context) (fresh bool, err error) {
 
 // uninstall removes the release that this run installed, unless anything still needs an operator. The CRDs stay.
 func (t *Target) uninstall(ctx context.Context, release *Release) error {
-	records := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
-	if err := t.client.List(ctx, &records, client.InNamespace(releaseNamespace), client.MatchingLabels{installerLabel: t.Run}); len(records.Items) == 0 {
+	if records, err := t.releaseRecords(ctx, labels.Set{installerLabel: t.Run}); len(records) == 0 {
 		return err
 	}
 	waiting, cancel := context.WithTimeout(ctx, timeouts.React)
 	defer cancel()
-	if err := until(waiting, t.checkOperatorUnused); err != nil {
+	if err := cluster.Until(waiting, t.checkOperatorUnused); err != nil {
 		fmt.Fprintf(t.out, "The operator stays, because %v. To remove it: helm uninstall %s -n %s\n", err, releaseName, releaseNamespace)
 		return nil
 	}
@@ -180,9 +210,9 @@ func (t *Target) checkOperatorUnused(ctx context.Context) error {
 	for _, namespace := range namespaces.Items {
 		closing[namespace.Name] = namespace.DeletionTimestamp != nil
 	}
-	for _, kind := range []string{cluster.Agent, cluster.MCPServer, cluster.ModelAPI} {
-		list := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "kaos.tools/v1alpha1", Kind: kind + "List"}}
-		if err := t.client.List(ctx, &list); err != nil {
+	for _, kind := range kinds.Names() {
+		list := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: kinds.Group + "/" + kinds.Version, Kind: kind + "List"}}
+		if err := t.client.List(ctx, &list); err != nil && !meta.IsNoMatchError(err) {
 			return err
 		}
 		for _, object := range list.Items {

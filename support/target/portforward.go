@@ -1,7 +1,9 @@
 package target
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -9,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"sync/atomic"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -123,38 +126,81 @@ func (f *portForward) dialPod(ctx context.Context, pod string) (httpstream.Conne
 	}
 	url := f.client.Typed.CoreV1().RESTClient().Post().Resource("pods").Namespace(f.service.Namespace).Name(pod).SubResource("portforward").URL()
 	url.RawQuery = ""
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url.String(), nil)
+	webSocket, err := portforward.NewSPDYOverWebsocketDialerForStreaming(url, f.client.Config)
 	if err != nil {
 		return nil, err
 	}
-	tunnel, _, err := spdy.NegotiateStreaming(upgrader, &http.Client{Transport: transport}, request, portforward.PortForwardProtocolV1Name)
-	return tunnel, err
+	plain := spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: transport}, http.MethodPost, url)
+	dialer := portforward.NewFallbackDialerForStreaming(webSocket, plain, func(err error) bool {
+		return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err)
+	})
+	type outcome struct {
+		tunnel httpstream.Connection
+		err    error
+	}
+	dialed := make(chan outcome)
+	go func() { // a dialer takes no context
+		tunnel, _, err := dialer.Dial(portforward.PortForwardProtocolV1Name)
+		select {
+		case dialed <- outcome{tunnel, err}:
+		case <-ctx.Done():
+			if err == nil {
+				_ = tunnel.Close()
+			}
+		}
+	}()
+	select {
+	case result := <-dialed:
+		return result.tunnel, result.err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 }
 
 func (f *portForward) forward(ctx context.Context, local net.Conn) {
 	defer local.Close()
+	if err := f.relay(ctx, local); err != nil { // the caller speaks HTTP, and gets the cause as an answer
+		text := "the port-forward to the gateway failed: " + err.Error()
+		fmt.Fprintf(local, "HTTP/1.1 502 Bad Gateway\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%s", len(text), text)
+		_ = local.SetReadDeadline(time.Now().Add(time.Second))
+		_, _ = io.Copy(io.Discard, local) // closing over an unread request would reset the connection
+	}
+}
+
+// relay fails only while nothing has been answered.
+func (f *portForward) relay(ctx context.Context, local net.Conn) error {
 	tunnel, to, err := f.dial(ctx)
 	if err != nil {
-		return
+		return err
 	}
 	defer tunnel.Close()
-	var data httpstream.Stream
-	for _, streamType := range []string{corev1.StreamTypeError, corev1.StreamTypeData} { // the kubelet wants the pair
+	var streams [2]httpstream.Stream
+	for i, streamType := range []string{corev1.StreamTypeError, corev1.StreamTypeData} { // the kubelet wants the pair
 		headers := http.Header{}
 		headers.Set(corev1.StreamType, streamType)
 		headers.Set(corev1.PortHeader, strconv.Itoa(int(to.port)))
 		headers.Set(corev1.PortForwardRequestIDHeader, "0")
-		if data, err = tunnel.CreateStream(headers); err != nil {
-			return
-		}
-		if streamType == corev1.StreamTypeError {
-			go io.Copy(io.Discard, data) //nolint:errcheck // unread, it would block the tunnel
+		if streams[i], err = tunnel.CreateStream(headers); err != nil {
+			return err
 		}
 	}
+	complaint, data := make(chan []byte, 1), streams[1]
+	go func() {
+		text, _ := io.ReadAll(streams[0])
+		complaint <- text
+	}()
 	go func() {
 		_, _ = io.Copy(data, local)
 		_ = data.Close()
 	}()
-	_, _ = io.Copy(local, data)
-	_ = data.Reset()
+	answered, _ := io.Copy(local, data)
+	defer data.Reset() //nolint:errcheck // the tunnel closes next
+	if answered == 0 {
+		select {
+		case text := <-complaint:
+			return errors.New(cmp.Or(string(text), "the tunnel closed without an answer"))
+		case <-time.After(time.Second):
+		}
+	}
+	return nil
 }

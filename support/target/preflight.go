@@ -3,21 +3,19 @@ package target
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/version"
-	"k8s.io/client-go/rest"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
@@ -25,7 +23,11 @@ import (
 )
 
 // preflightBudget is one time limit for checks that an installation may come between.
-type preflightBudget struct{ left time.Duration }
+type preflightBudget struct {
+	left time.Duration
+	// leader is for the first answer of an operator that may have to wait for its lease.
+	leader time.Duration
+}
 
 func (b *preflightBudget) spend(ctx context.Context, check func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, b.left)
@@ -42,14 +44,10 @@ func (t *Target) checkAccess(ctx context.Context) error {
 	if t.Sandbox, err = sandbox.Describe(ctx, t.client); err != nil {
 		return fmt.Errorf("the API server refuses to read: %w; log in again, or check the kubeconfig", err)
 	}
-	timeouts.Set(t.Sandbox != nil, t.settings.TimeoutScale)
-	if t.Sandbox != nil {
-		t.Components = t.Sandbox.Components
-		maps.Copy(t.Missing, t.Sandbox.Limits)
-	} else if s := t.settings; s.ImageMap+s.AgentPackage+s.OllamaModels+s.Defect != "" {
-		return errors.New("E2E_IMAGE_MAP, E2E_AGENT_PACKAGE, E2E_OLLAMA_MODELS and E2E_DEFECT work only on the sandbox; unset them")
-	} else {
-		t.Components = component.List{{Name: "kubernetes", Version: kubernetes, Real: true}}
+	timeouts.Set(t.Platform().Local(), t.settings.TimeoutScale)
+	t.Components = component.List{{Name: "kubernetes", Version: kubernetes, Real: true}}
+	if err := t.Platform().Describe(t); err != nil {
+		return err
 	}
 	if t.settings.Namespace != "" {
 		t.Missing[capability.Namespaces] = "E2E_NAMESPACE confines the run to one namespace"
@@ -58,15 +56,11 @@ func (t *Target) checkAccess(ctx context.Context) error {
 }
 
 func (t *Target) serverVersion(ctx context.Context) (string, error) {
-	transport, err := rest.TransportFor(t.client.Config)
-	if err != nil {
-		return "", err
-	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(t.client.Config.Host, "/")+"/version", nil)
 	if err != nil {
 		return "", err
 	}
-	response, err := transport.RoundTrip(request)
+	response, err := t.client.HTTP.Transport.RoundTrip(request)
 	if err != nil {
 		return "", fmt.Errorf("the API server cannot be reached: %w; check that the cluster is up and that this is the right context", err)
 	}
@@ -97,9 +91,13 @@ func refusal(status int, location string) string {
 func (t *Target) checkPermissions(ctx context.Context) error {
 	write, read := "get list create patch delete", "get list"
 	needed := [][3]string{
-		{"kaos.tools", "agents", write}, {"kaos.tools", "mcpservers", write}, {"kaos.tools", "modelapis", write},
 		{"", "secrets", write}, {"", "configmaps", write}, {"", "pods", "list delete"}, {"", "services", "get"},
 		{"apps", "deployments", read}, {"gateway.networking.k8s.io", "httproutes", "get"},
+	}
+	for _, kind := range kinds.All {
+		if !kind.Optional {
+			needed = append(needed, [3]string{kinds.Group, kind.Plural(), write})
+		}
 	}
 	mend := "apply manifests/rbac/role.yaml in " + t.settings.Namespace + ", and bind it to this user"
 	if t.settings.Namespace == "" {
@@ -140,20 +138,17 @@ func (t *Target) checkPermissions(ctx context.Context) error {
 }
 
 func (t *Target) checkCRDs(ctx context.Context) error {
-	for _, crds := range []struct{ version, plural, mend string }{
-		{"kaos.tools/v1alpha1", "agents", kaosCRDMend}, {"kaos.tools/v1alpha1", "mcpservers", kaosCRDMend},
-		{"kaos.tools/v1alpha1", "modelapis", kaosCRDMend},
-		{"gateway.networking.k8s.io/v1", "httproutes", "install a Gateway API implementation, as kaos system install --gateway-enabled does"},
-	} {
-		served, err := t.client.Typed.Discovery().RESTClient().Get().AbsPath("/apis", crds.version).DoRaw(ctx)
-		if err != nil && !apierrors.IsNotFound(err) {
+	need := func(version, plural, fix string) error {
+		served, err := t.client.Serves(ctx, version, plural)
+		if err == nil && !served {
+			return fmt.Errorf("CRD not found: %s in %s; %s", plural, version, fix)
+		}
+		return err
+	}
+	for _, kind := range slices.Backward(kinds.All) {
+		if err := need(kinds.Group+"/"+kinds.Version, kind.Plural(), "install KAOS, or unset OPERATOR_MANAGED_EXTERNALLY to let the suite do it"); err != nil && !kind.Optional {
 			return err
 		}
-		if !strings.Contains(string(served), `"name":"`+crds.plural+`"`) {
-			return fmt.Errorf("CRD not found: %s in %s; %s", crds.plural, crds.version, crds.mend)
-		}
 	}
-	return nil
+	return need("gateway.networking.k8s.io/v1", "httproutes", "install a Gateway API implementation, as kaos system install --gateway-enabled does")
 }
-
-const kaosCRDMend = "install KAOS, or unset OPERATOR_MANAGED_EXTERNALLY to let the suite do it"

@@ -2,6 +2,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,9 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/overlay"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
@@ -60,8 +63,23 @@ func (a *Access) Connect() (*cluster.Client, error) {
 	}
 	redact.Add(config.BearerToken)
 	redact.Add(config.Password)
+	redact.Add(string(config.KeyData))
 	config.QPS, config.Timeout, config.WarningHandler = -1, timeouts.Call, rest.NoWarnings{}
 	return cluster.Connect(config)
+}
+
+// WriteKubeconfig writes one that has only this context, so that its user can reach no other cluster.
+func (a Access) WriteKubeconfig(path, namespace string) error {
+	config, err := a.Loader().RawConfig()
+	if err != nil {
+		return err
+	}
+	config.CurrentContext = a.Context
+	if err := clientcmdapi.MinifyConfig(&config); err != nil {
+		return err
+	}
+	config.Contexts[config.CurrentContext].Namespace = namespace
+	return clientcmd.WriteToFile(config, path)
 }
 
 // A Target is a checked system under test, with whatever was started to reach it.
@@ -76,6 +94,8 @@ type Target struct {
 	out      io.Writer
 	client   *cluster.Client
 	closers  []func(context.Context) error
+	// chartValues attach a chart to the platform's gateway.
+	chartValues []string
 }
 
 // Open starts or connects, installs the operator if that is asked for, and runs the preflight.
@@ -85,18 +105,21 @@ func Open(ctx context.Context, s settings.Settings, out io.Writer) (*Target, err
 		Run: cluster.NewRunID(), Access: Access{Context: s.Context}, Gateway: s.Gateway, Missing: capability.Missing{},
 	}}
 	timeouts.Set(!s.Cluster, s.TimeoutScale)
-	if !s.Cluster {
-		if err := t.startSandbox(ctx); err != nil {
-			return t, err
+	var platform Platform = &ownSandbox{}
+	if s.Cluster {
+		platform = anyCluster{}
+	}
+	err := platform.Open(ctx, t)
+	t.closers = append(t.closers, func(context.Context) error {
+		platform.Close()
+		return nil
+	})
+	if err == nil {
+		if err = t.prepare(ctx); err != nil {
+			err = cmp.Or(t.Platform().Failure(), err)
 		}
 	}
-	if err := t.prepare(ctx); err != nil {
-		if t.Sandbox != nil && t.Sandbox.Failure() != nil {
-			err = t.Sandbox.Failure()
-		}
-		return t, err
-	}
-	return t, nil
+	return t, err
 }
 
 // Close undoes what Open did, other than the Namespace.
@@ -115,42 +138,33 @@ func SandboxOptions(s settings.Settings, progress io.Writer) sandbox.Options {
 	}
 }
 
-func (t *Target) startSandbox(ctx context.Context) (err error) {
-	t.Name = "the sandbox"
-	if t.Embedded, err = sandbox.Start(ctx, SandboxOptions(t.settings, t.out)); err != nil {
-		return err
-	}
-	t.closers = append(t.closers, func(context.Context) error {
-		t.Embedded.Stop()
-		return nil
-	})
-	t.Access, t.Gateway = Access{Kubeconfig: t.Embedded.Kubeconfig}, gateway.Config{URL: t.Embedded.GatewayURL}
-	return nil
-}
-
 func (t *Target) prepare(ctx context.Context) (err error) {
 	if t.client, err = t.Access.Connect(); err != nil {
 		return err
 	}
-	if t.Embedded == nil {
-		t.Name = fmt.Sprintf("context %s at %s", t.Access.Context, t.client.Config.Host)
+	if t.client.Overlay, err = overlay.Load(t.settings.Overlay); err != nil {
+		return err
 	}
+	t.Name = cmp.Or(t.Name, fmt.Sprintf("context %s at %s", t.Access.Context, t.client.Config.Host))
 	budget := preflightBudget{left: timeouts.Preflight}
 	if err := budget.spend(ctx, t.checkAccess); err != nil {
 		return fmt.Errorf("preflight of %s: %w", t.Name, err)
 	}
+	fresh := false
 	if t.mayInstall() {
-		if fresh, err := t.ensureOperator(ctx); err != nil {
+		if fresh, err = t.ensureOperator(ctx); err != nil {
 			return fmt.Errorf("installing the operator on %s: %w", t.Name, err)
-		} else if fresh {
-			budget.left = timeouts.Ready // a new Gateway's proxy has yet to be pulled and started
 		}
 	}
-	if err := budget.spend(ctx, t.checkKAOS); err != nil {
-		return fmt.Errorf("preflight of %s: %w", t.Name, err)
+	if fresh {
+		budget.left = timeouts.Ready // a new Gateway's proxy has yet to be pulled and started
+	} else if operator, err := FindOperator(ctx, t.client); err != nil || operator != nil && operator.Status.ReadyReplicas > 0 {
+		budget.leader = timeouts.Leader
 	}
-	if t.Embedded != nil && (t.settings.ImageMap != "" || t.settings.AgentPackage != "") {
-		return t.checkRuntimes(ctx)
+	if err := t.checkKAOS(ctx, &budget); err != nil {
+		return fmt.Errorf("preflight of %s: %w", t.Name, err)
+	} else if !fresh {
+		return t.checkRelease(ctx)
 	}
 	return nil
 }

@@ -27,8 +27,8 @@ func (i Info) Watch(ctx context.Context, apiServerURL string) error {
 	}
 	refusals := map[string]int{} // has an address once it has answered
 	for {
-		if i.Sandbox != nil && i.Sandbox.Failure() != nil {
-			return i.Sandbox.Failure()
+		if err := i.Platform().Failure(); err != nil {
+			return err
 		}
 		for address, loss := range watched {
 			_, answered := refusals[address]

@@ -24,6 +24,10 @@ var (
 	Quiet time.Duration
 	// Preflight is for all checks of the target together.
 	Preflight time.Duration
+	// Leader is for an operator's first answer. After a restart it waits out the old pod's lease of 15 seconds.
+	Leader time.Duration
+	// Start is for a sandbox to start.
+	Start time.Duration
 )
 
 func init() { Set(false, 1) }
@@ -44,4 +48,6 @@ func Set(sandbox bool, scale float64) {
 	Page = seconds(120, 420)
 	Quiet = seconds(1, 3)
 	Preflight = seconds(13, 13)
+	Leader = seconds(30, 30)
+	Start = seconds(180, 180)
 }

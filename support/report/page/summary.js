@@ -7,6 +7,10 @@ function showSummary() {
     `Run ${run.id} on ${run.target || "no target"}, started ${new Date(run.started).toLocaleString()}, ` +
       `${seconds(run.seconds)} in ${run.processes} ${run.processes === 1 ? "process" : "processes"}.`,
   );
+  const passes = (real) => run.specs.filter((spec) => spec.verdict === "passed" && spec.real === real).length;
+  if (passes(true) + passes(false) > 0) byId("target").append(` Of the passes, ${passes(true)} tested real parts and ${passes(false)} only a stand-in.`);
+  if (run.retries) byId("target").append(` Retries: ${run.retries}.`);
+  for (const note of run.notes ?? []) byId("target").append(element("br"), note);
   if (run.problem) Object.assign(byId("problem"), { hidden: false, textContent: run.problem });
   if (run.defect) {
     const fate = {

@@ -41,15 +41,13 @@ type Plane struct {
 
 // Start runs etcd and the API server, and waits until the latter is ready.
 func Start(ctx context.Context, dir string, pool *ports.Pool, launch Launcher) (*Plane, error) {
-	var etcdPort, peerPort, apiPort int
-	for _, port := range []*int{&etcdPort, &peerPort, &apiPort} {
-		var err error
-		if *port, err = pool.Take(); err != nil {
-			return nil, err
-		}
+	apiPort, err := pool.Take()
+	if err != nil {
+		return nil, err
 	}
-	etcdURL, peerURL := "http://"+ports.Address(etcdPort), "http://"+ports.Address(peerPort)
-	err := launch("etcd", "etcd", "--data-dir="+filepath.Join(dir, "etcd"), "--unsafe-no-fsync", "--logger=zap",
+	// Whoever can write to etcd can run a pod. These are sockets in dir, which only its owner can enter.
+	const etcdURL, peerURL = "unix://etcd:1", "unix://etcd:2"
+	err = launch("etcd", "etcd", "--data-dir="+filepath.Join(dir, "etcd"), "--unsafe-no-fsync", "--logger=zap",
 		"--listen-client-urls="+etcdURL, "--advertise-client-urls="+etcdURL,
 		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL,
 		"--heartbeat-interval=20", "--election-timeout=100") // a lone member waits out one election
@@ -65,6 +63,8 @@ func Start(ctx context.Context, dir string, pool *ports.Pool, launch Launcher) (
 	err = launch("API server", "kube-apiserver", "--etcd-servers="+etcdURL,
 		"--bind-address=127.0.0.1", "--secure-port="+strconv.Itoa(apiPort), "--cert-dir="+dir,
 		"--tls-cert-file="+plane.CertFile, "--tls-private-key-file="+file("tls.key"),
+		"--kubelet-client-certificate="+plane.CertFile, "--kubelet-client-key="+file("tls.key"),
+		"--etcd-compaction-interval=30s", "--event-ttl=5m", // or a sandbox that stays up keeps growing
 		"--token-auth-file="+file("tokens.csv"), "--authorization-mode=RBAC",
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file="+file("accounts.key"), "--service-account-signing-key-file="+file("accounts.key"),
@@ -83,7 +83,7 @@ func Start(ctx context.Context, dir string, pool *ports.Pool, launch Launcher) (
 // collector looks for new kinds only every 30 seconds.
 func (p *Plane) StartControllers() error {
 	return p.launch("controller manager", "kube-controller-manager", "--kubeconfig="+p.Kubeconfig,
-		"--controllers=deployment,replicaset,endpointslice,garbagecollector,namespace",
+		"--controllers=deployment,replicaset,endpointslice,garbagecollector,namespace,resourcequota",
 		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=2000")
 }
 

@@ -15,6 +15,8 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/forkserver"
 )
 
+const maxImages = 1000
+
 // An Image is one entry of an image map.
 type Image struct {
 	// Match is a repository, and covers every tag.
@@ -86,19 +88,17 @@ func (m Map) With(other Map) Map {
 
 // Load reads a user's map. Only the built-in repositories may omit the command.
 func Load(path string, builtIn []string) (Map, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
 	var file struct {
 		Images Map `yaml:"images"`
 	}
-	if err := yamlfile.Decode(path, data, &file); err != nil {
+	source, err := yamlfile.Read(path, &file)
+	if err != nil {
 		return nil, err
+	} else if len(file.Images) > maxImages {
+		return nil, fmt.Errorf("%s lists more than %d images", path, maxImages)
 	}
 	for i := range file.Images {
 		image := &file.Images[i]
-		var err error
 		switch {
 		case image.Match == "":
 			err = errors.New(`an image needs "match", its repository`)
@@ -110,7 +110,7 @@ func Load(path string, builtIn []string) (Map, error) {
 			err = image.resolvePaths(filepath.Dir(path))
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", yamlfile.ItemPosition(path, data, "images", i), err)
+			return nil, fmt.Errorf("%s: %w", source.Position("images", i), err)
 		}
 	}
 	return file.Images, nil

@@ -71,6 +71,8 @@ func (c *container) run() {
 // supervise probes a started process until it ends or the pod stops.
 func (c *container) supervise(process *supervisor.Process, log string) *corev1.ContainerStateTerminated {
 	started := metav1.Now()
+	c.pod.node.groups.Store(process.Group(), c.pod.Namespace+"/"+c.pod.Name)
+	defer c.pod.node.groups.Delete(process.Group())
 	c.update(func() {
 		c.status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: started}}
 		c.status.RestartCount = int32(c.runs)

@@ -28,7 +28,7 @@ type Config struct {
 	Dir    string
 	Ports  *ports.Pool
 	Images images.Map
-	// Cert secures the endpoint for logs and port-forwards.
+	// Cert secures the endpoint for logs and port-forwards. A caller must hold it too.
 	Cert tls.Certificate
 	// NetworkEnv gives the variables that connect a pod to the pod network.
 	NetworkEnv func(namespace, pod string) map[string]string
@@ -36,6 +36,8 @@ type Config struct {
 	WriteKubeconfig func(path, token string) error
 	// EditEnv may change a container's environment just before it starts.
 	EditEnv func(pod string, env map[string]string)
+	// Exposed hears of a pod that listens beyond loopback.
+	Exposed func(warning string)
 	// Finished hears of a container that ended and will not restart.
 	Finished func(pod *corev1.Pod, code int, log string)
 }
@@ -48,6 +50,10 @@ type Node struct {
 	mu     sync.Mutex
 	pods   map[types.UID]*pod
 	lastIP netip.Addr
+
+	groups    sync.Map // each running container's process group, with its pod's name
+	checking  sync.Mutex
+	listeners map[string]netip.AddrPort
 }
 
 // An Endpoint is a port of a running pod.
@@ -83,6 +89,7 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 		DeleteFunc: n.forget,
 	})
 	n.running.Go(func() { informer.RunWithContext(ctx) })
+	n.running.Go(func() { n.watchExposure(ctx) })
 	return n, err
 }
 

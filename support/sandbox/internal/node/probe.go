@@ -32,6 +32,7 @@ func (c *container) probeReadiness(ctx context.Context) {
 				return
 			}
 		}
+		c.pod.node.CheckExposure()
 		c.update(func() { c.status.Ready = true })
 		for failures := int32(0); failures < probe.FailureThreshold; {
 			if !pause(ctx, time.Duration(probe.PeriodSeconds)*time.Second) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -30,7 +31,15 @@ func (n *Node) serve(ctx context.Context) (port int, err error) {
 	if port, err = n.Ports.Take(); err != nil {
 		return 0, err
 	}
-	listener, err := tls.Listen("tcp", ports.Address(port), &tls.Config{Certificates: []tls.Certificate{n.Cert}, MinVersion: tls.VersionTLS12})
+	listener, err := tls.Listen("tcp", ports.Address(port), &tls.Config{
+		Certificates: []tls.Certificate{n.Cert}, MinVersion: tls.VersionTLS12, ClientAuth: tls.RequireAnyClientCert,
+		VerifyConnection: func(state tls.ConnectionState) error {
+			if !bytes.Equal(state.PeerCertificates[0].Raw, n.Cert.Certificate[0]) {
+				return errors.New("only the sandbox's API server may connect")
+			}
+			return nil
+		},
+	})
 	if err != nil {
 		return 0, err
 	}

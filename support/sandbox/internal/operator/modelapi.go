@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/operator/api"
@@ -36,7 +37,7 @@ func planModelAPI(_ context.Context, resource api.Resource) (plan, error) {
 func planHosted(spec api.ModelAPISpec) plan {
 	store := []corev1.VolumeMount{{Name: "ollama-data", MountPath: "/root/.ollama"}}
 	container := server("model-api", OllamaImage, 11434, "/", spec.Container.Env)
-	container.VolumeMounts = store
+	container.VolumeMounts, container.Resources = store, ptr.Deref(spec.Container.Resources, container.Resources)
 	return plan{pod: corev1.PodSpec{
 		InitContainers: []corev1.Container{{
 			Name: "pull-model", Image: OllamaImage, VolumeMounts: store, Command: []string{"/bin/sh", "-c"},
@@ -67,6 +68,7 @@ func planProxy(name string, spec api.ModelAPISpec) (plan, error) {
 	env.override(spec.Container.Env)
 
 	container := server("model-api", LiteLLMImage+":main-stable", 8000, "/health/liveliness", env)
+	container.Resources = ptr.Deref(spec.Container.Resources, container.Resources)
 	container.Args = []string{"--config", "/etc/litellm/config.yaml", "--port", "8000"}
 	container.VolumeMounts = []corev1.VolumeMount{{Name: "config", MountPath: "/etc/litellm"}}
 	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: config.Name}}

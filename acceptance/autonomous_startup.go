@@ -1,0 +1,63 @@
+package acceptance
+
+import (
+	"net/http"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
+	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
+	"github.com/kaos-acceptance/kaos-acceptance/support/script"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+)
+
+var _ = Describe("A startup goal", Label("core"), early, suite.Needs(capability.AutonomousConfig), func() {
+	var goal string
+
+	BeforeEach(func() { goal = suite.Unique("Watch") })
+
+	// start scripts the model before the agent exists, since the agent calls it unasked.
+	start := func(ctx SpecContext, settings string, replies ...script.Reply) (gateway.Agent, recorder.Conversation) {
+		GinkgoHelper()
+		suite.Shared(ctx, "shared-model")
+		model := suite.Script(ctx, goal, replies...)
+		// The instructions tie later iterations to the script when the goal has left the history.
+		app := suite.Load("agent/startup.yaml").Edit("starter", "spec: {config: {instructions: %[1]s, autonomous: {goal: %[1]s, %s}}}", goal, settings)
+		if suite.Has(ctx, capability.AutonomousEnabled) {
+			app.Edit("starter", "spec: {config: {autonomous: {enabled: true}}}")
+		}
+		return app.Deploy(ctx).Agent("starter"), model
+	}
+	park := script.Say("Never sent.").Held()
+
+	It("runs at its interval, in one task that keeps working", func(ctx SpecContext) {
+		agent, model := start(ctx, "intervalSeconds: 1", script.Say("First look."), script.Say("Second look."), park)
+
+		Eventually(ctx, model.Count).Should(Equal(3))
+		requests := must(model.Requests(ctx))
+		Expect(requests[0].Transcript()).To(HaveExactElements("user: " + goal))
+		Expect(requests[1].Transcript()).To(HaveExactElements("user: "+goal, "assistant: First look.", ContainSubstring("This is iteration 2")))
+		Expect(min(requests[1].At-requests[0].At, requests[2].At-requests[1].At)).To(BeNumerically(">=", 1), "the fewest seconds between iterations")
+		Expect(must(agent.ListTasks(ctx)).Tasks).To(HaveExactElements(And(BeInState("working"), HaveField("Metadata", HaveKeyWithValue("trigger", "startup")))))
+	})
+
+	It("goes on after an iteration fails", func(ctx SpecContext) {
+		agent, model := start(ctx, "intervalSeconds: 0", script.Refuse(http.StatusBadRequest, "not now"), script.Say("Recovered."), park)
+
+		Eventually(ctx, model.Count).Should(Equal(3))
+		Expect(gateway.Contents(must(agent.Events(ctx, "")), "agent_response")).To(HaveExactElements("Recovered."))
+	})
+
+	It("goes on when maxIterRuntimeSeconds ends an iteration that overruns", func(ctx SpecContext) {
+		agent, model := start(ctx, "intervalSeconds: 0, maxIterRuntimeSeconds: 2", park.Forever())
+
+		// No reply is ever released, so only the limit can lead to a second request.
+		Eventually(ctx, model.Count).Should(BeNumerically(">=", 2))
+		events := must(agent.Events(ctx, ""))
+		Expect(gateway.Contents(events, "user_message")[:2]).To(HaveExactElements(goal, ContainSubstring("This is iteration 2")))
+		Expect(gateway.Contents(events, "agent_response")).To(BeEmpty())
+	})
+})

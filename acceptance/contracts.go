@@ -1,0 +1,134 @@
+package acceptance
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
+	"github.com/kaos-acceptance/kaos-acceptance/support/script"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+)
+
+var _ = Describe("The tenant contract", Ordered, ContinueOnFailure, Label("mcp", "contract"), earliest, func() {
+	type access struct {
+		Status int
+		Tenant string
+	}
+
+	var tenants *suite.App
+
+	// Each spec has a proxy and a script of its own.
+	BeforeAll(func(ctx SpecContext) { tenants = suite.Deploy(ctx, "contract/tenants.yaml") })
+
+	DescribeTable("holds for a ModelAPI whose Secret has",
+		func(ctx SpecContext, name string, expected access) {
+			model, prompt := tenants.Model(name), suite.Unique("Who am I")
+			backend := suite.Script(ctx, prompt, script.Say("You are served."))
+
+			_, err := model.Chat(ctx, "scripted", prompt)
+			observed := access{Status: gateway.StatusOf(err)}
+			requests := must(backend.Requests(ctx))
+			Expect(requests).NotTo(BeEmpty())
+			for _, request := range requests { // LiteLLM repeats a refused request
+				observed.Tenant += request.Tenant
+			}
+			suite.Contract(observed, expected)
+		},
+		Entry("tenant A's key", "tenant-a", access{Status: http.StatusOK, Tenant: "A"}),
+		Entry("tenant B's key", "tenant-b", access{Status: http.StatusForbidden}),
+	)
+
+	It("holds for agents of the same name in two namespaces", suite.Needs(capability.Namespaces), func(ctx SpecContext) {
+		type answers struct{ A, B string }
+		a := suite.Load("agent/neighbours.yaml").Park("model")
+		b := a.InAnotherNamespace(ctx)
+		a.Mock("north", script.Say("tenant A")).Apply(ctx, "model", "north")
+		b.Mock("north", script.Say("tenant B")).Deploy(ctx, "model", "north")
+		a.Await(ctx)
+		Expect(b.Name("north")).To(Equal(a.Name("north")))
+
+		suite.Contract(answers{
+			A: must(a.Agent("north").Chat(ctx, "Whose are you?")).Text,
+			B: must(b.Agent("north").Chat(ctx, "Whose are you?")).Text,
+		}, answers{A: "tenant A", B: "tenant B"})
+	})
+})
+
+var _ = Describe("The deadline contract", Ordered, ContinueOnFailure, Label("mcp", "contract"), func() {
+	type outcome struct{ Status, Value string }
+	var agent gateway.Agent
+
+	// The tool keeps no state, and each spec has a session and a script of its own.
+	BeforeAll(func(ctx SpecContext) { agent = suite.Deploy(ctx, "contract/deadline.yaml").Agent("agent") })
+
+	DescribeTable("holds for a latency of",
+		func(ctx SpecContext, latency int, expected outcome) {
+			prompt := suite.Unique("Look it up")
+			model := suite.Script(ctx, prompt, script.Call("lookup", script.Args{"latency": latency, "deadline": 100}), script.Say("Done."))
+			Expect(agent.Chat(ctx, prompt)).To(HaveText("Done."))
+
+			heard := strings.Join(must(model.ToolResults(ctx)), "\n")
+			observed := outcome{Status: "ok", Value: heard}
+			if strings.Contains(heard, "Error calling tool 'lookup': deadline 100 reached") {
+				observed = outcome{Status: "timeout", Value: regexp.MustCompile(`value \d+`).FindString(heard)}
+			}
+			suite.Contract(observed, expected)
+		},
+		Entry("99 of 100", 99, outcome{Status: "ok", Value: "value 42"}),
+		Entry("100 of 100", 100, outcome{Status: "timeout"}),
+	)
+})
+
+var _ = Describe("The storage contract", Label("mcp", "contract"), func() {
+	It("holds for the value 7 in a tenant's session", func(ctx SpecContext) {
+		type reads struct{ OwnSession, OtherSession, OtherAgent []string }
+		app := suite.Deploy(ctx, "contract/storage.yaml")
+		// ask returns the earlier user messages that the model is given with a new one.
+		ask := func(agent, session, text string) []string {
+			model := suite.Script(ctx, text, script.Say("Noted."))
+			Expect(app.Agent(agent).Chat(ctx, text, gateway.InSession(session))).To(HaveText("Noted."))
+			said := must(model.Requests(ctx))[0].Said("user")
+			return said[:len(said)-1]
+		}
+		write := suite.Unique("result") + " = 7"
+		ask("keeper", "tenant-A", write)
+
+		suite.Contract(reads{
+			OtherSession: ask("keeper", "tenant-B", suite.Unique("read")),
+			OtherAgent:   ask("stranger", "tenant-A", suite.Unique("read")),
+			OwnSession:   ask("keeper", "tenant-A", suite.Unique("read")),
+		}, reads{OwnSession: []string{write}, OtherSession: []string{}, OtherAgent: []string{}})
+	})
+})
+
+var _ = Describe("The effects contract", Label("mcp", "contract"), suite.Needs(capability.A2A), func() {
+	type ledger struct {
+		Effects  string
+		Receipts int
+	}
+
+	// The tool's count and the script are under a fresh key.
+	DescribeTable("holds for",
+		func(ctx SpecContext, deliveries int) {
+			agent, key := suite.SharedAgent(ctx), suite.Unique("request-1")
+			suite.Script(ctx, key, slices.Repeat([]script.Reply{record(key), script.Say("Applied.")}, deliveries)...)
+
+			receipts := map[string]bool{}
+			for range deliveries {
+				task := must(agent.SendMessage(ctx, gateway.Message(key).WithMessageID(key)))
+				Expect(task).To(BeInState("completed"))
+				receipts[task.ID] = true
+			}
+			suite.Contract(ledger{Effects: must(callsOf(key)(ctx)), Receipts: len(receipts)}, ledger{Effects: "1", Receipts: 1})
+		},
+		Entry("one request", 1),
+		Entry("the same request id sent twice", 2),
+	)
+})

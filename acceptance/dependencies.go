@@ -1,0 +1,59 @@
+package acceptance
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
+	"github.com/kaos-acceptance/kaos-acceptance/support/script"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+var _ = Describe("An Agent and its dependencies", ofOperator, Label("core"), early, func() {
+	It("converge when the Agent is created first", func(ctx SpecContext) {
+		app := suite.Load("trio.yaml").Edit("agent", "spec: {waitForDependencies: null}").Mock("agent", script.Call("version", nil), script.Say("Done."))
+		agent := app.Apply(ctx, "agent").Get("agent")
+		Eventually(ctx, agent.State).Should(HaveField("Status.Message", ContainSubstring(app.Name("model"))))
+
+		app.Deploy(ctx, "tools", "model")
+		Eventually(ctx, agent.State).WithTimeout(timeouts.Ready).Should(BeReady())
+		app.Await(ctx)
+		Expect(app.Agent("agent").Chat(ctx, "Which version?")).To(HaveText("Done."))
+		Expect(app.Agent("agent").Events(ctx, "")).To(ContainElement(gateway.ToolResult("version", "first")))
+	})
+
+	It("need not be ready together when waitForDependencies is false", func(ctx SpecContext) {
+		app := suite.Load("trio.yaml").Park("model", "tools").Apply(ctx)
+
+		Eventually(ctx, app.Get("agent").State).WithTimeout(timeouts.Ready).Should(BeReady())
+		Expect(app.Get("model").State(ctx)).To(BePending())
+		Expect(app.Get("tools").State(ctx)).To(BePending())
+	})
+
+	DescribeTable("are no longer ready after the loss of the",
+		func(ctx SpecContext, lost string) {
+			app := suite.Load("trio.yaml").Park("model", "tools").Deploy(ctx)
+
+			app.Delete(ctx, lost)
+			Eventually(ctx, app.Get("agent").State).Should(HaveField("Status.Message", ContainSubstring(app.Name(lost))))
+			Expect(app.Get("agent").State(ctx)).To(HaveField("Status.Ready", BeFalse()), "status.ready without its dependency")
+		},
+		Entry("ModelAPI", "model"),
+		Entry("MCPServer", "tools"),
+	)
+})
+
+var _ = DescribeTable("Deleting a resource removes its Deployment, Service, route and pods", ofOperator, Label("core"),
+	func(ctx SpecContext, name string) {
+		app := suite.Load("separate.yaml").Park().Apply(ctx, name)
+		ref := app.Get(name)
+		Eventually(ctx, ref.Children).Should(ConsistOf("Deployment", "Service", "HTTPRoute"))
+		Eventually(ctx, ref.PodStates).Should(HaveLen(1))
+
+		app.Delete(ctx, name)
+		Eventually(ctx, ref.Exists).Should(BeFalse(), "whether %s exists", ref)
+		Eventually(ctx, ref.Children).WithTimeout(timeouts.Ready).Should(BeEmpty(), "the children of %s", ref)
+		Eventually(ctx, ref.PodStates).WithTimeout(timeouts.Ready).Should(BeEmpty(), "the pods of %s", ref)
+	}, forEachKind())

@@ -1,0 +1,71 @@
+package acceptance
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+var _ = Describe("A Hosted ModelAPI", ofOperator, Ordered, ContinueOnFailure, Label("core"), func() {
+	var hosted cluster.Ref
+
+	BeforeAll(func(ctx SpecContext) {
+		hosted = suite.Load("modelapi/hosted.yaml").Park().Apply(ctx, "hosted").Get("hosted")
+		Eventually(ctx, hosted.Children).Should(ConsistOf("Deployment", "Service", "HTTPRoute"))
+	})
+
+	It("pulls its model into the volume that Ollama then serves from", func(ctx SpecContext) {
+		pod := must(hosted.Deployment(ctx)).Spec.Template.Spec
+		store := []corev1.VolumeMount{{Name: "ollama-data", MountPath: "/root/.ollama"}}
+
+		Expect(pod.InitContainers).To(HaveExactElements(And(
+			HaveField("Name", "pull-model"), HaveField("VolumeMounts", store),
+			HaveField("Args", ContainElement(ContainSubstring("ollama pull smollm2:135m"))),
+		)))
+		Expect(pod.Containers).To(HaveExactElements(And(
+			HaveField("Name", "model-api"), HaveField("Image", ContainSubstring("ollama")), HaveField("VolumeMounts", store),
+		)))
+	})
+
+	It("has a Service and an accepted route on Ollama's port", func(ctx SpecContext) {
+		Expect(must(hosted.Service(ctx)).Spec.Ports).To(HaveExactElements(And(
+			HaveField("Port", BeEquivalentTo(11434)), HaveField("TargetPort.IntVal", BeEquivalentTo(11434)),
+		)))
+		Eventually(ctx, hosted.HTTPRoute).WithTimeout(timeouts.Route).Should(BeAccepted())
+		Expect(must(hosted.HTTPRoute(ctx)).Spec.Rules).To(HaveExactElements(HaveField("BackendRefs", HaveExactElements(And(
+			HaveField("Name", BeEquivalentTo(hosted.ChildName())), HaveField("Port", HaveValue(BeEquivalentTo(11434))),
+		)))))
+	})
+})
+
+var _ = Describe("A real model in a Hosted ModelAPI", Ordered, ContinueOnFailure, earliest,
+	Label("core", "real-model"), suite.Needs(capability.RealModel), func() {
+		const model, question = "smollm2:135m", "What is the capital of France?"
+		greedy, brief := gateway.WithField("temperature", 0), gateway.WithField("max_tokens", 20)
+		var app *suite.App
+
+		BeforeAll(func(ctx SpecContext) { app = suite.Deploy(ctx, "modelapi/hosted.yaml") })
+
+		It("answers a question", func(ctx SpecContext) {
+			Expect(app.Model("hosted").Models(ctx)).To(ContainElement(model))
+			Expect(app.Model("hosted").Chat(ctx, model, question, greedy, brief)).To(HaveField("Text", ContainSubstring("Paris")))
+		})
+
+		It("answers through a Proxy in front of it", func(ctx SpecContext) {
+			Expect(app.Model("proxy").Chat(ctx, model, question, greedy, brief)).To(HaveField("Text", ContainSubstring("Paris")))
+		})
+
+		It("answers for an Agent, which remembers the turn", func(ctx SpecContext) {
+			// An agent samples, so the words vary. What counts is that they are the model's.
+			reply := must(app.Agent("agent").Chat(ctx, question))
+			Expect(reply.Text).To(And(MatchRegexp(`\w`), Not(HavePrefix(apology))))
+			Expect(app.Agent("agent").Events(ctx, reply.ID)).To(HaveExactElements(gateway.UserMessage(question), gateway.AgentResponse(reply.Text)))
+		})
+	})

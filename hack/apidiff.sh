@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Fails if an exported name of the last release is gone, or has changed so that its users would not compile.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+release=86dd852
+module=$(go list -m)
+if ! git cat-file -e "$release^{commit}" 2>/dev/null; then
+  echo "WARNING: the API is NOT CHECKED, since this clone lacks commit $release; run git fetch --unshallow" >&2
+  exit 0
+fi
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+git archive "$release" | tar -x -C "$work"
+apidiff=$(go -C hack/apidiff tool -n apidiff) # a module of its own, so that it raises none of the suite's dependencies
+(cd "$work" && "$apidiff" -m -w api "$module")
+
+# hack/ holds commands. gateway.Config is an alias of the type that settings now declares, which apidiff cannot follow across packages.
+breaks=$("$apidiff" -m -incompatible "$work/api" "$module" 2>&1 |
+  grep -Ev '^Ignoring internal package|changed from \S*gateway\.Config to (\S*settings\.)?Gateway$' || true)
+if [[ -n $breaks ]]; then
+  echo "These changes break code that was written against $release:" >&2
+  echo "$breaks" >&2
+  exit 1
+fi

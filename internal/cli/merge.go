@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+)
+
+func mergeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "merge OUT RUN...", Short: "Join the run.json files of shards into one report in the folder OUT", Args: cobra.MinimumNArgs(2),
+		RunE: func(_ *cobra.Command, args []string) (problems error) {
+			out := checkout.Path(args[0])
+			if filepath.Ext(out) == ".json" {
+				return badInput(fmt.Errorf("%s looks like a run; the folder for the joined report comes first", args[0]))
+			}
+			var runs []report.Run
+			for _, path := range args[1:] {
+				run, err := report.Read(checkout.Path(path))
+				runs, problems = append(runs, run), errors.Join(problems, err)
+			}
+			if problems != nil {
+				return refuse(out, problems)
+			}
+			for i, run := range runs {
+				problems = errors.Join(problems, copyEvidence(run, filepath.Dir(checkout.Path(args[i+1])), out))
+			}
+			merged := verdict.Merge(runs)
+			text, err := merged.Publish(out)
+			if fmt.Print(text); errors.Join(problems, err) == nil && !merged.Green() {
+				return errRed
+			}
+			return errors.Join(problems, err)
+		},
+	}
+}
+
+// copyEvidence keeps the joined page's links working.
+func copyEvidence(run report.Run, from, to string) (problems error) {
+	root, err := os.OpenRoot(from)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, spec := range run.Specs {
+		for _, file := range spec.Files {
+			if content, err := root.ReadFile(file); err == nil && filepath.IsLocal(file) {
+				problems = errors.Join(problems, report.WriteFile(filepath.Join(to, file), content))
+			}
+		}
+	}
+	return problems
+}

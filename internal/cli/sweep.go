@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/target"
+)
+
+func sweepCommand() *cobra.Command {
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use: "sweep", Short: "Remove what finished runs left on a cluster", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return sweep(cmd.Context(), dryRun) },
+	}
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list it")
+	return cmd
+}
+
+func sweep(ctx context.Context, dryRun bool) error {
+	if os.Getenv("E2E_TARGET") == "" {
+		_ = os.Setenv("E2E_TARGET", "cluster") // the only kind that has leftovers
+	}
+	s, err := loadSettings()
+	if err != nil {
+		return err
+	}
+	access := target.Access{Context: s.Context}
+	client, err := access.Connect()
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Context %s at %s\n", access.Context, client.Config.Host)
+	leftovers, err := client.Leftovers(ctx, s.Namespace)
+	if err != nil {
+		return fmt.Errorf("%w; check the context, or set E2E_NAMESPACE if this user may use only one namespace", err)
+	}
+	if len(leftovers) == 0 {
+		fmt.Println("No run has left anything.")
+	}
+	for _, leftover := range leftovers {
+		switch {
+		case leftover.InProgress:
+			fmt.Printf("spared        %s (run %s is in progress, or was killed in the last two minutes)\n", leftover, leftover.Run)
+		case dryRun:
+			fmt.Printf("would remove  %s\n", leftover)
+		default:
+			if failure := client.Remove(ctx, leftover); failure != nil {
+				err = errors.Join(err, failure)
+			} else {
+				fmt.Printf("removed       %s\n", leftover)
+			}
+		}
+	}
+	return err
+}

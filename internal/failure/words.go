@@ -1,0 +1,89 @@
+package failure
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/onsi/gomega/matchers"
+	"github.com/onsi/gomega/types"
+)
+
+const lineWidth = 100
+
+type stringer interface{ GomegaString() string }
+
+// InWords describes a matcher, and gives false for any other value.
+func InWords(value any) (string, bool) {
+	switch m := value.(type) {
+	case Explainer:
+		return m.Wanted(), true
+	case *matchers.AndMatcher:
+		return strings.Join(each(reflect.ValueOf(m.Matchers)), ", and "), true
+	case *matchers.HaveFieldMatcher:
+		return m.Field + ": " + words(m.Expected), true
+	case *matchers.HaveKeyWithValueMatcher:
+		return fmt.Sprintf("%v = %s", m.Key, words(m.Value)), true
+	case *matchers.HaveExactElementsMatcher:
+		return "exactly " + words(m.Elements), true
+	case *matchers.ConsistOfMatcher:
+		return "in any order " + words(m.Elements), true
+	case *matchers.EqualMatcher:
+		return words(m.Expected), true
+	case *matchers.ContainSubstringMatcher:
+		return fmt.Sprintf("text that contains %q", fmt.Sprintf(m.Substr, m.Args...)), true
+	case types.GomegaMatcher:
+		return fromTypeName(reflect.Indirect(reflect.ValueOf(m))), true
+	}
+	return "", false
+}
+
+var capital = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// fromTypeName reads HaveLenMatcher{Count: 2} as "to have len 2".
+func fromTypeName(matcher reflect.Value) string {
+	text := "to " + strings.ToLower(capital.ReplaceAllString(strings.TrimSuffix(matcher.Type().Name(), "Matcher"), "$1 $2"))
+	for i := 0; matcher.Kind() == reflect.Struct && i < matcher.NumField(); i++ {
+		if field := matcher.Field(i); field.CanInterface() && !field.IsZero() && field.Kind() != reflect.Func {
+			text += " " + words(field.Interface())
+		}
+	}
+	return text
+}
+
+// show leaves the quotes off a text that stands alone.
+func show(value any) string {
+	if text, isText := value.(string); isText && text != "" && text == strings.TrimSpace(text) {
+		return text
+	}
+	return words(value)
+}
+
+func words(value any) string {
+	if text, isMatcher := InWords(value); isMatcher {
+		return text
+	}
+	switch v := value.(type) {
+	case stringer:
+		return v.GomegaString()
+	case error:
+		return v.Error()
+	case string, []byte:
+		return fmt.Sprintf("%q", v)
+	}
+	if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
+		if line := strings.Join(each(list), ", "); len(line) <= lineWidth {
+			return "[" + line + "]"
+		}
+		return "[\n  " + strings.ReplaceAll(strings.Join(each(list), ",\n"), "\n", "\n  ") + "\n]"
+	}
+	return fmt.Sprintf("%+v", value)
+}
+
+func each(list reflect.Value) (items []string) {
+	for i := range list.Len() {
+		items = append(items, words(list.Index(i).Interface()))
+	}
+	return items
+}

@@ -1,0 +1,59 @@
+// Package runner runs the specs in a process of their own, for commands that run them many times.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
+)
+
+// A Suite is the path of a kaos-acceptance binary.
+type Suite string
+
+// Self is this program.
+func Self() Suite {
+	path, _ := os.Executable() // an empty path fails at its first run
+	return Suite(path)
+}
+
+// On gives the variables that point a run at a sandbox that is up.
+func On(s *sandbox.Sandbox) []string {
+	return []string{
+		"E2E_TARGET=cluster", "KUBECONFIG=" + s.Kubeconfig, "GATEWAY_URL=" + s.GatewayURL, "OPERATOR_MANAGED_EXTERNALLY=1",
+		"E2E_CONTEXT=", "E2E_NAMESPACE=", "E2E_GATEWAY_HOST=", "E2E_GATEWAY_TOKEN_FILE=",
+	}
+}
+
+// Run runs the specs with their artifacts and the console's output in dir. A red run is no error.
+func (s Suite) Run(ctx context.Context, dir string, env []string, flags ...string) (report.Run, error) {
+	result, console := filepath.Join(dir, "run.json"), filepath.Join(dir, "console.log")
+	if err := errors.Join(report.WriteFile(console, nil), os.RemoveAll(result)); err != nil {
+		return report.Run{}, err
+	}
+	cmd := exec.Command(string(s), append([]string{"run"}, flags...)...)
+	cmd.Env = slices.Concat(os.Environ(), env, []string{"E2E_WORKDIR=" + checkout.Root(), "E2E_ARTIFACTS=" + dir, "GITHUB_STEP_SUMMARY="})
+	process, err := supervisor.StartLogged(cmd, console)
+	if err != nil {
+		return report.Run{}, err
+	}
+	select {
+	case <-ctx.Done():
+		process.Kill()
+		return report.Run{}, context.Cause(ctx)
+	case <-process.Done():
+	}
+	run, err := report.Read(result)
+	if err != nil {
+		return run, fmt.Errorf("the suite left no result:\n%s", supervisor.Tail(console))
+	}
+	return run, nil
+}

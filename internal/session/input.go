@@ -1,0 +1,76 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/kaos-acceptance/kaos-acceptance/docs"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/overlay"
+	"github.com/kaos-acceptance/kaos-acceptance/support/examples"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	"github.com/kaos-acceptance/kaos-acceptance/support/known"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
+	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
+	"github.com/kaos-acceptance/kaos-acceptance/support/target"
+)
+
+// Input is everything that a user gives a run, read and checked.
+type Input struct {
+	Settings settings.Settings
+	Known    known.List
+	Overlay  overlay.Overlay
+	Pages    []examples.Page
+	// Warnings name what was given and has no effect.
+	Warnings []string
+}
+
+// ReadInput starts nothing. Its error names every problem, and the good parts are still set.
+func ReadInput() (in Input, err error) {
+	for _, variable := range os.Environ() { // an example page inherits them, and may print them
+		name, value, _ := strings.Cut(variable, "=")
+		redact.AddVariable(name, value)
+	}
+	in.Settings, err = settings.Load()
+	for _, name := range in.Settings.Unknown {
+		in.Warnings = append(in.Warnings, name+" is no setting of this suite, and has no effect; see docs/settings.md")
+	}
+	var listErr, overlayErr error
+	in.Known, listErr = known.Load(in.Settings.KnownFailures)
+	in.Overlay, overlayErr = overlay.Load(in.Settings.Overlay)
+	_, gatewayErr := gateway.New(in.Settings.Gateway)
+	return in, errors.Join(err, listErr, overlayErr, gatewayErr, target.SandboxOptions(in.Settings, nil).Check(), in.checkDefect(), in.findPages())
+}
+
+func (in *Input) checkDefect() error {
+	if _, err := sandbox.FindDefect(in.Settings.Defect); in.Settings.Defect != "" && err != nil {
+		return fmt.Errorf("E2E_DEFECT: %w", err)
+	}
+	return nil
+}
+
+// PagesFolder holds the example pages: the manual's, or those in E2E_EXAMPLES.
+func (in *Input) PagesFolder() fs.FS {
+	if dir := in.Settings.Examples; dir != "" {
+		return os.DirFS(dir)
+	}
+	own, _ := fs.Sub(docs.Examples, "examples") // a valid name
+	return own
+}
+
+func (in *Input) findPages() error {
+	pages, idle, err := examples.Sort(in.PagesFolder())
+	if err != nil {
+		return fmt.Errorf("E2E_EXAMPLES: %w", err)
+	} else if len(pages) == 0 {
+		return fmt.Errorf("E2E_EXAMPLES: no Markdown page in %s has jupytext front matter or a bash fence", in.Settings.Examples)
+	}
+	in.Pages = pages
+	for _, name := range idle {
+		in.Warnings = append(in.Warnings, "the example page "+name+" has nothing to run")
+	}
+	return nil
+}

@@ -1,0 +1,167 @@
+// Package session is one process's part in a run: its target, namespace, clients and cleanups.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	"github.com/kaos-acceptance/kaos-acceptance/support/target"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+// A Session lasts as long as its process. It knows nothing of Ginkgo.
+type Session struct {
+	Input
+	Console io.Writer
+
+	// Target is set in the first process alone, which opens and closes it for all.
+	Target *target.Target
+	// Triggers is how often the injected defect changed something. Close sets it.
+	Triggers int
+	// Warned holds what the platform had to warn of. Close sets it.
+	Warned []string
+
+	Info      target.Info
+	Namespace *cluster.Namespace
+	*deploy.Deployer
+	// Spec is what is known so far of the running spec.
+	Spec verdict.Result
+
+	apps    []*deploy.App // those not yet cleaned up
+	kept    []*deploy.App // those that E2E_KEEP holds
+	keeping bool
+	retries int
+
+	// alive ends, with the reason as its cause, when the run cannot go on.
+	alive context.Context
+	// GiveUp ends the run with a reason.
+	GiveUp context.CancelCauseFunc
+}
+
+// New makes a session that has no target yet.
+func New(input Input, console io.Writer) *Session {
+	s := &Session{Input: input, Console: console}
+	s.alive, s.GiveUp = context.WithCancelCause(context.Background())
+	return s
+}
+
+// Open starts or finds the target, and injects the run's defect.
+func (s *Session) Open(ctx context.Context) (err error) {
+	s.Target, err = target.Open(ctx, s.Settings, s.Console)
+	if s.Info, s.Namespace = s.Target.Info, s.Target.Namespace; err != nil {
+		return err
+	}
+	fmt.Fprintf(s.Console, "Target: %s; %s\n", s.Info.Name, s.Info.Components)
+	for _, warning := range s.Info.Platform().Warnings() {
+		fmt.Fprintln(s.Console, "WARNING:", warning)
+	}
+	if injector, can := s.Info.Platform().(target.Injector); can && s.Settings.Defect != "" {
+		fmt.Fprintf(s.Console, "Injected defect: %s\n", s.Settings.Defect)
+		return injector.Inject(ctx, s.Info.Run, s.Settings.Defect)
+	}
+	return nil
+}
+
+// Join connects a process to the target that the first one opened.
+func (s *Session) Join(ctx context.Context, info target.Info, process int) (err error) {
+	s.Info = info
+	timeouts.Set(info.Platform().Local(), s.Settings.TimeoutScale)
+	way, err := gateway.New(info.Gateway)
+	if err != nil {
+		return err
+	}
+	if s.Namespace == nil {
+		client, err := info.Access.Connect()
+		if err != nil {
+			return err
+		}
+		client.Overlay = s.Overlay
+		if s.Namespace, err = client.OpenNamespace(ctx, info.Run, strconv.Itoa(process), s.Settings.Namespace); err != nil {
+			return err
+		}
+	}
+	if s.Deployer, err = deploy.New(s.Namespace, way); err != nil {
+		return err
+	}
+	s.Remote = !info.Platform().Local()
+	go func() {
+		if lost := info.Watch(s.alive, s.Namespace.Config.Host); errors.Is(lost, target.ErrGatewayLost) {
+			s.GiveUp(lost)
+		} else if lost != nil {
+			s.GiveUp(lostError{lost})
+		}
+	}()
+	go func() {
+		for s.Ended() == nil {
+			time.Sleep(timeouts.Poll)
+		}
+	}()
+	return nil
+}
+
+// lostError says that the target is out of reach, so that nothing can be cleaned up.
+type lostError struct{ error }
+
+// Lost is true once the target is out of reach.
+func (s *Session) Lost() bool { return errors.As(s.Ended(), &lostError{}) }
+
+// Ended gives the reason why the run cannot go on, or nil.
+func (s *Session) Ended() error {
+	switch {
+	case s.Deployer == nil:
+	case s.Namespace.Expired():
+		s.GiveUp(lostError{errors.New("the API server now answers 401 Unauthorized, so the kubeconfig's credentials have expired; log in again, and run sweep for what this run left")})
+	case s.Gateway.Expired() != nil:
+		s.GiveUp(s.Gateway.Expired())
+	}
+	return context.Cause(s.alive)
+}
+
+// Bound gives a context that ends with the run, and at a limit that no wait of a spec reaches.
+func (s *Session) Bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Model+3*timeouts.Ready)
+	stop := context.AfterFunc(s.alive, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
+
+// Rules are what this run's specs are judged by.
+func (s *Session) Rules() verdict.Rules {
+	return verdict.Rules{Known: s.Known, Components: s.Info.Components, Required: s.Settings.Required}
+}
+
+// Leave removes what this process created.
+func (s *Session) Leave(ctx context.Context) error {
+	switch {
+	case s.Namespace == nil || s.Lost():
+		return nil
+	case s.keeping:
+		return s.Namespace.Abandon(ctx)
+	case s.Deployer != nil:
+		return errors.Join(s.Shared.Remove(ctx), s.Namespace.Close(ctx))
+	}
+	return s.Namespace.Close(ctx)
+}
+
+// Close undoes Open.
+func (s *Session) Close(ctx context.Context) (err error) {
+	if s.Target == nil {
+		return nil
+	}
+	if injector, can := s.Info.Platform().(target.Injector); can && s.Settings.Defect != "" && !s.Lost() {
+		s.Triggers, err = injector.Withdraw(ctx, s.Info.Run)
+	}
+	s.Warned = s.Info.Platform().Warnings()
+	s.GiveUp(errors.New("the run has ended"))
+	return errors.Join(err, s.Target.Close(ctx))
+}

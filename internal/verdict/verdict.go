@@ -1,0 +1,142 @@
+// Package verdict decides what a run's results mean. It is pure: results go in, and a run's record comes out.
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
+	"github.com/kaos-acceptance/kaos-acceptance/support/known"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+)
+
+// The labels by which a spec says what it needs, and which component it tests.
+const (
+	NeedsPrefix = "needs-"
+	AboutPrefix = "about-"
+)
+
+// An Outcome is what happened to a spec, before any list is applied.
+type Outcome int
+
+// The outcomes.
+const (
+	NotRun Outcome = iota
+	LeftOut
+	Held
+	Failed
+	SetUpFailed
+	CleanupFailed
+	Lacking
+)
+
+// A Result is one spec as its process saw it. Its Verdict is not yet set.
+type Result struct {
+	report.Spec
+	Outcome Outcome
+	// Lacks is the capability of a Lacking spec, and Reason says why the target lacks it.
+	Lacks capability.Name
+	// Attempts is above 1 for a spec that was run again after it failed.
+	Attempts int
+}
+
+// Rules are what results are judged by.
+type Rules struct {
+	Known      known.List
+	Components component.List
+	Required   []capability.Name
+}
+
+// Spec gives a result its verdict.
+func (r Rules) Spec(result Result) report.Spec {
+	spec := result.Spec
+	if spec.Failure != nil {
+		spec.Failure = new(*spec.Failure)
+	}
+	spec.Real = new(!slices.ContainsFunc(r.Components, func(part component.Component) bool {
+		return !part.Real && slices.Contains(spec.Labels, AboutPrefix+part.Name)
+	}))
+	listed, unsettled := r.Known.For(spec.Text, r.Components), r.Known.Unsettled(spec.Text, r.Components)
+	switch outcome := result.Outcome; {
+	case outcome == LeftOut:
+		spec.Verdict = report.Filtered
+	case outcome == NotRun:
+		spec.Verdict, spec.Reason = report.Blocked, cmp.Or(spec.Reason, "the run ended before it")
+	case outcome == Lacking:
+		r.judgeLack(&spec, result.Lacks)
+	case outcome == SetUpFailed:
+		spec.Verdict, spec.Reason = report.Blocked, "its set-up failed"
+	case outcome == CleanupFailed:
+		spec.Verdict, spec.Reason = report.Failed, "its cleanup failed"
+	case outcome == Failed:
+		judgeFailure(&spec, slices.Concat(listed, unsettled))
+	case result.Attempts > 1:
+		failFor(&spec, "it failed, and passed only on attempt %d; remove FlakeAttempts", result.Attempts)
+	case len(listed) > 0:
+		failFor(&spec, "it passed, but %s lists it as a known failure; %s", listed[0].Position, wayOut(listed[0]))
+	case len(unsettled) > 0:
+		spec.Verdict, spec.Mended, spec.Reason = report.Passed, true, "mended: "+unsettled[0].Reason
+	default:
+		spec.Verdict = report.Passed
+	}
+	return spec
+}
+
+func wayOut(entry known.Failure) string {
+	if entry.BuiltIn {
+		return `if the fault is fixed, name the spec under "withdrawn" in the file of E2E_KNOWN_FAILURES`
+	}
+	return "remove that entry or narrow its versions"
+}
+
+func (r Rules) judgeLack(spec *report.Spec, name capability.Name) {
+	spec.Verdict, spec.Reason = report.Unsupported, fmt.Sprintf("needs %s: %s", name, spec.Reason)
+	if slices.Contains(r.Required, name) {
+		failFor(spec, "E2E_REQUIRE names a capability that is missing. The spec %s", spec.Reason)
+	} else if part, _ := r.Components.Find(name.Owner()); name.PromisedBy(r.Components) {
+		failFor(spec, "%s %s is known to have a capability that is missing here. The spec %s", part.Name, part.Version, spec.Reason)
+	}
+}
+
+func judgeFailure(spec *report.Spec, listed known.List) {
+	spec.Verdict = report.Failed
+	if entry, expected := listed.Explaining(spec.Failure.Message, evidence.Plain(spec.Failure.Message)); expected {
+		spec.Verdict, spec.Reason = report.KnownFailure, entry.Reason
+	} else if len(listed) > 0 {
+		spec.Failure.Message += fmt.Sprintf("\n\nThis is not the failure that %s expects: %s", listed[0].Position, listed[0].Expected)
+	}
+}
+
+// failFor fails a spec whose own assertions did not fail.
+func failFor(spec *report.Spec, format string, args ...any) {
+	spec.Verdict, spec.Reason = report.Failed, fmt.Sprintf(format, args...)
+	spec.Failure = &report.Failure{Message: spec.Reason}
+}
+
+// Run completes a run's record with its specs' verdicts.
+func (r Rules) Run(run report.Run, results []Result) report.Run {
+	run.Version, run.Components, run.Specs = report.FormatVersion, append(component.List{}, r.Components...), []report.Spec{}
+	unchecked := map[string][]string{}
+	for _, result := range results {
+		spec := r.Spec(result)
+		run.Specs, run.Retries = append(run.Specs, spec), run.Retries+spec.Retries
+		if part, _ := r.Components.Find(result.Lacks.Owner()); spec.Verdict == report.Unsupported && part.Version == component.Unknown {
+			unchecked[part.Name] = append(unchecked[part.Name], string(result.Lacks))
+		}
+	}
+	slices.SortFunc(run.Specs, func(a, b report.Spec) int { return cmp.Compare(a.Text, b.Text) })
+	for _, part := range r.Components {
+		if lacked := unchecked[part.Name]; lacked != nil {
+			run.Notes = append(run.Notes, fmt.Sprintf("UNCHECKED: %s, in %d specs. The version of %s is unknown, so what is missing may be broken; set E2E_VERSIONS or E2E_REQUIRE",
+				strings.Join(slices.Compact(slices.Sorted(slices.Values(lacked))), ", "), len(lacked), part.Name))
+		}
+	}
+	if !run.Green() && run.Problem == "" && run.Count(report.Failed, "")+run.Count(report.Blocked, "") == 0 {
+		run.Problem = "no spec passed, so this run shows nothing: each one chosen is a known failure or unsupported; choose more of them"
+	}
+	return run
+}

@@ -1,0 +1,78 @@
+package verdict
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/known"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+)
+
+const listedSpec = "The effects contract holds for the same request id sent twice"
+
+func rulesFor(t *testing.T, agent string) Rules {
+	list, err := known.Load("")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return Rules{Known: list, Components: component.List{
+		{Name: component.Agent, Version: agent, Real: true}, {Name: component.Operator, Version: "stand-in"},
+	}}
+}
+
+func result(text string, outcome Outcome, message string) Result {
+	return Result{Spec: report.Spec{Text: text, Failure: &report.Failure{Message: message}}, Outcome: outcome}
+}
+
+func TestEachOutcomeHasItsVerdict(t *testing.T) {
+	for outcome, want := range map[Outcome]report.Verdict{
+		NotRun: report.Blocked, LeftOut: report.Filtered, Held: report.Passed, Failed: report.Failed, SetUpFailed: report.Blocked, CleanupFailed: report.Failed,
+	} {
+		NewWithT(t).Expect(rulesFor(t, "0.8.4").Spec(result("any", outcome, ""))).To(HaveField("Verdict", want))
+	}
+	NewWithT(t).Expect(Rules{}.Spec(Result{Outcome: Held, Attempts: 2})).To(HaveField("Verdict", report.Failed))
+}
+
+func TestAKnownFailureMustFailAsListedUpToTheNewestKnownRelease(t *testing.T) {
+	asListed, otherwise, passing := result(listedSpec, Failed, `Effects: "2", Receipts: 2`), result(listedSpec, Failed, "other"), result(listedSpec, Held, "")
+	for version, mayPass := range map[string]bool{"0.8.4": false, "0.8.5-dev": true, component.Unknown: true} {
+		g, rules := NewWithT(t), rulesFor(t, version)
+		g.Expect(rules.Spec(asListed).Verdict).To(Equal(report.KnownFailure), version)
+		g.Expect(rules.Spec(otherwise).Verdict).To(Equal(report.Failed), version)
+		g.Expect(rules.Spec(result(listedSpec, SetUpFailed, asListed.Failure.Message)).Verdict).To(Equal(report.Blocked), version)
+		g.Expect([]bool{rules.Spec(passing).Mended, !rules.Spec(passing).Verdict.Red()}).To(HaveEach(mayPass), version)
+	}
+	NewWithT(t).Expect(rulesFor(t, "0.9.0").Run(report.Run{}, []Result{passing}).Console()).To(ContainSubstring("Known fault mended: " + listedSpec))
+}
+
+func TestACapabilityThatTheVersionHasIsRequired(t *testing.T) {
+	g, results := NewWithT(t), []Result{result("plain", Held, ""), {Spec: report.Spec{Text: "task"}, Outcome: Lacking, Lacks: capability.A2A}}
+	g.Expect(rulesFor(t, "0.8.4").Run(report.Run{}, results).Console()).To(MatchRegexp(`(?s)agent 0.8.4 is known to have.*RED: 1 passed, 1 failed`))
+	g.Expect(rulesFor(t, "0.3.0").Run(report.Run{}, results).Console()).To(And(ContainSubstring("GREEN"), Not(ContainSubstring("UNCHECKED"))))
+	g.Expect(rulesFor(t, component.Unknown).Run(report.Run{}, results).Console()).To(MatchRegexp(`UNCHECKED: a2a, in 1 specs.*\n\nGREEN`))
+}
+
+func TestPassesOnAStandInAreCountedApart(t *testing.T) {
+	about := func(text, part string) Result {
+		return Result{Spec: report.Spec{Text: text, Labels: []string{AboutPrefix + part}}, Outcome: Held}
+	}
+	run := rulesFor(t, "0.8.4").Run(report.Run{}, []Result{about("a", component.Agent), about("b", component.Agent), about("c", component.Operator)})
+	NewWithT(t).Expect(run.Console()).To(HaveSuffix("GREEN: 3 passed; of the passes, 2 tested real parts and 1 only a stand-in\n"))
+}
+
+func TestAMergeIsRedUnlessItsShardsAreWholeAndAlike(t *testing.T) {
+	shard := func(name, agent string, first, second Outcome) report.Run {
+		core, mcp := result("a", first, ""), result("b", second, "")
+		core.Labels, mcp.Labels = []string{"core"}, []string{"mcp"}
+		return rulesFor(t, agent).Run(report.Run{Shard: name}, []Result{core, mcp})
+	}
+	g, one, two := NewWithT(t), shard("1/2", "0.8.4", Held, LeftOut), shard("2/2", "0.8.4", LeftOut, Held)
+	g.Expect(Merge([]report.Run{two, one})).To(And(HaveField("Green()", true), HaveField("Counts()", "2 passed")))
+	for problem, runs := range map[string][]report.Run{
+		"shard 2/2 is missing": {one}, "more than once": {one, one, two}, "differ": {one, shard("2/2", "0.4.7", LeftOut, Held)},
+		"shard mcp is missing": {shard("", "0.8.4", Held, LeftOut)}, "was killed": {one, two, report.Refused("it was killed")},
+	} {
+		g.Expect(Merge(runs).Problem).To(ContainSubstring(problem))
+	}
+}
