@@ -48,7 +48,11 @@ func New(namespace *cluster.Namespace, way *gateway.Gateway) (*Deployer, error) 
 // RunPython makes a workload run a program of ours in its own image.
 func RunPython(bundle *cluster.Bundle, name, source string) error {
 	program, _ := json.Marshal(strings.ReplaceAll(source, "$", "$$")) // Kubernetes expands $(NAME) in args
-	return bundle.Edit(name, fmt.Sprintf("spec: {container: {command: [python, -c], args: [%s]}}", program))
+	run := fmt.Sprintf("command: [python, -c], args: [%s]", program)
+	if bundle.Ref(name).Kind == cluster.Agent { // older operators take only env from an Agent's container
+		return bundle.Edit(name, "spec: {podSpec: {containers: [{name: agent, "+run+"}]}}")
+	}
+	return bundle.Edit(name, "spec: {container: {"+run+"}}")
 }
 
 // An App is a bundle, with what has been sent and waited for.

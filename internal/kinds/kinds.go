@@ -24,8 +24,8 @@ type Kind struct {
 	// Health is a path that only its running pod answers with one of Healthy.
 	Health  string
 	Healthy []int
-	// References are the fields that name other KAOS resources, each as "parent.key".
-	References []string
+	// References gives the kind that each field names, with the field as "parent.key".
+	References map[string]string
 	// Layer is where a failure behind its route lies.
 	Layer string
 	// Optional is true for a kind that older releases of KAOS lack.
@@ -43,8 +43,12 @@ var All = []Kind{
 		Health: "/mcp", Healthy: []int{http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusNotAcceptable},
 	},
 	{
+		Name: "MemoryStore", Route: "memorystore", Container: "memory", Health: "/readyz", Healthy: ok, Layer: "memory", Optional: true,
+		References: map[string]string{"summarization.modelAPI": "ModelAPI", "embedding.modelAPI": "ModelAPI"},
+	},
+	{
 		Name: "Agent", Route: "agent", Container: "agent", Health: "/health", Healthy: ok, Layer: "agent",
-		References: []string{"spec.modelAPI", "spec.mcpServers", "agentNetwork.access"},
+		References: map[string]string{"spec.modelAPI": "ModelAPI", "spec.mcpServers": "MCPServer", "memory.memoryStore": "MemoryStore", "agentNetwork.access": "Agent"},
 	},
 }
 

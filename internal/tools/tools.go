@@ -49,13 +49,16 @@ func Open(progress io.Writer) (*Cache, error) {
 	return &Cache{dir: dir, progress: progress}, nil
 }
 
-// Install installs the list pins/<name>.conda.txt or pins/<name>.pypi.txt into a folder of its own.
+// Install installs the list pins/<name>.conda.txt, .pypi.txt or .npm.txt into a folder of its own.
 func (c *Cache) Install(ctx context.Context, name string) (Prefix, error) {
 	if packages := pinned(name + ".conda.txt"); packages != nil {
 		return c.condaPrefix(ctx, name, packages)
 	}
 	if requirements := pinned(name + ".pypi.txt"); requirements != nil {
 		return c.virtualenv(ctx, name, "", requirements)
+	}
+	if packages := pinned(name + ".npm.txt"); packages != nil {
+		return c.npmProgram(ctx, name, packages)
 	}
 	return "", fmt.Errorf("no pinned list is named %q; see internal/tools/pins", name)
 }
@@ -78,6 +81,12 @@ func (p Prefix) BinDir() string { return filepath.Join(string(p), "bin") }
 
 // Bin is the path of one program.
 func (p Prefix) Bin(program string) string { return filepath.Join(p.BinDir(), program) }
+
+// SitePackages is the folder of its Python packages.
+func (p Prefix) SitePackages() string {
+	found, _ := fs.Glob(os.DirFS(string(p)), "lib/python*/site-packages")
+	return filepath.Join(string(p), append(found, "")[0])
+}
 
 // Version is the installed version of a conda or Python package, or "" if it is absent.
 func (p Prefix) Version(name string) string {

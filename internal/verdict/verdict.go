@@ -78,7 +78,7 @@ func (r Rules) Spec(result Result) report.Spec {
 		failFor(&spec, "it failed, and passed only on attempt %d; remove FlakeAttempts", result.Attempts)
 	case len(listed) > 0:
 		failFor(&spec, "it passed, but %s lists it as a known failure; %s", listed[0].Position, wayOut(listed[0]))
-	case len(unsettled) > 0:
+	case len(unsettled) > 0 && !unsettled[0].MayPass:
 		spec.Verdict, spec.Mended, spec.Reason = report.Passed, true, "mended: "+unsettled[0].Reason
 	default:
 		spec.Verdict = report.Passed

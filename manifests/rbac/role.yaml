@@ -10,7 +10,7 @@ kind: Role
 metadata: {name: kaos-acceptance}
 rules:
   - apiGroups: [kaos.tools]
-    resources: [agents, mcpservers, modelapis]
+    resources: [agents, mcpservers, modelapis, memorystores, accessgrants]
     verbs: [get, list, create, patch, delete]
   - apiGroups: [""]
     resources: [secrets, configmaps]
@@ -19,8 +19,11 @@ rules:
     resources: [pods]
     verbs: [get, list, delete]
   - apiGroups: [""]
-    resources: [services, pods/log, events]
+    resources: [services, pods/log, events, persistentvolumeclaims]
     verbs: [get, list]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get]
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [get, list]

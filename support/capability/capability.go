@@ -19,6 +19,22 @@ const (
 	TaskConfig        Name = "task-config"
 )
 
+// From the CRDs of later releases.
+const (
+	MemoryStore Name = "memory-store"
+	AccessGrant Name = "access-grant"
+	PromptFields Name = "prompt-fields"
+)
+
+// From the versions, where nothing else tells.
+const (
+	Identity     Name = "identity"
+	RemoteMemory Name = "remote-memory"
+	ToolsRoute   Name = "tools-route"
+	SystemPrompt Name = "system-prompt"
+	MCPRuntimes  Name = "mcp-runtimes"
+)
+
 // From the agent card.
 const (
 	A2A       Name = "a2a"
@@ -30,15 +46,22 @@ const (
 	RouteTimeouts Name = "route-timeouts"
 	Namespaces    Name = "namespaces"
 	RealModel     Name = "real-model"
+	// LaterKinds is the permission for the kinds that not every release has.
+	LaterKinds Name = "later-kinds"
+	// CallerToken is that a spec can choose its Authorization header, since the gateway needs none.
+	CallerToken Name = "caller-token"
 )
 
 // All lists every capability.
-var All = []Name{AutonomousConfig, AutonomousEnabled, TaskConfig, A2A, Streaming, RouteTimeouts, Namespaces, RealModel}
+var All = []Name{
+	AutonomousConfig, AutonomousEnabled, TaskConfig, A2A, Streaming, RouteTimeouts, Namespaces, RealModel,
+	MemoryStore, AccessGrant, PromptFields, Identity, RemoteMemory, ToolsRoute, SystemPrompt, MCPRuntimes, LaterKinds, CallerToken,
+}
 
 // Missing gives the reason for each capability that a target lacks.
 type Missing map[Name]string
 
-// An origin is the release of a component from which on KAOS has a capability.
+// An origin is the release of a component from which on KAOS is known to have a capability.
 type origin struct {
 	component, version string
 	// observed is false where only the version tells whether a target has it.
@@ -50,6 +73,14 @@ var origins = map[Name]origin{
 	TaskConfig:       {component.Operator, "0.4.0", true},
 	A2A:              {component.Agent, "0.4.0", true},
 	Streaming:        {component.Agent, "0.4.0", true},
+	MemoryStore: {component.Operator, "0.8.0", true},
+	AccessGrant: {component.Operator, "0.8.0", true},
+	PromptFields: {component.Operator, "0.8.0", true},
+	MCPRuntimes: {component.Operator, "0.7.8", false},
+	Identity: {component.Agent, "0.7.0", false},
+	RemoteMemory: {component.Agent, "0.7.0", false},
+	ToolsRoute: {component.Agent, "0.7.0", false},
+	SystemPrompt: {component.Agent, "0.6.0", false},
 }
 
 // Owner is the component whose version tells whether a target must have the capability, or "".
@@ -70,7 +101,7 @@ func TooNewFor(components component.List) Missing {
 	missing := Missing{}
 	for name, origin := range origins {
 		if part, _ := components.Find(origin.component); !origin.observed && name.predates(part) {
-			missing[name] = fmt.Sprintf("it came with %s %s", origin.component, origin.version)
+			missing[name] = fmt.Sprintf("it is known only from %s %s on", origin.component, origin.version)
 		}
 	}
 	return missing

@@ -25,7 +25,7 @@ type Bundle struct {
 	// Parent, if set, supplies the objects that this bundle refers to but lacks.
 	Parent *Bundle
 
-	suffix  string
+	suffix  string // "" where names are kept
 	order   []string
 	objects map[string]*unstructured.Unstructured
 	renamed map[string]string
@@ -86,7 +86,10 @@ func (b *Bundle) Ref(name string) Ref {
 
 // References lists the names that an object refers to.
 func (b *Bundle) References(name string) (references []string) {
-	renameReferences(b.objects[name].DeepCopy(), func(reference string) string {
+	renameReferences(b.objects[name].DeepCopy(), func(kind, reference string) string {
+		if b.suffix == "" {
+			reference = Key(kind, reference)
+		}
 		references = append(references, reference)
 		return reference
 	})
@@ -136,7 +139,14 @@ func (b *Bundle) Runs(name string) bool {
 // Render gives the object as Apply sends it.
 func (b *Bundle) Render(name string) *unstructured.Unstructured {
 	object := b.objects[name].DeepCopy()
-	renameReferences(object, b.Name)
+	if b.suffix != "" {
+		renameReferences(object, func(kind, name string) string {
+			if kind == ifDefined && !b.Has(name) && (b.Parent == nil || !b.Parent.Has(name)) {
+				return name
+			}
+			return b.Name(name)
+		})
+	}
 	object.SetName(b.Name(name))
 	object.SetNamespace(b.Namespace.Name)
 	return b.Namespace.claim(object)

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -35,14 +36,16 @@ func (b *Bundle) awaitEndpoint(ctx context.Context, name string, batch []string)
 	} else if !slices.Contains(batch, name) {
 		return nil
 	}
-	if !owner.Applied(name) || !owner.Ref(name).IsWorkload() {
+	if !owner.Applied(name) || !owner.Ref(name).IsWorkload() || owner.Field(name, "spec", "agentNetwork", "expose") == false {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
 	defer cancel()
 	return Until(ctx, func(ctx context.Context) error {
 		state, err := owner.Ref(name).State(ctx)
-		if err == nil && state.Status.Endpoint == "" {
+		if err == nil && state.Status.Endpoint == "" && state.Status.Phase == "Failed" {
+			return Hopeless(errors.New(state.GomegaString()))
+		} else if err == nil && state.Status.Endpoint == "" {
 			return fmt.Errorf("the operator gives no endpoint to %s", state.GomegaString())
 		}
 		return err

@@ -2,8 +2,8 @@ package cluster
 
 import (
 	"encoding/base64"
+	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,6 +13,9 @@ import (
 )
 
 var serviceURL = regexp.MustCompile(`(http://(?:` + strings.ToLower(strings.Join(kinds.Names(), "|")) + `)-)([a-z0-9-]+)(:\d+)`)
+
+// ifDefined is the kind of a name that may as well belong to something outside the manifest.
+const ifDefined = "?"
 
 // walk calls visit for every value in a tree of maps and lists, with its key and that of its parent.
 // A list's items have the list's key. visit returns the value to keep.
@@ -31,20 +34,27 @@ func walk(value any, parent, key string, visit func(parent, key string, value an
 }
 
 // renameReferences passes every name of another object through rename.
-func renameReferences(object *unstructured.Unstructured, rename func(string) string) {
+func renameReferences(object *unstructured.Unstructured, rename func(kind, name string) string) {
+	kindIn := map[string]string{"secretKeyRef.name": "Secret", "connectionSecretRef.name": "Secret", "configMapKeyRef.name": "ConfigMap", "configMap.name": ifDefined}
+	maps.Copy(kindIn, kinds.Named(object.GetKind()).References)
 	walk(object.Object["spec"], "", "spec", func(parent, key string, value any) any {
 		text, ok := value.(string)
 		if !ok {
 			return value
 		}
-		switch field := parent + "." + key; {
-		case slices.Contains(kinds.Named(object.GetKind()).References, field), field == "secretKeyRef.name", field == "configMapKeyRef.name":
-			return rename(text)
-		case field == "proxyConfig.apiBase", field == "configYaml.fromString":
+		inURLs := func(kind string) string {
 			return serviceURL.ReplaceAllStringFunc(text, func(url string) string {
 				parts := serviceURL.FindStringSubmatch(url)
-				return parts[1] + rename(parts[2]) + parts[3]
+				return parts[1] + rename(kind, parts[2]) + parts[3]
 			})
+		}
+		switch field := parent + "." + key; {
+		case kindIn[field] != "":
+			return rename(kindIn[field], text)
+		case field == "proxyConfig.apiBase", field == "configYaml.fromString":
+			return inURLs("")
+		case field == "env.value", field == "spec.params", field == "telemetry.endpoint":
+			return inURLs(ifDefined)
 		}
 		return value
 	})

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -23,6 +24,8 @@ const (
 	Agent     = "Agent"
 	MCPServer = "MCPServer"
 	ModelAPI  = "ModelAPI"
+	// MemoryStore came with a later release.
+	MemoryStore = "MemoryStore"
 )
 
 var kaosVersion = schema.GroupVersion{Group: kinds.Group, Version: kinds.Version}
@@ -120,6 +123,36 @@ func (r Ref) RouteTimeout(ctx context.Context) (string, error) {
 		}
 	}
 	return "", err
+}
+
+// Container reads the main container of the resource's Deployment.
+func (r Ref) Container(ctx context.Context) (corev1.Container, error) {
+	deployment, err := r.Deployment(ctx)
+	return append(deployment.Spec.Template.Spec.Containers, corev1.Container{})[0], err
+}
+
+// Env reads that container's variables. One that comes from elsewhere has the value "".
+func (r Ref) Env(ctx context.Context) (map[string]string, error) {
+	container, err := r.Container(ctx)
+	env := map[string]string{}
+	for _, variable := range container.Env {
+		env[variable.Name] = variable.Value
+	}
+	return env, err
+}
+
+// Log reads the end of that container's log, in the resource's first pod.
+func (r Ref) Log(ctx context.Context) (string, error) {
+	pods, err := r.Pods(ctx)
+	if len(pods) == 0 {
+		return "", errors.Join(fmt.Errorf("%s has no pod", r), err)
+	}
+	return r.client.Log(ctx, pods[0], r.kind().Container, false, 2000)
+}
+
+// Beside reads any other object in the resource's namespace, such as a claim that the operator made for it.
+func (r Ref) Beside(ctx context.Context, name string, into client.Object) error {
+	return r.get(ctx, name, into)
 }
 
 // Children lists which of Deployment, Service and HTTPRoute exist.

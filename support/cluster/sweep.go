@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -45,7 +46,8 @@ func (c *Client) Leftovers(ctx context.Context, namespace string) ([]Leftover, e
 	for _, kind := range listed {
 		var list metav1.PartialObjectMetadataList
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-		if err := c.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{RunLabel}); err != nil && !meta.IsNoMatchError(err) {
+		if err := c.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{RunLabel}); err != nil && !meta.IsNoMatchError(err) &&
+			(!apierrors.IsForbidden(err) || !kinds.Named(kind.Kind).Optional) {
 			return nil, err
 		}
 		for _, object := range list.Items {

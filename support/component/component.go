@@ -16,10 +16,12 @@ const (
 	Agent        = "agent"
 	LiteLLM      = "litellm"
 	PythonString = "python-string"
+	CodeMode     = "code-mode"
+	CLI          = "cli"
 )
 
 // OfKAOS lists those parts.
-var OfKAOS = []string{Operator, Agent, LiteLLM, PythonString}
+var OfKAOS = []string{Operator, Agent, LiteLLM, PythonString, CodeMode, CLI}
 
 // Unknown is the version of a part that gives none.
 const Unknown = "unknown"

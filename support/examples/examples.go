@@ -40,21 +40,34 @@ type Setting struct {
 // lastFence is the file that a page makes when it comes to its last fence.
 func (s Setting) lastFence() string { return filepath.Join(s.Dir, ".last-fence") }
 
-// command installs the programs that the page needs and that are not on PATH, and writes its script.
-func (p Page) command(ctx context.Context, setting Setting) (*exec.Cmd, error) {
-	cache, err := tools.Open(setting.Progress)
-	if err != nil {
-		return nil, err
-	}
-	path := filepath.SplitList(os.Getenv("PATH"))
+// clusterPrograms gives the folders of kubectl and kaos. It installs those that are not on PATH.
+func clusterPrograms(ctx context.Context, cache *tools.Cache) (folders []string, err error) {
 	for program, pins := range map[string]string{"kubectl": "kubectl", "kaos": "kaos-cli"} {
-		if _, err := exec.LookPath(program); err != nil && usesCluster.Match(p.source) {
+		if _, err := exec.LookPath(program); err != nil {
 			prefix, err := cache.Install(ctx, pins)
 			if err != nil {
 				return nil, err
 			}
-			path = append(path, prefix.BinDir())
+			folders = append(folders, prefix.BinDir())
 		}
+	}
+	return folders, nil
+}
+
+func (s Setting) environment(folders []string) []string {
+	path := strings.Join(append(filepath.SplitList(os.Getenv("PATH")), folders...), string(filepath.ListSeparator))
+	return slices.Concat(os.Environ(), s.Env, []string{"PATH=" + path, "IPYTHONDIR=" + filepath.Join(s.Dir, ".ipython")})
+}
+
+// command writes the page's script.
+func (p Page) command(ctx context.Context, setting Setting) (*exec.Cmd, error) {
+	var folders []string
+	cache, err := tools.Open(setting.Progress)
+	if err == nil && usesCluster.Match(p.source) {
+		folders, err = clusterPrograms(ctx, cache)
+	}
+	if err != nil {
+		return nil, err
 	}
 
 	file := filepath.Join(setting.Dir, "."+filepath.Base(p.Name))
@@ -66,10 +79,7 @@ func (p Page) command(ctx context.Context, setting Setting) (*exec.Cmd, error) {
 		}
 		cmd, content = exec.Command(jupytext.Bin("python"), "-u", "-c", notebookRunner, file, failFast, endOfFence, setting.lastFence()), p.source
 	}
-	cmd.Dir = setting.Dir
-	cmd.Env = slices.Concat(os.Environ(), setting.Env, []string{
-		"PATH=" + strings.Join(path, string(filepath.ListSeparator)), "IPYTHONDIR=" + filepath.Join(setting.Dir, ".ipython"),
-	})
+	cmd.Dir, cmd.Env = setting.Dir, setting.environment(folders)
 	return cmd, os.WriteFile(file, content, 0o600)
 }
 

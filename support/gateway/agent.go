@@ -21,6 +21,7 @@ type Card struct {
 	SupportedProtocols                          []string
 	Capabilities                                CardCapabilities
 	Skills                                      []Skill
+	URL string
 }
 
 // CardCapabilities are the protocol features that a card declares.
@@ -28,6 +29,9 @@ type CardCapabilities struct{ Streaming, PushNotifications, StateTransitionHisto
 
 // A Skill is a tool or a peer.
 type Skill struct{ Name, Description string }
+
+// As gives a client that sends headers too, named and given in turn.
+func (a Agent) As(headers ...string) Agent { return Agent{Route: a.With(headers...), Name: a.Name} }
 
 // Health reads /health.
 func (a Agent) Health(ctx context.Context) (health Health, err error) {

@@ -37,15 +37,23 @@ type Result struct {
 
 // Tools lists the server's tools.
 func (m MCP) Tools(ctx context.Context) (tools []Tool, err error) {
+	text, err := m.Definitions(ctx)
+	if err == nil {
+		err = json.Unmarshal(text, &tools)
+	}
+	return tools, err
+}
+
+// Definitions lists the server's tools as JSON, with their whole schemas.
+func (m MCP) Definitions(ctx context.Context) (text json.RawMessage, err error) {
 	err = m.inSession(ctx, func(session *mcp.ClientSession) error {
 		listed, err := session.ListTools(ctx, nil)
-		if err != nil {
-			return err
+		if err == nil {
+			text, err = json.Marshal(listed.Tools)
 		}
-		text, err := json.Marshal(listed.Tools)
-		return errors.Join(err, json.Unmarshal(text, &tools))
+		return err
 	})
-	return tools, err
+	return text, err
 }
 
 // ToolNames lists the names of the server's tools.
@@ -59,20 +67,26 @@ func (m MCP) ToolNames(ctx context.Context) (names []string, err error) {
 
 // Call calls one tool. The tool's own error is a Result, not an error.
 func (m MCP) Call(ctx context.Context, tool string, arguments map[string]any) (result Result, err error) {
-	err = m.inSession(ctx, func(session *mcp.ClientSession) error {
-		called, err := session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
-		if err != nil {
-			return err
+	called, err := m.CallForAll(ctx, tool, arguments)
+	if err != nil {
+		return result, err
+	}
+	result.IsError = called.IsError
+	for _, content := range called.Content {
+		if text, ok := content.(*mcp.TextContent); ok {
+			result.Text += text.Text
 		}
-		result.IsError = called.IsError
-		for _, content := range called.Content {
-			if text, ok := content.(*mcp.TextContent); ok {
-				result.Text += text.Text
-			}
-		}
-		return nil
+	}
+	return result, nil
+}
+
+// CallForAll is Call with the whole result, images too.
+func (m MCP) CallForAll(ctx context.Context, tool string, arguments map[string]any) (called *mcp.CallToolResult, err error) {
+	err = m.inSession(ctx, func(session *mcp.ClientSession) (err error) {
+		called, err = session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments})
+		return err
 	})
-	return result, err
+	return called, err
 }
 
 func (m MCP) inSession(ctx context.Context, use func(*mcp.ClientSession) error) error {

@@ -20,6 +20,9 @@ func safeToRepeat(request *http.Request) bool {
 	if request.Method != http.MethodPost || request.GetBody == nil {
 		return request.Method != http.MethodPost
 	}
+	if path := request.URL.Path; kinds.Behind(path).Name == "MemoryStore" {
+		return strings.HasSuffix(path, "/v1/list") || strings.HasSuffix(path, "/v1/recall")
+	}
 	var call struct{ Method string }
 	body, err := request.GetBody()
 	return err == nil && json.NewDecoder(body).Decode(&call) == nil && slices.Contains(readMethods, call.Method)

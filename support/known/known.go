@@ -32,6 +32,8 @@ type Failure struct {
 	Reason   string `yaml:"reason"`
 	// Expected is a regular expression for the failure's message, in which white space is single spaces.
 	Expected string `yaml:"failure"`
+	// MayPass is for a fault that comes and goes with a library's version, or by chance.
+	MayPass bool `yaml:"mayPass"`
 	// Position is the file and line of the entry.
 	Position string `yaml:"-"`
 	BuiltIn  bool   `yaml:"-"`
@@ -141,12 +143,16 @@ func (f *Failure) compile() (err error) {
 // For returns the entries that a spec must fail by, on a target with these components.
 func (l List) For(spec string, components component.List) List {
 	return l.matching(spec, components, func(f Failure, part component.Component) bool {
-		return f.Versions == everyVersion || part.Release() != nil && f.versions.Check(part.Release())
+		return !f.MayPass && f.covers(part)
 	})
 }
 
+func (f Failure) covers(part component.Component) bool {
+	return f.Versions == everyVersion || part.Release() != nil && f.versions.Check(part.Release())
+}
+
 // Unsettled returns the entries that a spec may fail by or not: nobody has seen their fault
-// fixed, and the target is newer than what they know, or of an unknown version.
+// fixed, and the target is newer than what they know, or of an unknown version. Or they have MayPass.
 func (l List) Unsettled(spec string, components component.List) List {
 	return l.matching(spec, components, func(f Failure, part component.Component) bool {
 		newest := semver.MustParse(component.Newest(f.Component))
@@ -156,7 +162,7 @@ func (l List) Unsettled(spec string, components component.List) List {
 			}
 		}
 		release := part.Release()
-		return f.Versions != everyVersion && f.versions.Check(newest) &&
+		return f.MayPass && f.covers(part) || f.Versions != everyVersion && f.versions.Check(newest) &&
 			(part.Version == component.Unknown || release != nil && release.GreaterThan(newest) && !f.versions.Check(release))
 	})
 }

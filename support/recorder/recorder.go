@@ -14,6 +14,9 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 )
 
+// Unembeddable is a word for which the model refuses to give an embedding.
+const Unembeddable = "unembeddable"
+
 // Source is the model's Python program.
 //
 //go:embed recorder.py
@@ -39,6 +42,8 @@ type Request struct {
 	Status int
 	// At is in seconds, on the model's own clock.
 	At float64
+	// Offered has the tools as JSON, with their whole schemas.
+	Offered json.RawMessage
 }
 
 // A Message is one entry of a request's messages.
@@ -47,6 +52,8 @@ type Message struct {
 	ToolCalls     []struct {
 		Function struct{ Name, Arguments string }
 	} `json:"tool_calls"`
+	// Images has the URL of each image in it.
+	Images []string
 }
 
 // A Function is a tool as the model is offered it.
@@ -77,6 +84,13 @@ func (c Conversation) Requests(ctx context.Context) ([]Request, error) {
 	var recorded struct{ Requests []Request }
 	err := c.route.JSON(ctx, http.MethodGet, c.path, nil, &recorded)
 	return recorded.Requests, err
+}
+
+// Extractions lists the requests with a response_format, which Requests leaves out.
+func (c Conversation) Extractions(ctx context.Context) ([]Request, error) {
+	var recorded struct{ Extractions []Request }
+	err := c.route.JSON(ctx, http.MethodGet, c.path, nil, &recorded)
+	return recorded.Extractions, err
 }
 
 // Count is the number of requests so far.

@@ -9,15 +9,21 @@ Each RECORDER_KEY_<tenant> variable is that tenant's API key.
     DELETE /conversations/<id>          releases and forgets it
     GET    /reach/<host>:<port>         whether this pod can connect to that Service of a KAOS resource
     POST   /v1/chat/completions         the next reply of the conversation whose prompt is in the messages
+    POST   /v1/embeddings               vectors that are alike for texts that share words
+    PUT    /sites/<name>                {"answers"} scripts a web server at /site/<name>
+    GET    /sites/<name>                the requests that it has received
 """
 
 import json
+import math
 import os
 import re
 import threading
 import time
 import urllib.error
+import urllib.parse
 import urllib.request
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -29,6 +35,9 @@ Json = dict[str, Any]
 KEY_PREFIX = "RECORDER_KEY_"
 LONGEST_HOLD_SECONDS = 900
 CHUNK_CHARACTERS = 5
+DIMENSIONS = 256
+UNEMBEDDABLE = "unembeddable"
+NO_FACTS = {"text": '{"memory": []}'}
 KAOS_SERVICE = re.compile(r"(agent|mcpserver|modelapi|memorystore)-[a-z0-9-]+\.[a-z0-9-]+\.svc\.cluster\.local:\d+")
 
 
@@ -38,16 +47,33 @@ class Conversation:
     tenant: str
     replies: list[Json]
     requests: list[Json] = field(default_factory=list)
+    extractions: list[Json] = field(default_factory=list)
     released: threading.Event = field(default_factory=threading.Event)
 
-    def next_reply(self, tenant: str | None) -> Json:
+    def next_reply(self, tenant: str | None, structured: bool) -> Json:
         if tenant is None:
             return {"status": 401, "text": "unknown API key"}
         if tenant != self.tenant:
             return {"status": 403, "text": "this conversation belongs to another tenant"}
-        if not self.replies:
-            return {"status": 400, "text": f"script exhausted at request {len(self.requests) + 1}"}
-        return self.replies[0] if self.replies[0].get("repeats") else self.replies.pop(0)
+        for index, reply in enumerate(self.replies):
+            if reply.get("structured", False) == structured:
+                return reply if reply.get("repeats") else self.replies.pop(index)
+        exhausted = {"status": 400, "text": f"script exhausted at request {len(self.requests) + 1}"}
+        return NO_FACTS if structured else exhausted
+
+
+@dataclass
+class Site:
+    answers: dict[str, list[Json]]
+    # The Authorization with which it was scripted. That is the user's own, so no visit may show it.
+    withheld: str | None
+    visits: list[Json] = field(default_factory=list)
+
+    def visit(self, to: str, headers: dict[str, str], body: object) -> Json:
+        shown = {name.lower(): value for name, value in headers.items() if value != self.withheld}
+        self.visits.append({"to": to, "headers": shown, "body": body, "at": time.monotonic()})
+        answers = self.answers.get(to) or [{"status": 404}]
+        return answers.pop(0) if len(answers) > 1 else answers[0]
 
 
 class Recorder(ThreadingHTTPServer):
@@ -56,6 +82,7 @@ class Recorder(ThreadingHTTPServer):
     def __init__(self, address: tuple[str, int], keys: dict[str, str]) -> None:
         self.tenant_of = {f"Bearer {key}": tenant for tenant, key in keys.items()}
         self.conversations: dict[str, Conversation] = {}
+        self.sites: dict[str, Site] = {}
         self.lock = threading.Lock()
         super().__init__(address, Handler)
 
@@ -76,6 +103,20 @@ def text_of(message: Json) -> str:
     return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
 
 
+def flattened(message: Json) -> Json:
+    parts = message["content"] if isinstance(message.get("content"), list) else []
+    images = [part["image_url"]["url"] for part in parts if part.get("type") == "image_url"]
+    return {**message, "content": text_of(message), **({"images": images} if images else {})}
+
+
+def embedding_of(text: str, dimensions: int) -> list[float]:
+    counts = [0.0] * dimensions
+    for word in re.findall(r"\w+", text.lower()) or [""]:
+        counts[zlib.crc32(word.encode()) % dimensions] += 1
+    length = math.hypot(*counts)
+    return [count / length for count in counts]
+
+
 def why_unreachable(service: str) -> str:
     try:
         urllib.request.urlopen(f"http://{service}/absent", timeout=2).close()
@@ -87,9 +128,10 @@ def why_unreachable(service: str) -> str:
 
 
 def message_for(reply: Json, turn: int) -> Json:
-    message: Json = {"role": "assistant", "content": reply.get("text")}
+    message: Json = {"role": "assistant", "content": reply.get("text", "" if reply.get("empty") else None)}
     for index, call in enumerate(reply.get("calls", [])):
-        function = {"name": call["name"], "arguments": json.dumps(call["arguments"], separators=(",", ":"))}
+        arguments = call.get("raw") or json.dumps(call["arguments"], separators=(",", ":"))
+        function = {"name": call["name"], "arguments": arguments}
         entry = {"index": index, "id": f"call_{turn}_{index}", "type": "function", "function": function}
         message.setdefault("tool_calls", []).append(entry)
     return message
@@ -109,7 +151,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def route(self) -> None:
         try:
-            body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+            text = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+            is_form = text and not text.startswith("{") and self.path.startswith("/site/")
+            body: Json = dict(urllib.parse.parse_qsl(text)) if is_form else json.loads(text or "{}")
             match self.command, self.path.strip("/").split("/"):
                 case "GET", ["health"]:
                     self.answer(200, {"status": "healthy"})
@@ -119,6 +163,15 @@ class Handler(BaseHTTPRequestHandler):
                     self.answer(200, {"error": why_unreachable(service)})
                 case "POST", ["v1", "chat", "completions"]:
                     self.complete(body)
+                case "POST", ["v1", "embeddings"]:
+                    self.embed(body)
+                case "PUT", ["sites", name]:
+                    self.server.sites[name] = Site(body["answers"] or {}, self.headers.get("Authorization"))
+                    self.answer(200, {})
+                case "GET", ["sites", name] if name in self.server.sites:
+                    self.answer(200, {"visits": self.server.sites[name].visits})
+                case method, ["site", name, *_] if name in self.server.sites:
+                    self.play(self.server.sites[name], f"{method} {self.path.removeprefix(f'/site/{name}')}", body)
                 case "PUT", ["conversations", name]:
                     with self.server.lock:
                         self.server.conversations[name] = Conversation(**body)
@@ -138,22 +191,39 @@ class Handler(BaseHTTPRequestHandler):
         with self.server.lock:
             conversations = self.server.conversations
             conversation = conversations.pop(name) if method == "DELETE" else conversations[name]
-            requests = list(conversation.requests) if method == "GET" else []
+            recorded = {"requests": list(conversation.requests), "extractions": list(conversation.extractions)}
         if method != "GET":
             conversation.released.set()
-        self.answer(200, {"requests": requests})
+        self.answer(200, recorded if method == "GET" else {})
+
+    def play(self, site: Site, to: str, body: Json) -> None:
+        with self.server.lock:
+            answer = site.visit(to, dict(self.headers), body)
+        self.send(answer.get("status", 200), "application/json", answer.get("json", "null"), answer.get("headers"))
+
+    def embed(self, body: Json) -> None:
+        texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
+        if any(UNEMBEDDABLE in text for text in texts):
+            return self.refuse(400, f"a text has the word {UNEMBEDDABLE}")
+        vectors = [embedding_of(text, body.get("dimensions") or DIMENSIONS) for text in texts]
+        data = [{"object": "embedding", "index": i, "embedding": vector} for i, vector in enumerate(vectors)]
+        usage = {"prompt_tokens": 1, "total_tokens": 1}
+        return self.answer(200, {"object": "list", "model": body["model"], "data": data, "usage": usage})
 
     def complete(self, body: Json) -> None:
         tenant = self.server.tenant_of.get(self.headers.get("Authorization", ""))
+        structured = "response_format" in body
         with self.server.lock:
             conversation = self.server.find(body["messages"])
-            if conversation is None:
+            if conversation is None and not structured:
                 return self.refuse(400, "no script has a prompt that is in these messages")
-            reply = conversation.next_reply(tenant)
-            messages = [{**message, "content": text_of(message)} for message in body["messages"]]
+            conversation = conversation or Conversation("", tenant or "", [])
+            reply = conversation.next_reply(tenant, structured)
             served = {"tenant": tenant if tenant == conversation.tenant else None, "status": reply.get("status", 200)}
-            conversation.requests.append({**body, **served, "messages": messages, "at": time.monotonic()})
-            turn = len(conversation.requests)
+            seen = {"messages": [flattened(message) for message in body["messages"]], "offered": body.get("tools", [])}
+            requests = conversation.extractions if structured else conversation.requests
+            requests.append({**body, **served, **seen, "at": time.monotonic()})
+            turn = len(requests)
         if reply.get("hold"):
             conversation.released.wait(LONGEST_HOLD_SECONDS)
         if "status" in reply:
@@ -162,13 +232,20 @@ class Handler(BaseHTTPRequestHandler):
         message = message_for(reply, turn)
         finish = {"index": 0, "finish_reason": "tool_calls" if "tool_calls" in message else "stop"}
         envelope = {"id": f"chatcmpl-{turn}", "created": int(time.time()), "model": body["model"]}
+        usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+        whole = {**envelope, "object": "chat.completion", "choices": [{**finish, "message": message}], "usage": usage}
+        how = reply.get("break")
         if body.get("stream"):
             choices = [*({"index": 0, "delta": delta} for delta in deltas_of(message)), {**finish, "delta": {}}]
             chunks = [json.dumps({**envelope, "object": "chat.completion.chunk", "choices": [c]}) for c in choices]
-            return self.send(200, "text/event-stream", "".join(f"data: {chunk}\n\n" for chunk in [*chunks, "[DONE]"]))
-        usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
-        choice = {**finish, "message": message}
-        return self.answer(200, {**envelope, "object": "chat.completion", "choices": [choice], "usage": usage})
+            chunks = chunks[:-1] if how else [*chunks, "[DONE]"]
+            if how == "error":
+                chunks.append(json.dumps({"error": {"message": "the model fell over", "code": 500}}))
+            content_type, text = "text/event-stream", "".join(f"data: {chunk}\n\n" for chunk in chunks)
+        else:
+            content_type, text = "application/json", json.dumps(whole)[: -2 if how else None]
+        length = {"cut": str(len(text) + 1000), "close": ""}
+        return self.send(200, content_type, text, {"Content-Length": length[how]} if how in length else None)
 
     def refuse(self, status: int, message: str) -> None:
         self.answer(status, {"error": {"message": message, "type": "scripted_error", "code": status}})
@@ -176,12 +253,13 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self, status: int, body: Json) -> None:
         self.send(status, "application/json", json.dumps(body))
 
-    def send(self, status: int, content_type: str, text: str) -> None:
+    def send(self, status: int, content_type: str, text: str, more: dict[str, str] | None = None) -> None:
         payload = text.encode()
         self.send_response(status)
-        self.send_header("Content-Type", content_type)
-        self.send_header("Content-Length", str(len(payload)))
-        self.send_header("Connection", "close")
+        headers = {"Content-Type": content_type, "Content-Length": str(len(payload)), "Connection": "close"}
+        for name, value in (headers | (more or {})).items():
+            if value:
+                self.send_header(name, value)
         self.end_headers()
         self.wfile.write(payload)
 

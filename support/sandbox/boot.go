@@ -4,8 +4,10 @@ import (
 	"crypto/tls"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/informers"
@@ -97,9 +99,27 @@ func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane, i
 	if err != nil {
 		return err
 	}
+	var resolve podnet.Resolver
+	serving := make(chan struct{})
+	editEnv := func(namespace, pod string, env map[string]string) {
+		<-serving
+		for name, value := range env { // PostgreSQL's client knows no proxy
+			if dsn, err := url.Parse(value); err == nil && strings.HasPrefix(dsn.Scheme, "postgres") {
+				if _, address, found := resolve(namespace, dsn.Host); found {
+					env[name] = strings.Replace(value, "@"+dsn.Host, "@"+address, 1)
+				} else {
+					env[name] = strings.Replace(value, dsn.Host, "127.0.0.1:1", 1) // like any host beyond the pod network, out of reach
+				}
+			}
+		}
+		if s.options.GoCoverDir != "" {
+			env["GOCOVERDIR"] = s.options.GoCoverDir
+		}
+		s.injector.EditEnv(pod, env)
+	}
 	pods, err := node.Start(s.life, node.Config{
 		Client: client.Typed, Dir: filepath.Join(s.Dir, "pods"), Ports: &s.ports, Images: imageMap, Cert: cert,
-		WriteKubeconfig: plane.WriteKubeconfig, EditEnv: s.injector.EditEnv, Exposed: s.warn,
+		WriteKubeconfig: plane.WriteKubeconfig, EditEnv: editEnv, Exposed: s.warn,
 		NetworkEnv: func(namespace, pod string) map[string]string {
 			env := s.network.Env(namespace, pod)
 			// No public server can be reached, and Python would parse every public CA for each HTTP client.
@@ -117,7 +137,10 @@ func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane, i
 	}
 	s.running.Go(pods.Wait)
 	factory := informers.NewSharedInformerFactory(client.Typed, 0)
-	s.network.Serve(s.life, podnet.ClusterResolver(factory.Core().V1().Services().Lister(), pods), s.injector.Intercept)
+	resolve = podnet.ClusterResolver(factory.Core().V1().Services().Lister(), pods)
+	s.network.WantsLocalHost = pods.RunsCold
+	s.network.Serve(s.life, resolve, s.injector.Intercept)
+	close(serving)
 	factory.Start(s.life.Done())
 	return nil
 }

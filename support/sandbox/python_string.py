@@ -16,4 +16,4 @@ server = FastMCP("python-string")
 for name, definition in definitions.items():
     if inspect.isfunction(definition):
         server.tool(definition, name=name)
-server.run(transport="streamable-http", host="127.0.0.1", port=int(os.environ["PORT"]), show_banner=False)
+server.run(transport="streamable-http", host="0.0.0.0", port=8000, show_banner=False)

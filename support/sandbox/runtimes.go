@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -30,11 +33,15 @@ type pythonRuntime struct {
 	image                         images.Image
 	// needs must import. later is what the runtime otherwise imports at its start or on its first request.
 	needs, later string
-	// forget is a package that each pod imports anew.
-	forget string
+	// forget are packages that each pod imports anew.
+	forget []string
 	// standIn describes a runtime that is partly ours, with %s for the version of its distribution.
 	standIn string
 }
+
+// runtimePackages are KAOS's own Python code. Pods import them anew, since pais reads its
+// environment at import, and from the sandbox's Source, where they can be changed.
+var runtimePackages = []string{"pais", "kaos_identity", "kaos_memory"}
 
 const serverModules = `uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto uvicorn.lifespan.on uvicorn.loops.auto
 	uvicorn.loops.asyncio uvloop anyio._backends._asyncio fastapi.telemetry._runtime `
@@ -55,8 +62,8 @@ var pythonRuntimes = []pythonRuntime{
 		component: component.Agent, pins: "agent", distribution: "pydantic-ai-server",
 		needs: "pais.server",
 		later: `pais.memory pais.memory_tools kaos_identity.exchange openai.resources.chat genai_prices.data httpcore
-			jsonschema pydantic.v1 fastmcp.server.dependencies`,
-		forget: "pais", // it reads its environment at import
+			jsonschema pydantic.v1 fastmcp.server.dependencies pais.cli`,
+		forget: runtimePackages,
 		image: images.Image{
 			Match:   operator.AgentImage,
 			Command: []string{"python", "-m", "uvicorn", "pais.server:get_app", "--factory", "--host", "127.0.0.1", "--port", "$(PORT)"},
@@ -68,7 +75,7 @@ var pythonRuntimes = []pythonRuntime{
 		later:   `fastmcp.server.http fastmcp.server.context fastmcp.tools.function_tool key_value.aio.stores.memory griffe jsonschema jsonref`,
 		standIn: "real FastMCP %s under a runner of ours",
 		image: images.Image{
-			Match: operator.PythonStringImage, Command: []string{"python", "-c", pythonStringRunner}, Env: map[string]string{"PORT": "$(PORT)"},
+			Match: operator.PythonStringImage, Command: []string{"python", "-c", pythonStringRunner},
 		},
 	},
 }
@@ -78,10 +85,15 @@ type installed struct {
 	controlPlane, ollama tools.Prefix
 	python               []tools.Prefix // one for each of pythonRuntimes
 	gatewayCRDs          string
+	cache                *tools.Cache
+}
+
+func (i *installed) of(part string) tools.Prefix {
+	return i.python[slices.IndexFunc(pythonRuntimes, func(r pythonRuntime) bool { return r.component == part })]
 }
 
 func install(ctx context.Context, cache *tools.Cache, options Options) (*installed, error) {
-	found := &installed{python: make([]tools.Prefix, len(pythonRuntimes))}
+	found := &installed{cache: cache, python: make([]tools.Prefix, len(pythonRuntimes))}
 	if _, err := cache.Install(ctx, "python"); err != nil {
 		return nil, err
 	}
@@ -122,27 +134,15 @@ func loadImageMap(path string) (images.Map, error) {
 
 // preload starts an interpreter for each runtime, and returns the built-in image map.
 func (s *Sandbox) preload(found *installed, mapped images.Map, options Options) (builtIn images.Map, err error) {
+	if err := s.linkSource(found.of(component.Agent)); err != nil {
+		return nil, err
+	}
 	for i, runtime := range pythonRuntimes {
-		image, prefix := runtime.image, found.python[i]
-		env := s.network.Env("", runtime.component)
-		env["HOME"], env["PYTHON_DOTENV_DISABLED"] = s.Dir, "1"
-		maps.Copy(env, image.Env)
-		config := forkserver.Config{Python: prefix.Bin("python"), Log: s.logPath(runtime.component), Preload: forkserver.Preload{
-			Needs: runtime.needs, Later: strings.Fields(serverModules + runtime.later), Forget: runtime.forget,
-			Mend: "delete " + string(prefix) + " to have it installed again",
-		}}
-		if runtime.component == component.Agent && options.AgentPackage != "" {
-			config.Preload.Mend = "E2E_AGENT_PACKAGE must name a working " + runtime.distribution
+		image, err := s.startInterpreter(runtime, found.python[i])
+		if err != nil {
+			return nil, err
 		}
-		for name, value := range env {
-			config.Env = append(config.Env, name+"="+value)
-		}
-		if image.Interpreter, err = forkserver.Start(config); err != nil {
-			return nil, fmt.Errorf("starting the %s runtime: %w", runtime.component, err)
-		}
-		s.watch(runtime.component+" runtime", image.Interpreter.Process, config.Log)
-		builtIn = append(builtIn, image)
-		s.Components = append(s.Components, runtime.describe(prefix, mapped))
+		builtIn, s.Components = append(builtIn, image), append(s.Components, runtime.describe(found.python[i], mapped))
 	}
 	if options.OllamaModels != "" {
 		for _, repository := range []string{operator.OllamaImage, olderOllamaImage} {
@@ -155,7 +155,46 @@ func (s *Sandbox) preload(found *installed, mapped images.Map, options Options) 
 		}
 		s.Components = append(s.Components, component.Component{Name: "ollama", Version: found.ollama.Version("ollama"), Real: true})
 	}
-	return builtIn, nil
+	s.Components = append(s.Components, component.Component{Name: component.CodeMode, Version: standInVersion, Note: "real FastMCP under a runner of ours"})
+	return append(builtIn, s.extraImages(found)...), nil
+}
+
+// Source is the folder from which pods import KAOS's Python packages. It starts as links to the installed ones.
+func (d Description) Source() string { return filepath.Join(d.Dir, "source") }
+
+func (s *Sandbox) linkSource(agent tools.Prefix) error {
+	err := os.Mkdir(s.Source(), 0o700)
+	for _, name := range runtimePackages {
+		if _, absent := os.Stat(filepath.Join(agent.SitePackages(), name)); absent == nil {
+			err = errors.Join(err, os.Symlink(filepath.Join(agent.SitePackages(), name), filepath.Join(s.Source(), name)))
+		}
+	}
+	return err
+}
+
+func (s *Sandbox) startInterpreter(runtime pythonRuntime, prefix tools.Prefix) (image images.Image, err error) {
+	env := s.network.Env("", runtime.component)
+	env["HOME"], env["PYTHON_DOTENV_DISABLED"] = s.Dir, "1"
+	maps.Copy(env, runtime.image.Env)
+	config := forkserver.Config{Python: prefix.Bin("python"), Log: s.logPath(runtime.component), Preload: forkserver.Preload{
+		Needs: runtime.needs, Later: strings.Fields(serverModules + runtime.later), Forget: runtime.forget, Source: s.Source(),
+		Mend: "delete " + string(prefix) + " to have it installed again",
+	}}
+	if runtime.forget != nil {
+		config.Preload.Trace = s.options.TraceDir
+	}
+	if runtime.component == component.Agent && s.options.AgentPackage != "" {
+		config.Preload.Mend = "E2E_AGENT_PACKAGE must name a working " + runtime.distribution
+	}
+	for name, value := range env {
+		config.Env = append(config.Env, name+"="+value)
+	}
+	image = runtime.image
+	if image.Interpreter, err = forkserver.Start(config); err != nil {
+		return image, fmt.Errorf("starting the %s runtime: %w", runtime.component, err)
+	}
+	s.watch(runtime.component+" runtime", image.Interpreter.Process, config.Log)
+	return image, nil
 }
 
 func (r pythonRuntime) describe(prefix tools.Prefix, mapped images.Map) component.Component {

@@ -36,6 +36,10 @@ type Options struct {
 	OllamaModels string
 	// NoOperator leaves out the stand-in operator, its CRDs and its Gateway.
 	NoOperator bool
+	// TraceDir, if set, gets a file for each pod of KAOS's Python code, with the lines that it runs.
+	TraceDir string
+	// GoCoverDir, if set, is every pod's GOCOVERDIR, for an operator that was built with -cover.
+	GoCoverDir string
 	// Progress hears of first-use installation.
 	Progress io.Writer
 }
@@ -67,6 +71,7 @@ type Sandbox struct {
 	Kubeconfig string
 	GatewayURL string
 
+	options  Options
 	life     context.Context
 	end      context.CancelCauseFunc
 	running  sync.WaitGroup
@@ -94,7 +99,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 		return nil, err
 	}
 
-	s := &Sandbox{Description: Description{Settings: options.Fingerprints()}}
+	s := &Sandbox{options: options, Description: Description{Settings: options.Fingerprints()}}
 	if s.Dir, s.release, err = claimStateDir(); err != nil {
 		return nil, err
 	}

@@ -19,12 +19,39 @@ type Reply struct {
 	Status  int        `json:"status,omitempty"`
 	Hold    bool       `json:"hold,omitempty"`
 	Repeats bool       `json:"repeats,omitempty"`
+	// Empty sends "" where a reply with no text would send null.
+	Empty bool `json:"empty,omitempty"`
+	// Break is how the reply breaks off after its text.
+	Break Break `json:"break,omitempty"`
+	// Structured keeps the reply for a request with a response_format, which takes no other.
+	Structured bool `json:"structured,omitempty"`
+}
+
+// A Break is a way for a reply to end before it is whole.
+type Break string
+
+// The breaks.
+const (
+	// WithError sends an error event.
+	WithError Break = "error"
+	// ShortOfLength sends less than its Content-Length.
+	ShortOfLength Break = "cut"
+	// ByClosing just closes the connection.
+	ByClosing Break = "close"
+)
+
+// BrokenOff makes the reply end after its text, before it is whole.
+func (r Reply) BrokenOff(how Break) Reply {
+	r.Break = how
+	return r
 }
 
 // A ToolCall is one call that a Reply asks for.
 type ToolCall struct {
 	Name      string `json:"name"`
 	Arguments Args   `json:"arguments"`
+	// Raw, if set, is sent in place of Arguments.
+	Raw string `json:"raw,omitempty"`
 }
 
 // Say answers with text.
@@ -36,6 +63,27 @@ func Call(tool string, arguments Args) Reply {
 		arguments = Args{}
 	}
 	return Reply{Calls: []ToolCall{{Name: tool, Arguments: arguments}}}
+}
+
+// CallRaw asks for a tool call whose arguments are sent as they are, even if they are no JSON.
+func CallRaw(tool, arguments string) Reply {
+	return Reply{Calls: []ToolCall{{Name: tool, Raw: arguments}}}
+}
+
+// Times asks for the reply's tool calls that many times, in one turn.
+func (r Reply) Times(count int) Reply {
+	r.Calls = slices.Repeat(r.Calls, count)
+	return r
+}
+
+// Extract answers a MemoryStore that asks for the facts in a conversation.
+func Extract(facts ...string) Reply {
+	memory := []Args{}
+	for i, fact := range facts {
+		memory = append(memory, Args{"id": fmt.Sprint(i), "text": fact})
+	}
+	text, _ := json.Marshal(Args{"memory": memory}) // strings always marshal
+	return Reply{Text: string(text), Structured: true}
 }
 
 // Refuse answers with an HTTP error. Clients retry 429 and 5xx, and each try takes a reply.
@@ -77,7 +125,7 @@ func Mock(replies ...Reply) (string, error) {
 func mockEntry(reply Reply, position int) (string, error) {
 	var parsed map[string]any
 	switch {
-	case reply.Status != 0 || reply.Hold || reply.Repeats || reply.Text != "" && reply.Calls != nil:
+	case reply.Status != 0 || reply.Hold || reply.Repeats || reply.Text != "" && reply.Calls != nil || reply.Break != "" || reply.Structured:
 		return "", errors.New("DEBUG_MOCK_RESPONSES plays only text or tool calls, once each; use the recording model")
 	case json.Unmarshal([]byte(reply.Text), &parsed) == nil && parsed["tool_calls"] != nil:
 		return "", errors.New("the agent would take this text for tool calls; use Call")
@@ -87,6 +135,9 @@ func mockEntry(reply Reply, position int) (string, error) {
 	var calls []Args
 	for i, call := range reply.Calls {
 		calls = append(calls, Args{"id": fmt.Sprintf("call_%d_%d", position, i+1), "name": call.Name, "arguments": call.Arguments})
+		if call.Raw != "" {
+			calls[i]["arguments"] = call.Raw
+		}
 	}
 	entry, err := json.Marshal(Args{"tool_calls": calls})
 	return string(entry), err

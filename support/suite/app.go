@@ -48,6 +48,19 @@ func cleanUp(undo func(context.Context) error) {
 	}, ginkgo.NodeTimeout(timeouts.Ready))
 }
 
+// LoadFS reads a manifest from any file system into a new namespace, where its names stay as they are.
+// The app knows an object as Kind/name, and by its name alone where no other has that.
+// The spec needs capability.Namespaces.
+func LoadFS(ctx context.Context, files fs.FS, name string) *App {
+	text, err := fs.ReadFile(files, name)
+	setUp(err)
+	objects, err := cluster.Decode(text)
+	setUp(err)
+	bundle, err := extraNamespace(ctx).Keep(objects)
+	setUp(err)
+	return adopt(bundle)
+}
+
 // InAnotherNamespace gives a copy of the app, with the same names, in a new namespace.
 // The spec needs capability.Namespaces, and the manifest may use nothing shared.
 func (a *App) InAnotherNamespace(ctx context.Context) *App {
@@ -62,7 +75,7 @@ func extraNamespace(ctx context.Context) *cluster.Namespace {
 }
 
 // Name is an object's name in the cluster.
-func (a *App) Name(name string) string { return a.app.Name(name) }
+func (a *App) Name(name string) string { return a.app.Name(a.app.Find(name)) }
 
 // Rename chooses an object's name in the cluster. Build it from Name, to keep it unique.
 func (a *App) Rename(name, inCluster string) { a.app.Rename(name, inCluster) }
@@ -74,8 +87,9 @@ func (a *App) mustHave(names ...string) []string {
 	if len(names) == 0 {
 		return a.app.Names()
 	}
-	for _, name := range names {
-		if !a.app.Has(name) {
+	names = slices.Clone(names)
+	for i, name := range names {
+		if names[i] = a.app.Find(name); !a.app.Has(names[i]) {
 			setUp(fmt.Errorf("the manifest has no object named %q, only %q", name, a.app.Names()))
 		}
 	}
@@ -85,7 +99,7 @@ func (a *App) mustHave(names ...string) []string {
 // Spec is the spec of an object as Apply sends it.
 // The podSpec that Park adds is left out, since an operator may fill it in.
 func (a *App) Spec(name string) any {
-	spec, _ := a.app.Render(name).Object["spec"].(map[string]any)
+	spec, _ := a.app.Render(a.mustHave(name)[0]).Object["spec"].(map[string]any)
 	delete(spec, "podSpec")
 	return spec
 }
@@ -104,6 +118,12 @@ func (a *App) Env(name, variable, value string) *App {
 	env, _ := a.app.Field(a.mustHave(name)[0], "spec", "container", "env").([]any)
 	variables, _ := json.Marshal(append(env, map[string]any{"name": variable, "value": value}))
 	return a.Edit(name, "spec: {container: {env: %s}}", variables)
+}
+
+// RunPython makes a workload run a program of ours in its own image.
+func (a *App) RunPython(name, source string) *App {
+	setUp(deploy.RunPython(a.app.Bundle, a.mustHave(name)[0], source))
+	return a
 }
 
 // Mock scripts an agent through DEBUG_MOCK_RESPONSES, which takes its model's place.
@@ -141,11 +161,11 @@ func (a *App) Apply(ctx context.Context, names ...string) *App {
 }
 
 // TryApply sends one object, and returns the API server's refusal, if any.
-func (a *App) TryApply(ctx context.Context, name string) error { return a.app.Apply(ctx, name) }
+func (a *App) TryApply(ctx context.Context, name string) error { return a.app.Apply(ctx, a.mustHave(name)[0]) }
 
 // DryRun returns the refusal that TryApply would get, and stores nothing.
 func (a *App) DryRun(ctx context.Context, name string) error {
-	return a.app.Namespace.ApplyStrictly(ctx, a.app.Render(name), client.DryRunAll)
+	return a.app.Namespace.ApplyStrictly(ctx, a.app.Render(a.mustHave(name)[0]), client.DryRunAll)
 }
 
 // Await waits until each workload, and each shared one that it uses, is Ready, has an
@@ -177,7 +197,7 @@ func (a *App) AwaitReplacement(ctx context.Context, name string) {
 	ref := a.Get(name)
 	gomega.Eventually(ctx, ref.Deployment).WithTimeout(timeouts.Ready).Should(matchers.BeRolledOut())
 	gomega.Eventually(ctx, ref.PodStates).WithTimeout(timeouts.Ready).Should(gomega.HaveExactElements("ready"), "the pods of %s", ref)
-	a.app.Restarted(name)
+	a.app.Restarted(a.mustHave(name)[0])
 	a.Await(ctx, name)
 }
 
@@ -199,3 +219,6 @@ func (a *App) MCP(name string) gateway.MCP { return gateway.MCP{Route: a.Route(n
 
 // Model is the client of a ModelAPI.
 func (a *App) Model(name string) gateway.Model { return gateway.Model{Route: a.Route(name)} }
+
+// Store is the client of a MemoryStore.
+func (a *App) Store(name string) gateway.Store { return gateway.Store{Route: a.Route(name)} }

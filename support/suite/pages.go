@@ -19,22 +19,47 @@ func Pages() []examples.Page { return own.Pages }
 
 // RunPage runs a page in a copy of its folder, with a namespace and a kubeconfig of its own.
 func RunPage(ctx context.Context, page examples.Page) error {
+	setting, stop := terminal(extraNamespace(ctx))
+	defer stop()
+	setUp(examples.Copy(setting.Dir, own.PagesFolder()))
+	setting.Dir = filepath.Join(setting.Dir, filepath.Dir(page.Name))
+	return page.Run(ctx, setting)
+}
+
+// Kaos runs the kaos CLI in this process's namespace. An argument $FREE_PORT is a free local port.
+// What the command creates is not removed, so one that does needs KaosApart.
+func Kaos(ctx context.Context, args ...string) examples.Outcome { return kaos(ctx, own.Namespace, args) }
+
+// KaosApart gives a Kaos that runs in a new namespace, for which an argument $NAMESPACE stands. The spec needs capability.Namespaces.
+func KaosApart(ctx context.Context) func(args ...string) examples.Outcome {
 	namespace := extraNamespace(ctx)
+	return func(args ...string) examples.Outcome { return kaos(ctx, namespace, args) }
+}
+
+func kaos(ctx context.Context, namespace *cluster.Namespace, args []string) examples.Outcome {
+	setting, stop := terminal(namespace)
+	defer stop()
+	outcome, err := examples.Kaos(ctx, setting, args...)
+	must(err)
+	return outcome
+}
+
+// terminal gives what a user's shell would have: a folder, a kubeconfig for the namespace, and the way to the gateway.
+func terminal(namespace *cluster.Namespace) (examples.Setting, func()) {
 	scratch := ginkgo.GinkgoT().TempDir()
-	work, kubeconfig := filepath.Join(scratch, "pages"), filepath.Join(scratch, "kubeconfig")
+	kubeconfig := filepath.Join(scratch, "kubeconfig")
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	setUp(err)
 	port := free.Addr().(*net.TCPAddr).Port
-	setUp(errors.Join(free.Close(), examples.Copy(work, own.PagesFolder()), own.Info.Access.WriteKubeconfig(kubeconfig, namespace.Name)))
+	setUp(errors.Join(free.Close(), own.Info.Access.WriteKubeconfig(kubeconfig, namespace.Name)))
 	gatewayURL, stop := own.Gateway.ServeLocally()
-	defer stop()
 
 	noProxy := "127.0.0.1,localhost," + os.Getenv("NO_PROXY")
-	return page.Run(ctx, examples.Setting{
-		Dir: filepath.Join(work, filepath.Dir(page.Name)), Limit: timeouts.Page, Progress: ginkgo.GinkgoWriter,
+	return examples.Setting{
+		Dir: filepath.Join(scratch, "pages"), Limit: timeouts.Page, Progress: ginkgo.GinkgoWriter,
 		Env: []string{
 			"KUBECONFIG=" + kubeconfig, "NAMESPACE=" + namespace.Name, "GATEWAY_URL=" + gatewayURL, fmt.Sprint("FREE_PORT=", port),
 			"NO_PROXY=" + noProxy, "no_proxy=" + noProxy, "KUBECACHEDIR=" + filepath.Join(scratch, "kube-cache"),
 		},
-	})
+	}, stop
 }

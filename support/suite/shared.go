@@ -40,3 +40,10 @@ func Script(ctx context.Context, prompt string, replies ...script.Reply) recorde
 	})
 	return conversation
 }
+
+// Site scripts the web server at http://mcpserver-shared-recorder:8000/site/<name>. A manifest names it after its agent.
+func Site(ctx context.Context, name string, answers recorder.Answers) recorder.Site {
+	site, err := recorder.Serve(ctx, Shared(ctx, deploy.Recorder).Route(deploy.Recorder), name, answers)
+	setUp(err)
+	return site
+}

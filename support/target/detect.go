@@ -29,6 +29,7 @@ func (t *Target) detectFields(ctx context.Context, probe *cluster.Bundle) error 
 	}{
 		capability.AutonomousConfig:  {"spec.config.autonomous.goal", "probe"},
 		capability.AutonomousEnabled: {"spec.config.autonomous.enabled", true},
+		capability.PromptFields: {"spec.config.systemPrompt", "probe"},
 		capability.TaskConfig:        {"spec.config.taskConfig.maxIterations", int64(1)},
 	} {
 		agent := probe.Render("agent")
@@ -43,6 +44,25 @@ func (t *Target) detectFields(ctx context.Context, probe *cluster.Bundle) error 
 		}
 	}
 	return nil
+}
+
+// detectLaterKinds looks for the kinds that not every release has, and for the permission to use them.
+func (t *Target) detectLaterKinds(ctx context.Context) error {
+	for name, plural := range map[capability.Name]string{capability.MemoryStore: "memorystores", capability.AccessGrant: "accessgrants"} {
+		if served, err := t.client.Serves(ctx, kinds.Group+"/"+kinds.Version, plural); err != nil {
+			return err
+		} else if !served {
+			t.Missing[name] = "there is no CRD for " + plural
+		}
+	}
+	lacking, err := t.lackingPermissions(ctx, [][3]string{
+		{kinds.Group, "memorystores", writeVerbs}, {kinds.Group, "accessgrants", "create patch"},
+		{"", "persistentvolumeclaims", "get"}, {"policy", "poddisruptionbudgets", "get"},
+	})
+	if lacking != "" {
+		t.Missing[capability.LaterKinds] = "this user lacks permissions on " + lacking + "; manifests/rbac/role.yaml has them"
+	}
+	return err
 }
 
 // detectVersions reads image tags for the parts that a sandbox has not described.

@@ -52,6 +52,9 @@ func (t *Target) checkAccess(ctx context.Context) error {
 	if t.settings.Namespace != "" {
 		t.Missing[capability.Namespaces] = "E2E_NAMESPACE confines the run to one namespace"
 	}
+	if t.Gateway.TokenFile != "" {
+		t.Missing[capability.CallerToken] = "every request carries the token of E2E_GATEWAY_TOKEN_FILE"
+	}
 	return t.checkPermissions(ctx)
 }
 
@@ -87,9 +90,11 @@ func refusal(status int, location string) string {
 	return ""
 }
 
+const writeVerbs = "get list create patch delete"
+
 // checkPermissions asks for what manifests/rbac/role.yaml grants, and for namespaces if the run makes its own.
 func (t *Target) checkPermissions(ctx context.Context) error {
-	write, read := "get list create patch delete", "get list"
+	write, read := writeVerbs, "get list"
 	needed := [][3]string{
 		{"", "secrets", write}, {"", "configmaps", write}, {"", "pods", "list delete"}, {"", "services", "get"},
 		{"apps", "deployments", read}, {"gateway.networking.k8s.io", "httproutes", "get"},
@@ -105,6 +110,15 @@ func (t *Target) checkPermissions(ctx context.Context) error {
 		mend = "grant these across the cluster, or set E2E_NAMESPACE to a namespace where manifests/rbac/role.yaml is bound"
 	}
 
+	lacking, err := t.lackingPermissions(ctx, needed)
+	if lacking != "" {
+		return fmt.Errorf("this user lacks permissions on %s; %s", lacking, mend)
+	}
+	return err
+}
+
+// lackingPermissions takes an API group, a resource and its verbs for each need.
+func (t *Target) lackingPermissions(ctx context.Context, needed [][3]string) (string, error) {
 	var denied sync.Map
 	var group errgroup.Group
 	for _, need := range needed {
@@ -123,7 +137,7 @@ func (t *Target) checkPermissions(ctx context.Context) error {
 		}
 	}
 	if err := group.Wait(); err != nil {
-		return fmt.Errorf("permissions cannot be checked: %w; log in again, or check the kubeconfig", err)
+		return "", fmt.Errorf("permissions cannot be checked: %w; log in again, or check the kubeconfig", err)
 	}
 	var lacking []string
 	for _, need := range needed {
@@ -131,10 +145,7 @@ func (t *Target) checkPermissions(ctx context.Context) error {
 			lacking = append(lacking, fmt.Sprintf("%s (%s)", need[1], need[2]))
 		}
 	}
-	if lacking != nil {
-		return fmt.Errorf("this user lacks permissions on %s; %s", strings.Join(lacking, ", "), mend)
-	}
-	return nil
+	return strings.Join(lacking, ", "), nil
 }
 
 func (t *Target) checkCRDs(ctx context.Context) error {

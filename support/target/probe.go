@@ -90,7 +90,7 @@ func (t *Target) followProbe(ctx context.Context, probe *cluster.Bundle) error {
 			return err
 		}
 	}
-	return t.detectFields(ctx, probe)
+	return errors.Join(t.detectFields(ctx, probe), t.detectLaterKinds(ctx))
 }
 
 func checkRuntimes(ctx context.Context, probe *cluster.Bundle) error {

@@ -36,8 +36,11 @@ type Preload struct {
 	Mend  string `json:"mend"`
 	// Later are imported if they exist in this version of the runtime.
 	Later []string `json:"later,omitempty"`
-	// Forget is a package that each child imports anew, under its own environment.
-	Forget string `json:"forget"`
+	// Forget are packages that each child imports anew, under its own environment, and from Source if they are there.
+	Forget []string `json:"forget,omitempty"`
+	Source string   `json:"source"`
+	// Trace, if set, is a folder in which each child lists the lines under Source as it runs them.
+	Trace string `json:"trace"`
 }
 
 // A Request is one container.

@@ -14,18 +14,21 @@ import select
 import signal
 import socket
 import sys
+import time
 import traceback
-from collections.abc import Iterable
+from collections.abc import Collection
+from types import CodeType
 from typing import Any, NoReturn
 
 EVENTS = 3
+TRACE_RESOLUTION_SECONDS = 0.02
 
 
 def emit(**event: int | bool) -> None:
     os.write(EVENTS, json.dumps(event).encode() + b"\n")
 
 
-def preload(needs: str, mend: str, forget: str, later: Iterable[str] = ()) -> None:
+def preload(needs: str, mend: str, source: str, forget: Collection[str] = (), later: Collection[str] = ()) -> None:
     gc.disable()  # imports make no garbage worth the collector's time
     try:
         __import__(needs)  # unlike importlib, it leaves its own frames out of a traceback
@@ -34,8 +37,10 @@ def preload(needs: str, mend: str, forget: str, later: Iterable[str] = ()) -> No
     for name in later:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
-    for name in [name for name in sys.modules if name.partition(".")[0] == forget]:
+    for name in [name for name in sys.modules if name.partition(".")[0] in forget]:
         del sys.modules[name]
+    if forget:
+        sys.path.insert(0, source)
     gc.freeze()  # keeps the collector from copying shared pages in each child
     gc.enable()
 
@@ -52,6 +57,28 @@ def remap_ports(ports: dict[str, int]) -> None:
     socket.socket.bind = bind_locally  # type: ignore[method-assign, assignment]
 
 
+def trace_lines(source: str, folder: str) -> None:
+    """Write "time file line" as each line runs. Nothing is buffered, since a pod may be killed."""
+    out = os.open(f"{folder}/{os.environ['HOSTNAME']}", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    monitoring, tool = sys.monitoring, sys.monitoring.COVERAGE_ID
+    written: dict[tuple[str, int], float] = {}
+
+    def on_start(code: CodeType, _offset: int) -> object:
+        if code.co_filename.startswith(source):
+            monitoring.set_local_events(tool, code, monitoring.events.LINE)
+        return monitoring.DISABLE
+
+    def on_line(code: CodeType, line: int) -> None:
+        if (now := time.time()) - written.get((code.co_filename, line), 0) > TRACE_RESOLUTION_SECONDS:
+            written[code.co_filename, line] = now
+            os.write(out, f"{now:.3f} {code.co_filename[len(source) + 1 :]} {line}\n".encode())
+
+    monitoring.use_tool_id(tool, "kaos-acceptance")
+    monitoring.register_callback(tool, monitoring.events.PY_START, on_start)
+    monitoring.register_callback(tool, monitoring.events.LINE, on_line)
+    monitoring.set_events(tool, monitoring.events.PY_START)
+
+
 def run_python(args: list[str]) -> None:
     if args[0] == "-m":
         sys.argv = args[1:]
@@ -64,7 +91,7 @@ def run_python(args: list[str]) -> None:
         runpy.run_path(args[0], run_name="__main__")
 
 
-def become_container(request: dict[str, Any], inherited: list[int]) -> NoReturn:
+def become_container(request: dict[str, Any], inherited: list[int], trace: str) -> NoReturn:
     code = 1
     try:
         os.setpgid(0, request["group"])
@@ -80,6 +107,9 @@ def become_container(request: dict[str, Any], inherited: list[int]) -> NoReturn:
         os.environ.clear()
         os.environ.update(request["env"])
         remap_ports(request["ports"])
+        importlib.invalidate_caches()  # the source may have changed since the preload
+        if trace:
+            trace_lines(sys.path[0], trace)
         run_python(request["args"])
         code = 0
     except SystemExit as stop:
@@ -93,7 +123,7 @@ def become_container(request: dict[str, Any], inherited: list[int]) -> NoReturn:
         os._exit(code)  # tearing the interpreter down would copy every shared page
 
 
-def serve() -> None:
+def serve(trace: str) -> None:
     wake_read, wake_write = os.pipe()
     os.set_blocking(wake_write, False)
     signal.set_wakeup_fd(wake_write)
@@ -111,7 +141,7 @@ def serve() -> None:
             for request in map(json.loads, lines):
                 pid = os.fork()
                 if pid == 0:
-                    become_container(request, [EVENTS, wake_read, wake_write])
+                    become_container(request, [EVENTS, wake_read, wake_write], trace)
                 group_of[pid] = request["group"]
         if wake_read in readable:
             os.read(wake_read, 1 << 10)
@@ -121,5 +151,7 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    preload(**json.loads(sys.argv[1]))
-    serve()
+    config = json.loads(sys.argv[1])
+    trace_folder = config.pop("trace")
+    preload(**config)
+    serve(trace_folder)

@@ -31,6 +31,8 @@ type Image struct {
 
 	// Interpreter runs every command that starts with "python".
 	Interpreter *forkserver.Server `yaml:"-"`
+	// Prepare, when given, installs the image at its first use, and gives its real entry.
+	Prepare func() (Image, error) `yaml:"-"`
 	// InitCommand, when given, replaces the command and arguments of init containers.
 	InitCommand []string `yaml:"-"`
 }
@@ -70,7 +72,7 @@ func (m Map) With(other Map) Map {
 		}
 		base := &merged[i]
 		if image.Command != nil {
-			base.Command = image.Command
+			base.Command, base.Prepare = image.Command, nil
 		}
 		if image.Args != nil {
 			base.Args = image.Args

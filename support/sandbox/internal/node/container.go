@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/images"
@@ -45,6 +46,13 @@ func (c *container) run() {
 			"the sandbox pulls no images and cannot run %s; add {match: %s, command: [...]} under \"images\" in the file that E2E_IMAGE_MAP names",
 			c.Image, images.Repository(c.Image)))
 		return
+	}
+	if image.Prepare != nil {
+		var err error
+		if image, err = image.Prepare(); err != nil {
+			c.wait("ErrImageNeverPull", err.Error())
+			return
+		}
 	}
 	for backoff := firstBackoff; c.pod.alive.Err() == nil; backoff = min(2*backoff, maxBackoff) {
 		log := c.logPath(c.runs)
@@ -84,10 +92,13 @@ func (c *container) supervise(process *supervisor.Process, log string) *corev1.C
 		ended()
 	}()
 	if !c.init {
+		go c.probeLiveness(running, ended)
 		c.probeReadiness(running)
 	}
 	<-running.Done()
-	process.Stop(c.pod.grace)
+	grace, cancel := context.WithTimeout(c.pod.grace, time.Duration(ptr.Deref(c.pod.Spec.TerminationGracePeriodSeconds, 30))*time.Second)
+	defer cancel()
+	process.Stop(grace)
 
 	state := &corev1.ContainerStateTerminated{ExitCode: int32(process.ExitCode()), Reason: "Completed", StartedAt: started, FinishedAt: metav1.Now()}
 	if state.ExitCode != 0 {

@@ -65,7 +65,7 @@ func (c *container) start(image images.Image, log string) (*supervisor.Process, 
 	for name, value := range image.Env {
 		env[name] = fromMap(value)
 	}
-	c.pod.node.EditEnv(c.pod.Name, env)
+	c.pod.node.EditEnv(c.pod.Namespace, c.pod.Name, env)
 
 	request := forkserver.Request{Args: slices.Concat(command[1:], args), Env: env, Dir: home, Log: log, Ports: localPorts}
 	if image.Dir != "" {
@@ -74,6 +74,7 @@ func (c *container) start(image images.Image, log string) (*supervisor.Process, 
 	if image.Interpreter != nil && slices.Contains([]string{"python", "python3"}, command[0]) {
 		return image.Interpreter.Fork(c.pod.alive, request)
 	}
+	c.pod.cold.Store(true)
 	return startCold(command[0], request)
 }
 

@@ -35,7 +35,7 @@ type Config struct {
 	// WriteKubeconfig stores API access for a ServiceAccount's token.
 	WriteKubeconfig func(path, token string) error
 	// EditEnv may change a container's environment just before it starts.
-	EditEnv func(pod string, env map[string]string)
+	EditEnv func(namespace, pod string, env map[string]string)
 	// Exposed hears of a pod that listens beyond loopback.
 	Exposed func(warning string)
 	// Finished hears of a container that ended and will not restart.
@@ -82,7 +82,12 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 		return nil, fmt.Errorf("registering the node: %w", err)
 	}
 
-	informer := informers.NewSharedInformerFactory(n.Client, 0).Core().V1().Pods().Informer()
+	core := informers.NewSharedInformerFactory(n.Client, 0).Core().V1()
+	informer, claims := core.Pods().Informer(), core.PersistentVolumeClaims().Informer()
+	if _, err := claims.AddEventHandler(cache.ResourceEventHandlerFuncs{DeleteFunc: n.dropClaim}); err != nil {
+		return nil, err
+	}
+	n.running.Go(func() { claims.RunWithContext(ctx) })
 	_, err = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    func(object any) { n.observe(ctx, object.(*corev1.Pod)) },
 		UpdateFunc: func(_, object any) { n.observe(ctx, object.(*corev1.Pod)) },
@@ -111,6 +116,12 @@ func (n *Node) ByService(service *corev1.Service, port corev1.ServicePort) (Endp
 		return Endpoint{}, false
 	}
 	return found.endpoint(portNumber(found.Spec.Containers, port.TargetPort))
+}
+
+// RunsCold is true for a pod whose program is no fork of a built-in interpreter. Such a program knows that it listens on loopback.
+func (n *Node) RunsCold(name string) bool {
+	p := n.find(func(p *pod) bool { return p.Name == name })
+	return p != nil && p.cold.Load()
 }
 
 func (n *Node) find(match func(*pod) bool) *pod {

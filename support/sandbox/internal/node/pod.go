@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,6 +27,7 @@ type pod struct {
 	started    metav1.Time
 	containers []*container // init containers first
 	changed    chan struct{}
+	cold       atomic.Bool
 
 	nodeUp context.Context
 	alive  context.Context // ends when the pod should stop

@@ -14,6 +14,8 @@ import (
 const (
 	firstProbeInterval = 20 * time.Millisecond
 	maxProbeInterval   = 150 * time.Millisecond
+	// All pods share the machine's few cores, so a second says little here.
+	minProbeTimeout = 5 * time.Second
 )
 
 var probeTransport = &http.Transport{DisableKeepAlives: true}
@@ -46,8 +48,26 @@ func (c *container) probeReadiness(ctx context.Context) {
 	}
 }
 
+// probeLiveness calls kill once the container has failed its liveness probe too often in a row.
+func (c *container) probeLiveness(ctx context.Context, kill func()) {
+	probe := c.LivenessProbe
+	if c.probedPort(probe) == 0 {
+		return
+	}
+	for c.probedPort(c.StartupProbe) != 0 && !c.answers(ctx, c.StartupProbe) && pause(ctx, maxProbeInterval) {
+		continue
+	}
+	for failures, delay := int32(0), probe.InitialDelaySeconds; pause(ctx, time.Duration(delay)*time.Second); delay = probe.PeriodSeconds {
+		if failures++; c.answers(ctx, probe) {
+			failures = 0
+		} else if failures >= probe.FailureThreshold {
+			kill()
+		}
+	}
+}
+
 func (c *container) answers(ctx context.Context, probe *corev1.Probe) bool {
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(probe.TimeoutSeconds)*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, max(time.Duration(probe.TimeoutSeconds)*time.Second, minProbeTimeout))
 	defer cancel()
 	endpoint, ok := c.pod.endpoint(c.probedPort(probe))
 	if !ok {

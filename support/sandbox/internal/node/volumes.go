@@ -32,7 +32,13 @@ func (c *container) mountVolumes() (mounts, error) {
 	mounted := mounts{}
 	for _, volume := range c.pod.Spec.Volumes {
 		dir := filepath.Join(c.pod.dir, "volumes", volume.Name)
-		if err := c.pod.fill(dir, volume); err != nil {
+		var err error
+		if claim := volume.PersistentVolumeClaim; claim != nil {
+			dir, err = c.pod.bindClaim(claim.ClaimName)
+		} else {
+			err = c.pod.fill(dir, volume)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("volume %s: %w", volume.Name, err)
 		}
 		for _, mount := range c.VolumeMounts {
@@ -55,7 +61,7 @@ func (p *pod) fill(dir string, volume corev1.Volume) (err error) {
 		files, err = p.secret(volume.Secret.SecretName, volume.Secret.Optional)
 		items = volume.Secret.Items
 	case volume.EmptyDir == nil:
-		err = errors.New("the sandbox mounts only configMap, secret and emptyDir volumes")
+		err = errors.New("the sandbox mounts only configMap, secret, emptyDir and persistentVolumeClaim volumes")
 	}
 	if err != nil {
 		return err

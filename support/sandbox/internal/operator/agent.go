@@ -44,13 +44,13 @@ func (o *operator) planAgent(ctx context.Context, resource api.Resource) (plan, 
 		return plan{}, err
 	}
 	env.setConfig(spec.Config)
-	env.setTelemetry(agent.Name, spec.Config.Telemetry)
+	env.set("AGENT_IDENTITY", "kaos://agent/"+agent.Namespace+"/"+agent.Name)
+	env.setTelemetry(agent, agent.Name, spec.Config.Telemetry)
 
-	return plan{
-		pod:    corev1.PodSpec{Containers: []corev1.Container{overridden(server("agent", AgentImage, 8000, "/ready", env), spec.Container)}},
-		hidden: !ptr.Deref(spec.AgentNetwork.Expose, true),
-		linked: map[string]string{"modelapi": model.Name},
-	}, nil
+	p := plan{hidden: !ptr.Deref(spec.AgentNetwork.Expose, true), linked: map[string]string{"modelapi": model.Name}}
+	err := o.bindStore(ctx, agent, &env, &p)
+	p.pod.Containers = []corev1.Container{overridden(server("agent", AgentImage, 8000, "/ready", "/health", env), spec.Container)}
+	return p, err
 }
 
 // dependency reads a ModelAPI or MCPServer, and holds the agent until it can be used.
@@ -112,9 +112,19 @@ func (o *operator) dependants(ctx context.Context, changed client.Object) (reque
 	var agents api.AgentList
 	_ = o.List(ctx, &agents, client.InNamespace(changed.GetNamespace()), client.UnsafeDisableDeepCopy) // fails only at shutdown
 	for _, agent := range agents.Items {
-		if slices.Contains(slices.Concat([]string{agent.Spec.ModelAPI}, agent.Spec.MCPServers, agent.Spec.AgentNetwork.Access), changed.GetName()) {
+		if slices.Contains(slices.Concat([]string{agent.Spec.ModelAPI, agent.Spec.Config.Memory.MemoryStore}, agent.Spec.MCPServers, agent.Spec.AgentNetwork.Access), changed.GetName()) {
 			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&agent)})
 		}
+	}
+	return requests
+}
+
+// stores lists the MemoryStores beside a changed ModelAPI.
+func (o *operator) stores(ctx context.Context, changed client.Object) (requests []ctrl.Request) {
+	var stores api.MemoryStoreList
+	_ = o.List(ctx, &stores, client.InNamespace(changed.GetNamespace()), client.UnsafeDisableDeepCopy) // fails only at shutdown
+	for _, store := range stores.Items {
+		requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&store)})
 	}
 	return requests
 }

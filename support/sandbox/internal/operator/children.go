@@ -46,6 +46,14 @@ func (c children) write(ctx context.Context) (*appsv1.Deployment, error) {
 			return nil, err
 		}
 	}
+	for _, child := range c.plan.more {
+		child.SetNamespace(c.owner.GetNamespace())
+		if err := c.Get(ctx, client.ObjectKeyFromObject(child), child); !apierrors.IsNotFound(err) {
+			continue
+		} else if _, err := c.put(ctx, child); err != nil {
+			return nil, err
+		}
+	}
 	for _, child := range []client.Object{c.service(), c.route()} {
 		if !c.plan.hidden {
 			_, err = c.put(ctx, child)
@@ -88,12 +96,12 @@ func hash(parts ...any) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(text))
 }
 
-func (c children) name() string { return c.kind.name + "-" + c.owner.GetName() }
+func (c children) name() string { return c.kind.Prefix() + "-" + c.owner.GetName() }
 
 func (c children) port() int32 { return c.plan.pod.Containers[0].Ports[0].ContainerPort }
 
 func (c children) labels() map[string]string {
-	return map[string]string{"app": c.kind.name, c.kind.name: c.owner.GetName()}
+	return map[string]string{"app": c.kind.Prefix(), c.kind.Prefix(): c.owner.GetName()}
 }
 
 func (c children) meta(name string) metav1.ObjectMeta {
@@ -121,7 +129,7 @@ func (c children) deployment() (*appsv1.Deployment, error) {
 		}
 	}
 	return &appsv1.Deployment{ObjectMeta: c.meta(c.name()), Spec: appsv1.DeploymentSpec{
-		Replicas: new(int32(1)), Selector: &metav1.LabelSelector{MatchLabels: c.labels()},
+		Replicas: new(max(1, c.plan.replicas)), Selector: &metav1.LabelSelector{MatchLabels: c.labels()},
 		Template: corev1.PodTemplateSpec{Spec: pod, ObjectMeta: metav1.ObjectMeta{
 			Labels: c.labels(), Annotations: map[string]string{podHashAnnotation: hash(pod, c.plan.config)},
 		}},
@@ -135,7 +143,7 @@ func (c children) service() *corev1.Service {
 }
 
 func (c children) route() *gatewayv1.HTTPRoute {
-	prefix := fmt.Sprintf("/%s/%s/%s", c.owner.GetNamespace(), c.kind.route, c.owner.GetName())
+	prefix := fmt.Sprintf("/%s/%s/%s", c.owner.GetNamespace(), c.kind.Route, c.owner.GetName())
 	rule := gatewayv1.HTTPRouteRule{
 		Matches: []gatewayv1.HTTPRouteMatch{{Path: &gatewayv1.HTTPPathMatch{Type: new(gatewayv1.PathMatchPathPrefix), Value: &prefix}}},
 		Filters: []gatewayv1.HTTPRouteFilter{{Type: gatewayv1.HTTPRouteFilterURLRewrite, URLRewrite: &gatewayv1.HTTPURLRewriteFilter{
@@ -150,7 +158,7 @@ func (c children) route() *gatewayv1.HTTPRoute {
 		rule.Timeouts = &gatewayv1.HTTPRouteTimeouts{Request: new(gatewayv1.Duration(timeout))}
 	}
 	parent := gatewayv1.ParentReference{Name: gatewayv1.ObjectName(c.Gateway.Name), Namespace: new(gatewayv1.Namespace(c.Gateway.Namespace))}
-	return &gatewayv1.HTTPRoute{ObjectMeta: c.meta(c.kind.route + "-" + c.owner.GetName()), Spec: gatewayv1.HTTPRouteSpec{
+	return &gatewayv1.HTTPRoute{ObjectMeta: c.meta(c.kind.Route + "-" + c.owner.GetName()), Spec: gatewayv1.HTTPRouteSpec{
 		CommonRouteSpec: gatewayv1.CommonRouteSpec{ParentRefs: []gatewayv1.ParentReference{parent}}, Rules: []gatewayv1.HTTPRouteRule{rule},
 	}}
 }

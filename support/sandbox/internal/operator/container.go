@@ -27,11 +27,12 @@ func (e *environment) override(variables []corev1.EnvVar) {
 	}
 }
 
-func (e *environment) setTelemetry(service string, telemetry api.Telemetry) {
+func (e *environment) setTelemetry(owner api.Resource, service string, telemetry api.Telemetry) {
 	if telemetry.Enabled {
 		e.set("OTEL_SDK_DISABLED", "false")
 		e.set("OTEL_SERVICE_NAME", service)
 		e.set("OTEL_EXPORTER_OTLP_ENDPOINT", telemetry.Endpoint)
+		e.set("OTEL_RESOURCE_ATTRIBUTES", "service.namespace="+owner.GetNamespace()+",kaos.resource.name="+owner.GetName())
 	}
 }
 
@@ -42,17 +43,18 @@ func optional[T any](value *T) string {
 	return fmt.Sprint(*value)
 }
 
-// server is a main container. An empty readyPath probes the port alone.
-func server(name, image string, port int32, readyPath string, env environment) corev1.Container {
-	probe := &corev1.Probe{PeriodSeconds: 5}
-	if readyPath == "" {
-		probe.TCPSocket = &corev1.TCPSocketAction{Port: intstr.FromInt32(port)}
-	} else {
-		probe.HTTPGet = &corev1.HTTPGetAction{Path: readyPath, Port: intstr.FromInt32(port)}
+// server is a main container. An empty path probes the port alone.
+func server(name, image string, port int32, readyPath, livePath string, env environment) corev1.Container {
+	probe := func(path string, delay, period int32) *corev1.Probe {
+		handler := corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(port)}}
+		if path == "" {
+			handler = corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt32(port)}}
+		}
+		return &corev1.Probe{ProbeHandler: handler, InitialDelaySeconds: delay, PeriodSeconds: period}
 	}
 	return corev1.Container{
 		Name: name, Image: image, Env: env, Ports: []corev1.ContainerPort{{Name: "http", ContainerPort: port}},
-		ReadinessProbe: probe, TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+		ReadinessProbe: probe(readyPath, 0, 5), LivenessProbe: probe(livePath, 30, 10), TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 	}
 }
 

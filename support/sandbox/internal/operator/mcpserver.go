@@ -8,19 +8,36 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/operator/api"
 )
 
+// mcpRuntimes is the registry that KAOS's chart keeps in a ConfigMap.
+var mcpRuntimes = map[string]struct {
+	image, paramsVariable string
+	args                  []string
+}{
+	"python-string":    {image: PythonStringImage, paramsVariable: "MCP_TOOLS_STRING"},
+	"fastmcp-codemode": {image: CodeModeImage, paramsVariable: "MCP_SERVERS_CONFIG"},
+	"kubernetes":       {image: KubernetesMCPImage, args: []string{"--port", "8000"}},
+	"pctx-codemode":    {image: "axsauze/kaos-mcp-pctx-codemode", paramsVariable: "PCTX_CONFIG"},
+	"slack":            {image: "zencoderai/slack-mcp"},
+	"custom":           {},
+}
+
 func planMCPServer(_ context.Context, resource api.Resource) (plan, error) {
 	spec := resource.(*api.MCPServer).Spec
-	var env environment
-	switch {
-	case spec.Runtime == "python-string":
-		env.set("MCP_TOOLS_STRING", spec.Params)
-	case spec.Runtime != "custom":
+	runtime, known := mcpRuntimes[spec.Runtime]
+	if !known {
 		return plan{}, hold(api.Failed, "Failed to construct Deployment: unknown runtime: %s (not found in registry)", spec.Runtime)
-	case spec.Container.Image == "":
+	} else if runtime.image+spec.Container.Image == "" {
 		return plan{}, hold(api.Failed, "Failed to construct Deployment: custom runtime requires container.image to be set")
 	}
+	var env environment
+	if runtime.paramsVariable != "" {
+		env.set(runtime.paramsVariable, spec.Params)
+	}
 	env.set("LOG_LEVEL", "INFO")
-	env.setTelemetry(resource.GetName(), spec.Telemetry)
-	container := overridden(server("mcp-server", PythonStringImage, 8000, "", env), spec.Container)
+	env.setTelemetry(resource, resource.GetName(), spec.Telemetry)
+	container := overridden(server("mcp-server", runtime.image, 8000, "", "", env), spec.Container)
+	if container.Args == nil {
+		container.Args = runtime.args
+	}
 	return plan{pod: corev1.PodSpec{ServiceAccountName: spec.ServiceAccountName, Containers: []corev1.Container{container}}}, nil
 }

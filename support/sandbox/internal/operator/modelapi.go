@@ -29,14 +29,14 @@ func planModelAPI(_ context.Context, resource api.Resource) (plan, error) {
 	case spec.Mode == "Hosted" && spec.HostedConfig != nil:
 		return planHosted(spec), nil
 	case spec.Mode == "Proxy" && spec.ProxyConfig != nil:
-		return planProxy(resource.GetName(), spec)
+		return planProxy(resource, spec)
 	}
 	return plan{}, hold(api.Failed, "mode %s needs %sConfig", spec.Mode, strings.ToLower(spec.Mode))
 }
 
 func planHosted(spec api.ModelAPISpec) plan {
 	store := []corev1.VolumeMount{{Name: "ollama-data", MountPath: "/root/.ollama"}}
-	container := server("model-api", OllamaImage, 11434, "/", spec.Container.Env)
+	container := server("model-api", OllamaImage, 11434, "/", "/", spec.Container.Env)
 	container.VolumeMounts, container.Resources = store, ptr.Deref(spec.Container.Resources, container.Resources)
 	return plan{pod: corev1.PodSpec{
 		InitContainers: []corev1.Container{{
@@ -48,26 +48,28 @@ func planHosted(spec api.ModelAPISpec) plan {
 	}}
 }
 
-func planProxy(name string, spec api.ModelAPISpec) (plan, error) {
+func planProxy(owner api.Resource, spec api.ModelAPISpec) (plan, error) {
 	proxy := spec.ProxyConfig
 	text, err := proxyConfigText(proxy)
 	if err != nil {
 		return plan{}, err
 	}
-	config := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "litellm-config-" + name}, Data: map[string]string{"config.yaml": text}}
+	config := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "litellm-config-" + owner.GetName()}, Data: map[string]string{"config.yaml": text}}
 
 	var env environment
 	env.set("PROXY_API_BASE", proxy.APIBase)
 	if key := proxy.APIKey; key != nil && key.ValueFrom != nil {
-		env = append(env, corev1.EnvVar{Name: "PROXY_API_KEY", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: key.ValueFrom.SecretKeyRef}})
+		env = append(env, corev1.EnvVar{Name: "PROXY_API_KEY", ValueFrom: &corev1.EnvVarSource{
+			SecretKeyRef: key.ValueFrom.SecretKeyRef, ConfigMapKeyRef: key.ValueFrom.ConfigMapKeyRef,
+		}})
 	} else if key != nil {
 		env.set("PROXY_API_KEY", key.Value)
 	}
 	env.set("LITELLM_LOG", "INFO")
-	env.setTelemetry(name, spec.Telemetry)
+	env.setTelemetry(owner, owner.GetName(), spec.Telemetry)
 	env.override(spec.Container.Env)
 
-	container := server("model-api", LiteLLMImage+":main-stable", 8000, "/health/liveliness", env)
+	container := server("model-api", LiteLLMImage+":main-stable", 8000, "/health/liveliness", "/health/liveliness", env)
 	container.Resources = ptr.Deref(spec.Container.Resources, container.Resources)
 	container.Args = []string{"--config", "/etc/litellm/config.yaml", "--port", "8000"}
 	container.VolumeMounts = []corev1.VolumeMount{{Name: "config", MountPath: "/etc/litellm"}}

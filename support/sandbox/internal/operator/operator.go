@@ -1,5 +1,5 @@
 // Package operator stands in for KAOS's operator. It does what KAOS documents for
-// Agent, MCPServer and ModelAPI, so a spec that passes on it says nothing about the real one.
+// each kind, so a spec that passes on it says nothing about the real one.
 package operator
 
 import (
@@ -8,12 +8,15 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
@@ -26,6 +29,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/operator/api"
 )
 
@@ -36,10 +40,13 @@ var CRDs embed.FS
 
 // The images that the stand-in asks for.
 const (
-	AgentImage        = "axsauze/kaos-agent"
-	PythonStringImage = "axsauze/kaos-mcp-python-string"
-	LiteLLMImage      = "ghcr.io/berriai/litellm"
-	OllamaImage       = "ollama/ollama"
+	AgentImage         = "axsauze/kaos-agent"
+	PythonStringImage  = "axsauze/kaos-mcp-python-string"
+	LiteLLMImage       = "ghcr.io/berriai/litellm"
+	OllamaImage        = "ollama/ollama"
+	MemoryImage        = "axsauze/kaos-memory-service"
+	CodeModeImage      = "axsauze/kaos-mcp-fastmcp-codemode"
+	KubernetesMCPImage = "quay.io/containers/kubernetes_mcp_server"
 )
 
 const settleDelay = 150 * time.Millisecond
@@ -61,12 +68,12 @@ type Hooks interface {
 
 // Run reconciles until ctx ends.
 func Run(ctx context.Context, cluster *rest.Config, options Options) error {
-	kinds := runtime.NewScheme()
-	if err := errors.Join(scheme.AddToScheme(kinds), gatewayv1.Install(kinds), api.AddToScheme(kinds)); err != nil {
+	known := runtime.NewScheme()
+	if err := errors.Join(scheme.AddToScheme(known), gatewayv1.Install(known), api.AddToScheme(known)); err != nil {
 		return err
 	}
 	manager, err := ctrl.NewManager(cluster, ctrl.Options{
-		Scheme: kinds, Logger: logr.FromSlogHandler(slog.NewTextHandler(options.Log, nil)),
+		Scheme: known, Logger: logr.FromSlogHandler(slog.NewTextHandler(options.Log, nil)),
 		Metrics:    metricsserver.Options{BindAddress: "0"},
 		Controller: config.Controller{SkipNameValidation: new(true), MaxConcurrentReconciles: 4},
 	})
@@ -75,18 +82,18 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 	}
 	o := &operator{Client: manager.GetClient(), Options: options}
 	for _, kind := range []kind{
-		{name: "modelapi", route: "modelapi", timeout: "120s", empty: func() api.Resource { return &api.ModelAPI{} }, plan: planModelAPI},
-		{name: "mcpserver", route: "mcp", timeout: "60s", empty: func() api.Resource { return &api.MCPServer{} }, plan: planMCPServer},
-		{name: "agent", route: "agent", timeout: "300s", empty: func() api.Resource { return &api.Agent{} }, plan: o.planAgent},
+		{kinds.Named("ModelAPI"), "120s", func() api.Resource { return &api.ModelAPI{} }, planModelAPI, nil},
+		{kinds.Named("MCPServer"), "60s", func() api.Resource { return &api.MCPServer{} }, planMCPServer, nil},
+		{kinds.Named("MemoryStore"), "60s", func() api.Resource { return &api.MemoryStore{} }, o.planMemoryStore, o.stores},
+		{kinds.Named("Agent"), "300s", func() api.Resource { return &api.Agent{} }, o.planAgent, o.dependants},
 	} {
 		builder := ctrl.NewControllerManagedBy(manager).For(kind.empty())
 		for _, child := range []client.Object{&appsv1.Deployment{}, &corev1.Pod{}, &corev1.Service{}, &gatewayv1.HTTPRoute{}} {
 			builder.Watches(child, kind.reconcileParent())
 		}
-		if kind.name == "agent" {
-			for _, dependency := range []client.Object{&api.ModelAPI{}, &api.MCPServer{}, &api.Agent{}} {
-				builder.Watches(dependency, handler.EnqueueRequestsFromMapFunc(o.dependants))
-			}
+		for _, dependency := range slices.Compact(slices.Sorted(maps.Values(kind.References))) {
+			object, _ := known.New(schema.GroupVersionKind{Group: kinds.Group, Version: kinds.Version, Kind: dependency}) // registered above
+			builder.Watches(object.(client.Object), handler.EnqueueRequestsFromMapFunc(kind.affected))
 		}
 		if err := builder.Complete(reconciler{operator: o, kind: kind}); err != nil {
 			return err
@@ -114,20 +121,21 @@ func (o *operator) beforeWrite(desired, live client.Object) {
 	}
 }
 
-// A kind is what differs between the three resources.
+// A kind is what differs between the resources.
 type kind struct {
-	name    string // in object names and labels
-	route   string // in the route's name and path
+	kinds.Kind
 	timeout string
 	empty   func() api.Resource
 	plan    func(context.Context, api.Resource) (plan, error)
+	// affected lists the resources of this kind that may refer to a changed one.
+	affected handler.MapFunc
 }
 
 // reconcileParent waits a moment, so that the burst of changes to a new Deployment makes one status.
 func (k kind) reconcileParent() handler.EventHandler {
 	type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 	enqueue := func(child client.Object, q queue) {
-		if name := child.GetLabels()[k.name]; name != "" {
+		if name := child.GetLabels()[k.Prefix()]; name != "" {
 			q.AddAfter(ctrl.Request{NamespacedName: types.NamespacedName{Namespace: child.GetNamespace(), Name: name}}, settleDelay)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -22,6 +24,11 @@ type plan struct {
 	config *corev1.ConfigMap
 	hidden bool
 	linked map[string]string
+	// replicas is 0 for one.
+	replicas int32
+	// more are children that are made once, and never changed.
+	more       []client.Object
+	conditions []metav1.Condition
 }
 
 // A holdError is the reason why a resource has no plan. Its text becomes the status message.
@@ -53,7 +60,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) error {
 		return err
 	}
 	live := resource.DeepCopyObject().(api.Resource)
-	finalizer, deleting := "kaos.tools/"+r.kind.name+"-finalizer", resource.GetDeletionTimestamp() != nil
+	finalizer, deleting := "kaos.tools/"+r.kind.Prefix()+"-finalizer", resource.GetDeletionTimestamp() != nil
 	if deleting && controllerutil.RemoveFinalizer(resource, finalizer) || !deleting && controllerutil.AddFinalizer(resource, finalizer) {
 		return r.Patch(ctx, resource, client.MergeFromWithOptions(live, client.MergeFromWithOptimisticLock{}))
 	}
@@ -90,8 +97,12 @@ func (r reconciler) converge(ctx context.Context, resource api.Resource, status 
 		return err
 	}
 
+	for _, condition := range plan.conditions {
+		meta.SetStatusCondition(&status.Conditions, condition)
+	}
 	*status = api.Status{
-		Phase: api.Pending, Ready: deployment.Status.ReadyReplicas > 0, Endpoint: children.endpoint(), LinkedResources: plan.linked,
+		Conditions: status.Conditions,
+		Phase:      api.Pending, Ready: deployment.Status.ReadyReplicas > 0, Endpoint: children.endpoint(), LinkedResources: plan.linked,
 		Message: fmt.Sprintf("Deployment ready replicas: %d/%d", deployment.Status.ReadyReplicas, *deployment.Spec.Replicas),
 		Deployment: &api.DeploymentStatus{
 			Replicas: deployment.Status.Replicas, ReadyReplicas: deployment.Status.ReadyReplicas,

@@ -38,12 +38,15 @@ type Deliver func(Call) (*http.Response, error)
 // A Network has an HTTP entrance for Python pods, and a SOCKS entrance for the
 // gateway, whose requests through an HTTP proxy would lose the pod's address.
 type Network struct {
+	// WantsLocalHost is true for a pod that would refuse its real name in the Host header, since it listens on loopback.
+	WantsLocalHost func(pod string) bool
+
 	http, socks net.Listener
 }
 
 // Listen opens both entrances until ctx ends. Connections wait there until Serve.
 func Listen(ctx context.Context) (*Network, error) {
-	var n Network
+	n := Network{WantsLocalHost: func(string) bool { return false }}
 	for _, entrance := range []*net.Listener{&n.http, &n.socks} {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
@@ -87,8 +90,11 @@ func (n *Network) Serve(ctx context.Context, resolve Resolver, intercept func(Ca
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			namespace, from := caller(r)
 			to, address, ok := resolve(namespace, destination(r))
-			if !ok || r.Method == http.MethodConnect {
+			if !ok {
 				panic(http.ErrAbortHandler) // as a real network would: no connection, not an HTTP error
+			} else if r.Method == http.MethodConnect {
+				tunnel(w, address)
+				return
 			}
 			// Go's server may close the body at the first flush of a streamed reply, so read it first.
 			payload, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
@@ -98,8 +104,10 @@ func (n *Network) Serve(ctx context.Context, resolve Resolver, intercept func(Ca
 			(&httputil.ReverseProxy{
 				FlushInterval: -1, ErrorLog: quiet,
 				Rewrite: func(proxied *httputil.ProxyRequest) {
-					// FastMCP and Ollama refuse a foreign Host when they listen on loopback, and only then.
-					proxied.Out.URL.Scheme, proxied.Out.URL.Host, proxied.Out.Host = "http", address, address
+					proxied.Out.URL.Scheme, proxied.Out.URL.Host = "http", address
+					if n.WantsLocalHost(to) {
+						proxied.Out.Host = address
+					}
 				},
 				Transport: roundTripper(func(out *http.Request) (*http.Response, error) {
 					return intercept(Call{Request: out, From: from, To: to, Payload: payload}, deliver)
@@ -111,6 +119,26 @@ func (n *Network) Serve(ctx context.Context, resolve Resolver, intercept func(Ca
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	go func() { _ = server.Serve(n.http) }()
 	go func() { _ = server.Serve(socksListener{n.socks}) }()
+}
+
+// tunnel carries what is not plain HTTP, such as gRPC.
+func tunnel(w http.ResponseWriter, address string) {
+	far, err := net.Dial("tcp", address)
+	if err != nil {
+		panic(http.ErrAbortHandler)
+	}
+	defer far.Close()
+	near, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer near.Close()
+	_, _ = io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
+	go func() {
+		_, _ = io.Copy(far, buffered)
+		_ = far.Close()
+	}()
+	_, _ = io.Copy(near, far)
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)

@@ -1,10 +1,14 @@
 package api
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
 
 // An Agent runs the agent runtime.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=agent;agents
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=.status.phase
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[^.]{1,57}$')",message="metadata.name must fit a Service name: at most 57 characters and no dots"
 type Agent struct {
@@ -38,6 +42,9 @@ type AgentSpec struct {
 	WaitForDependencies *bool `json:"waitForDependencies,omitempty"`
 	// +optional
 	Config AgentConfig `json:"config,omitzero"`
+	// Harness is accepted, and has no effect here.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Harness *runtime.RawExtension `json:"harness,omitempty"`
 }
 
 // AgentNetwork says whether the agent has a Service, and whom it may delegate to.
@@ -95,12 +102,29 @@ type TaskConfig struct {
 	MaxToolCalls *int32 `json:"maxToolCalls,omitempty"`
 }
 
-// Memory configures the agent's in-process memory.
+// ClientParams tune what an agent recalls from its store.
+type ClientParams struct {
+	TokenBudget    *int32 `json:"tokenBudget,omitempty"`
+	RollingSummary *bool  `json:"rollingSummary,omitempty"`
+}
+
+// Memory chooses between the agent's own memory and a store. The last three fields come from manifests older than 0.5.
+// +kubebuilder:validation:XValidation:rule="!has(self.type) || (self.type == 'remote') == has(self.memoryStore)",message="type remote needs memoryStore, and local forbids it"
+// +kubebuilder:validation:XValidation:rule="!has(self.tools) || has(self.memoryStore)",message="tools needs memoryStore"
 type Memory struct {
 	// +kubebuilder:default=true
 	Enabled *bool `json:"enabled,omitempty"`
-	// +kubebuilder:validation:Enum=local
-	Type string `json:"type,omitempty"`
+	// +kubebuilder:validation:Enum=local;remote
+	Type        string `json:"type,omitempty"`
+	MemoryStore string `json:"memoryStore,omitempty"`
+	// +kubebuilder:validation:Enum=session;agent;user
+	MaxReadScope string `json:"maxReadScope,omitempty"`
+	// +kubebuilder:validation:Enum=read;write;all
+	Tools string `json:"tools,omitempty"`
+	// +kubebuilder:validation:Enum=soft;strict
+	FailureMode string `json:"failureMode,omitempty"`
+	// +optional
+	ClientParams ClientParams `json:"clientParams,omitzero"`
 	// +kubebuilder:validation:Minimum=1
 	ContextLimit *int32 `json:"contextLimit,omitempty"`
 	// +kubebuilder:validation:Minimum=1

@@ -5,7 +5,7 @@
 // +kubebuilder:object:generate=true
 package api
 
-//go:generate go tool controller-gen object crd:maxDescLen=0 paths=. output:crd:dir=../crds
+//go:generate go tool controller-gen object crd:maxDescLen=0,allowDangerousTypes=true paths=. output:crd:dir=../crds
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
@@ -24,15 +24,15 @@ const (
 	Failed  = "Failed"
 )
 
-// AddToScheme registers the three kinds.
+// AddToScheme registers the kinds that have a reconciler.
 func AddToScheme(scheme *runtime.Scheme) error {
 	version := schema.GroupVersion{Group: "kaos.tools", Version: "v1alpha1"}
-	scheme.AddKnownTypes(version, &Agent{}, &AgentList{}, &MCPServer{}, &MCPServerList{}, &ModelAPI{}, &ModelAPIList{})
+	scheme.AddKnownTypes(version, &Agent{}, &AgentList{}, &MCPServer{}, &MCPServerList{}, &ModelAPI{}, &ModelAPIList{}, &MemoryStore{}, &MemoryStoreList{})
 	metav1.AddToGroupVersion(scheme, version)
 	return nil
 }
 
-// A Resource is any of the three kinds.
+// A Resource is any of them.
 // +kubebuilder:object:generate=false
 type Resource interface {
 	client.Object
@@ -73,12 +73,13 @@ type Telemetry struct {
 
 // Status is the same for every kind.
 type Status struct {
-	Phase           string            `json:"phase,omitempty"`
-	Ready           bool              `json:"ready,omitempty"`
-	Endpoint        string            `json:"endpoint,omitempty"`
-	Message         string            `json:"message,omitempty"`
-	Deployment      *DeploymentStatus `json:"deployment,omitempty"`
-	LinkedResources map[string]string `json:"linkedResources,omitempty"`
+	Phase           string             `json:"phase,omitempty"`
+	Ready           bool               `json:"ready,omitempty"`
+	Endpoint        string             `json:"endpoint,omitempty"`
+	Message         string             `json:"message,omitempty"`
+	Deployment      *DeploymentStatus  `json:"deployment,omitempty"`
+	LinkedResources map[string]string  `json:"linkedResources,omitempty"`
+	Conditions      []metav1.Condition `json:"conditions,omitempty"`
 }
 
 // DeploymentStatus mirrors the Deployment's.

@@ -5,6 +5,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // An MCPServer runs tools.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=mcp;mcps
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=.status.phase
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[^.]{1,53}$')",message="metadata.name must fit a Service name: at most 53 characters and no dots"
 type MCPServer struct {

@@ -8,6 +8,7 @@ import (
 // A ModelAPI serves models.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=api;apis
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=.status.phase
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[^.]{1,54}$')",message="metadata.name must fit a Service name: at most 54 characters and no dots"
 type ModelAPI struct {
@@ -57,14 +58,17 @@ type Key struct {
 	ValueFrom *KeySource `json:"valueFrom,omitempty"`
 }
 
-// KeySource refers to a Secret.
+// KeySource refers to a Secret or a ConfigMap.
 type KeySource struct {
-	SecretKeyRef *corev1.SecretKeySelector `json:"secretKeyRef,omitempty"`
+	SecretKeyRef    *corev1.SecretKeySelector    `json:"secretKeyRef,omitempty"`
+	ConfigMapKeyRef *corev1.ConfigMapKeySelector `json:"configMapKeyRef,omitempty"`
 }
 
 // ConfigYaml replaces the generated LiteLLM configuration.
 type ConfigYaml struct {
 	FromString string `json:"fromString,omitempty"`
+	// FromSecretKeyRef is accepted and, as in KAOS, never read.
+	FromSecretKeyRef *corev1.SecretKeySelector `json:"fromSecretKeyRef,omitempty"`
 }
 
 // HostedConfig names the model that Ollama pulls.

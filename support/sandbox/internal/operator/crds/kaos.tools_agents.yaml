@@ -11,6 +11,9 @@ spec:
     kind: Agent
     listKind: AgentList
     plural: agents
+    shortNames:
+    - agent
+    - agents
     singular: agent
   scope: Namespaced
   versions:
@@ -65,6 +68,14 @@ spec:
                     type: string
                   memory:
                     properties:
+                      clientParams:
+                        properties:
+                          rollingSummary:
+                            type: boolean
+                          tokenBudget:
+                            format: int32
+                            type: integer
+                        type: object
                       contextLimit:
                         format: int32
                         minimum: 1
@@ -72,6 +83,17 @@ spec:
                       enabled:
                         default: true
                         type: boolean
+                      failureMode:
+                        enum:
+                        - soft
+                        - strict
+                        type: string
+                      maxReadScope:
+                        enum:
+                        - session
+                        - agent
+                        - user
+                        type: string
                       maxSessionEvents:
                         format: int32
                         minimum: 1
@@ -80,11 +102,25 @@ spec:
                         format: int32
                         minimum: 1
                         type: integer
+                      memoryStore:
+                        type: string
+                      tools:
+                        enum:
+                        - read
+                        - write
+                        - all
+                        type: string
                       type:
                         enum:
                         - local
+                        - remote
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - message: type remote needs memoryStore, and local forbids it
+                      rule: '!has(self.type) || (self.type == ''remote'') == has(self.memoryStore)'
+                    - message: tools needs memoryStore
+                      rule: '!has(self.tools) || has(self.memoryStore)'
                   reasoningLoopMaxSteps:
                     default: 5
                     format: int32
@@ -261,6 +297,9 @@ spec:
                     pattern: ^([0-9]+(h|m|s|ms)){1,4}$
                     type: string
                 type: object
+              harness:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               mcpServers:
                 items:
                   type: string
@@ -281,6 +320,42 @@ spec:
             type: object
           status:
             properties:
+              conditions:
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
               deployment:
                 properties:
                   availableReplicas:

@@ -1,0 +1,66 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
+)
+
+// Key is how a bundle with kept names knows an object, since two kinds may share a name.
+func Key(kind, name string) string { return kind + "/" + name }
+
+// Keep makes a bundle whose objects keep their names, for a namespace of its own. Its methods take a Key.
+// The objects are put in an order in which each comes after those that it refers to.
+func (n *Namespace) Keep(objects []*unstructured.Unstructured) (*Bundle, error) {
+	b := &Bundle{Namespace: n, objects: map[string]*unstructured.Unstructured{}, renamed: map[string]string{}, applied: map[string]bool{}}
+	var keys []string
+	for _, object := range objects {
+		key := Key(object.GetKind(), object.GetName())
+		if b.Has(key) {
+			return nil, fmt.Errorf("%s is defined twice", key)
+		}
+		keys, b.objects[key], b.renamed[key] = append(keys, key), object.DeepCopy(), object.GetName()
+		b.followNamespace(b.objects[key])
+	}
+	rank := func(key string) int { return slices.Index(kinds.Names(), b.objects[key].GetKind()) }
+	slices.SortStableFunc(keys, func(x, y string) int { return cmp.Compare(rank(x), rank(y)) })
+	seen := map[string]bool{}
+	var add func(key string)
+	add = func(key string) {
+		if b.Has(key) && !seen[key] {
+			seen[key] = true
+			for _, reference := range b.References(key) {
+				add(reference)
+			}
+			b.order = append(b.order, key)
+		}
+	}
+	for _, key := range keys {
+		add(key)
+	}
+	return b, nil
+}
+
+// Find gives the Key of the only object with that name, where names are kept. Any other name comes back as it is.
+func (b *Bundle) Find(name string) string {
+	found := slices.DeleteFunc(b.Names(), func(key string) bool { return !strings.HasSuffix(key, "/"+name) })
+	if len(found) == 1 {
+		return found[0]
+	}
+	return name
+}
+
+// followNamespace points a RoleBinding at the accounts that have moved with it.
+func (b *Bundle) followNamespace(object *unstructured.Unstructured) {
+	subjects, _ := object.Object["subjects"].([]any)
+	for _, item := range subjects {
+		subject, _ := item.(map[string]any)
+		if subject["kind"] == "ServiceAccount" && (subject["namespace"] == nil || subject["namespace"] == object.GetNamespace()) {
+			subject["namespace"] = b.Namespace.Name
+		}
+	}
+}

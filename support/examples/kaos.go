@@ -1,0 +1,57 @@
+package examples
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
+)
+
+// An Outcome is how a command ended.
+type Outcome struct {
+	Status int
+	// Output has both of its streams.
+	Output string
+}
+
+// Kaos runs the kaos CLI. An argument $NAME stands for that variable of the setting.
+func Kaos(ctx context.Context, setting Setting, args ...string) (Outcome, error) {
+	cache, err := tools.Open(setting.Progress)
+	if err != nil {
+		return Outcome{}, err
+	}
+	folders, err := clusterPrograms(ctx, cache)
+	if err != nil {
+		return Outcome{}, err
+	}
+	args = slices.Clone(args)
+	for _, variable := range setting.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		if i := slices.Index(args, "$"+name); i >= 0 {
+			args[i] = value
+		}
+	}
+	cmd := exec.Command("env", append([]string{"kaos"}, args...)...) // env looks it up on the new PATH
+	cmd.Dir, cmd.Env = filepath.Dir(setting.Dir), setting.environment(folders)
+	log := filepath.Join(cmd.Dir, "output")
+	process, err := supervisor.StartLogged(cmd, log)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer process.Kill()
+	ctx, cancel := context.WithTimeout(ctx, setting.Limit)
+	defer cancel()
+	select {
+	case <-ctx.Done():
+		return Outcome{}, fmt.Errorf("kaos %q has not ended: %w. Its output ends:\n%s", args, ctx.Err(), supervisor.Tail(log))
+	case <-process.Done():
+	}
+	output, err := os.ReadFile(log)
+	return Outcome{Status: process.ExitCode(), Output: string(output)}, err
+}

@@ -1,0 +1,157 @@
+package matchers
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+)
+
+// The target's clock may be set otherwise than ours.
+const clockSkew = 24 * time.Hour
+
+// HaveShape matches JSON against a template in YAML, in which each %s is the next argument as JSON.
+// It takes a gateway.Response, a json.RawMessage or any value that marshals.
+//
+// A list must have exactly the template's items. An object may have more keys, unless the template is {}.
+// These texts stand for others: <any>, <absent>, <number>, <now> (seconds since 1970), <time> (RFC 3339),
+// and ~ followed by a regular expression for a whole text.
+func HaveShape(template string, args ...any) types.GomegaMatcher {
+	encoded := make([]any, len(args))
+	for i, arg := range args {
+		text, err := json.Marshal(arg)
+		if err != nil {
+			return shape{err: err}
+		}
+		encoded[i] = string(text)
+	}
+	if len(args) > 0 {
+		template = fmt.Sprintf(template, encoded...)
+	}
+	var s shape
+	s.err = yaml.UnmarshalStrict([]byte(strings.ReplaceAll(template, "\t", " ")), &s.want)
+	return s
+}
+
+// AnswerWith matches a gateway response with that status, whose body has that shape.
+func AnswerWith(status int, template string, args ...any) types.GomegaMatcher {
+	return gomega.And(Answer(status), HaveShape(template, args...))
+}
+
+type shape struct {
+	want any
+	err  error
+}
+
+type absent struct{}
+
+func decoded(actual any) (value any) {
+	text, _ := json.Marshal(actual) // what does not marshal then fits no shape
+	if response, ok := actual.(gateway.Response); ok {
+		text = []byte(response.Body)
+	}
+	if json.Unmarshal(text, &value) != nil {
+		return string(text)
+	}
+	return value
+}
+
+// firstDifference gives nil if there is none.
+func firstDifference(path string, want, got any) *failure.Failure {
+	switch want := want.(type) {
+	case map[string]any:
+		if object, ok := got.(map[string]any); ok && (len(want) > 0 || len(object) == 0) {
+			for _, key := range slices.Sorted(maps.Keys(want)) {
+				value, present := object[key]
+				if !present {
+					value = absent{}
+				}
+				if difference := firstDifference(path+"."+key, want[key], value); difference != nil {
+					return difference
+				}
+			}
+			return nil
+		}
+	case []any:
+		if items, ok := got.([]any); ok && len(items) == len(want) {
+			for i := range want {
+				if difference := firstDifference(fmt.Sprintf("%s[%d]", path, i), want[i], items[i]); difference != nil {
+					return difference
+				}
+			}
+			return nil
+		}
+	default:
+		if reflect.DeepEqual(want, got) || standsFor(want, got) {
+			return nil
+		}
+	}
+	return &failure.Failure{Object: "the JSON at " + path, Wanted: "to be " + brief(want), Seen: brief(got)}
+}
+
+func standsFor(want, got any) bool {
+	text, isText := got.(string)
+	number, isNumber := got.(float64)
+	switch want {
+	case "<any>":
+		return got != absent{}
+	case "<absent>":
+		return got == absent{}
+	case "<number>":
+		return isNumber
+	case "<now>":
+		return number == math.Trunc(number) && time.Since(time.Unix(int64(number), 0)).Abs() < clockSkew
+	case "<time>":
+		moment, err := time.Parse(time.RFC3339Nano, text)
+		return err == nil && time.Since(moment).Abs() < clockSkew
+	}
+	pattern, isPattern := strings.CutPrefix(fmt.Sprint(want), "~")
+	if !isPattern || !isText {
+		return false
+	}
+	matched, _ := regexp.MatchString("(?s)^(?:"+pattern+")$", text) // a broken pattern fails, and is shown
+	return matched
+}
+
+func brief(value any) string {
+	if _, missing := value.(absent); missing {
+		return "<absent>"
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it came from JSON
+	return redact.Clip(strings.TrimSpace(text.String()), 2000)
+}
+
+func (s shape) Match(actual any) (bool, error) {
+	return s.err == nil && firstDifference("$", s.want, decoded(actual)) == nil, s.err
+}
+
+func (s shape) Wanted() string { return "to have the shape " + brief(s.want) }
+
+func (s shape) Explain(actual any) failure.Failure {
+	if difference := firstDifference("$", s.want, decoded(actual)); difference != nil {
+		return *difference
+	}
+	return failure.Failure{Wanted: s.Wanted(), Seen: brief(decoded(actual))}
+}
+
+func (s shape) FailureMessage(actual any) string { return new(s.Explain(actual)).Error() }
+
+func (s shape) NegatedFailureMessage(actual any) string {
+	return fmt.Sprintf("Expected\n    %s\nnot %s", brief(decoded(actual)), s.Wanted())
+}

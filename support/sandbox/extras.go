@@ -1,0 +1,86 @@
+package sandbox
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/images"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/operator"
+)
+
+var (
+	//go:embed code_mode.py
+	codeModeRunner string
+	//go:embed postgres.py
+	postgresRunner string
+)
+
+// An extra is a built-in image that is installed and started only when a pod first needs it.
+type extra struct {
+	// pins names its pinned list, which is also the label of the specs that use it.
+	pins, repository string
+	image            func(s *Sandbox, own tools.Prefix, found *installed) (images.Image, error)
+}
+
+var extras = []extra{
+	{"memory-store", operator.MemoryImage, func(s *Sandbox, own tools.Prefix, found *installed) (images.Image, error) {
+		// The service would download this tokenizer, which LiteLLM has with it.
+		tokenizers := filepath.Join(found.of(component.LiteLLM).SitePackages(), "litellm", "litellm_core_utils", "tokenizers")
+		return s.startInterpreter(pythonRuntime{
+			component: "memory", needs: "kaos_memory.app", forget: runtimePackages,
+			later: "mem0.vector_stores.chroma mem0.vector_stores.pgvector mem0.embeddings.openai mem0.llms.openai psycopg chromadb.api.rust openai.resources.chat openai.resources.embeddings",
+			image: images.Image{Command: []string{"python", "-m", "kaos_memory.app"}, Env: map[string]string{
+				"MEM0_TELEMETRY": "False", "ANONYMIZED_TELEMETRY": "False", "TIKTOKEN_CACHE_DIR": tokenizers,
+			}},
+		}, own)
+	}},
+	{"code-mode", operator.CodeModeImage, func(s *Sandbox, own tools.Prefix, _ *installed) (images.Image, error) {
+		return s.startInterpreter(pythonRuntime{component: "code-mode", needs: "fastmcp", image: images.Image{Command: []string{"python", "-c", codeModeRunner}}}, own)
+	}},
+	{"postgres", "pgvector/pgvector", func(_ *Sandbox, own tools.Prefix, found *installed) (images.Image, error) {
+		return images.Image{Command: []string{found.of(component.Agent).Bin("python"), "-I", "-c", postgresRunner, own.BinDir(), "$(PORT)"}, Args: []string{}}, nil
+	}},
+	{"kubernetes-mcp", operator.KubernetesMCPImage, func(_ *Sandbox, own tools.Prefix, _ *installed) (images.Image, error) {
+		return images.Image{Command: []string{own.Bin("kubernetes-mcp"), "--bind-address", "127.0.0.1", "--kubeconfig", "$(KUBECONFIG)"}}, nil
+	}},
+}
+
+func (s *Sandbox) extraImages(found *installed) (lazy images.Map) {
+	for _, e := range extras {
+		lazy = append(lazy, images.Image{Match: e.repository, Prepare: sync.OnceValues(func() (images.Image, error) {
+			own, err := found.cache.Install(s.life, e.pins)
+			if err != nil {
+				return images.Image{}, fmt.Errorf("the sandbox cannot install %s: %w", e.repository, err)
+			}
+			return e.image(s, own, found)
+		})})
+	}
+	return lazy
+}
+
+// InstallExtras installs the parts that specs with these labels will start, so that no pod's time limit has to cover it.
+func InstallExtras(ctx context.Context, labels []string, progress io.Writer) error {
+	cache, err := tools.Open(progress)
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, e := range extras {
+		if slices.Contains(labels, e.pins) {
+			group.Go(func() error {
+				_, err := cache.Install(ctx, e.pins)
+				return err
+			})
+		}
+	}
+	return group.Wait()
+}
