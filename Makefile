@@ -7,7 +7,7 @@ GINKGO_FLAGS ?=
 # These reach the shell as variables, unexpanded, so quotes and dollars in them need no care.
 override LABEL := $(value LABEL)
 override FOCUS := $(value FOCUS)
-export LABEL FOCUS DEFECT
+export LABEL FOCUS DEFECT COUNT SEED
 
 command = bin/kaos-acceptance
 
@@ -21,7 +21,7 @@ specs = E2E_OWNER_PIDS="$$PPID $$$$" $(if $(needs-ginkgo),go tool ginkgo --procs
 # KAOS's targets mean a cluster: the one in KUBECONFIG, or else the one that kind-create made.
 on-cluster = if [[ -z $${KUBECONFIG:-} && -f .kind/kubeconfig ]]; then export KUBECONFIG=$$PWD/.kind/kubeconfig; fi; export E2E_TARGET=cluster;
 
-.PHONY: help build forget-reports acceptance test lint generate defects bench dist sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
+.PHONY: help build forget-reports acceptance test lint generate defects coverage mutants durations bench dist sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
 	kind-create kind-load-images kind-e2e-install-kaos kind-e2e-run-tests kind-delete
 
 help: ## List the targets
@@ -50,6 +50,15 @@ generate: ## Regenerate the stand-in's CRDs
 
 defects: build ## Inject each defect and show which specs catch it; DEFECT=, LABEL= and FOCUS= narrow it
 	@$(command) defects --defect="$${DEFECT:-}" --label="$$LABEL" --focus="$$FOCUS"
+
+coverage: build ## Show which lines of KAOS's Python code the specs run; LABEL= and FOCUS= narrow it
+	@$(command) coverage --label="$$LABEL" --focus="$$FOCUS"
+
+mutants: build ## Change KAOS's Python code at random, and show which changes the specs catch; takes COUNT= and SEED=
+	@$(command) mutants $${COUNT:+--count="$$COUNT"} $${SEED:+--seed="$$SEED"}
+
+durations: ## Record the last whole run's durations, by which --shard splits the specs
+	@go run ./hack/durations "$${E2E_ARTIFACTS:-artifacts}/run.json" internal/selection/durations.json
 
 bench: build ## Measure speed and memory, and write artifacts/bench.json
 	@go run ./hack/bench --procs=$(or $(PROCS),4)

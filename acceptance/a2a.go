@@ -14,7 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent's A2A endpoint", Ordered, ContinueOnFailure, Label("core"), suite.Needs(capability.A2A), func() {
+var _ = Describe("An Agent's A2A endpoint", Ordered, ContinueOnFailure, Label("core", "a2a"), suite.Needs(capability.A2A), func() {
 	var agent gateway.Agent
 	var prompt string
 

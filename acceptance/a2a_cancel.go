@@ -11,7 +11,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("CancelTask", Label("core"), suite.Needs(capability.A2A), func() {
+var _ = Describe("CancelTask", Label("core", "a2a"), suite.Needs(capability.A2A), func() {
 	canceled := gateway.TaskStatus{State: "canceled", Message: "Canceled by request"}
 	var agent gateway.Agent
 	var goal string

@@ -12,7 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A running Agent", Label("core"), func() {
+var _ = Describe("A running Agent", Label("core", "agent"), func() {
 	It("is Ready, with its endpoint and its ModelAPI in its status", ofOperator, func(ctx SpecContext) {
 		app := suite.Shared(ctx, "shared-agent")
 		ref := app.Get("shared-agent")
@@ -33,7 +33,7 @@ var _ = Describe("A running Agent", Label("core"), func() {
 	})
 })
 
-var _ = Describe("An edit to a running Agent", ofOperator, Label("core"), early, func() {
+var _ = Describe("An edit to a running Agent", ofOperator, Label("core", "agent"), early, func() {
 	It("rolls out once, and the model gets the new instructions", func(ctx SpecContext) {
 		app := suite.Load("agent/fresh.yaml").Edit("agent", "spec: {config: {instructions: Be old.}}").Deploy(ctx)
 		prompt := suite.Unique("Hello")
@@ -49,7 +49,7 @@ var _ = Describe("An edit to a running Agent", ofOperator, Label("core"), early,
 	})
 })
 
-var _ = Describe("An Agent with three servers and three peers", ofOperator, Label("core"), func() {
+var _ = Describe("An Agent with three servers and three peers", ofOperator, Label("core", "agent"), func() {
 	It("keeps its Deployment unchanged through repeated reconciles", func(ctx SpecContext) {
 		app := suite.Load("agent/hub.yaml").Park().Apply(ctx)
 		hub := app.Get("hub")

@@ -14,7 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A startup goal", Label("core"), early, suite.Needs(capability.AutonomousConfig), func() {
+var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Needs(capability.AutonomousConfig), func() {
 	var goal string
 
 	BeforeEach(func() { goal = suite.Unique("Watch") })

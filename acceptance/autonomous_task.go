@@ -14,7 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An autonomous task", Label("core"), suite.Needs(capability.A2A), func() {
+var _ = Describe("An autonomous task", Label("core", "autonomous"), suite.Needs(capability.A2A), func() {
 	var goal string
 
 	BeforeEach(func() { goal = suite.Unique("Goal") })

@@ -12,7 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A chat with an Agent", Ordered, ContinueOnFailure, Label("core"), func() {
+var _ = Describe("A chat with an Agent", Ordered, ContinueOnFailure, Label("core", "chat"), func() {
 	var agent gateway.Agent
 	var prompt string
 

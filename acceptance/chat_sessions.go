@@ -10,7 +10,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent's sessions", Ordered, ContinueOnFailure, Label("core"), func() {
+var _ = Describe("An Agent's sessions", Ordered, ContinueOnFailure, Label("core", "agent-memory"), func() {
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
@@ -45,7 +45,7 @@ var _ = Describe("An Agent's sessions", Ordered, ContinueOnFailure, Label("core"
 	})
 })
 
-var _ = Describe("An Agent", Label("core"), func() {
+var _ = Describe("An Agent", Label("core", "agent-memory"), func() {
 	It("keeps sessions apart while one waits for its model", func(ctx SpecContext) {
 		agent := suite.SharedAgent(ctx)
 		patient, hasty := suite.Unique("patient"), suite.Unique("hasty")

@@ -13,7 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A streamed chat", Ordered, ContinueOnFailure, Label("core"), suite.Needs(capability.Streaming), func() {
+var _ = Describe("A streamed chat", Ordered, ContinueOnFailure, Label("core", "chat"), suite.Needs(capability.Streaming), func() {
 	var agent gateway.Agent
 	var prompt string
 

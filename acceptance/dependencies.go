@@ -11,7 +11,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
-var _ = Describe("An Agent and its dependencies", ofOperator, Label("core"), early, func() {
+var _ = Describe("An Agent and its dependencies", ofOperator, Label("core", "operator"), early, func() {
 	It("converge when the Agent is created first", func(ctx SpecContext) {
 		app := suite.Load("trio.yaml").Edit("agent", "spec: {waitForDependencies: null}").Mock("agent", script.Call("version", nil), script.Say("Done."))
 		agent := app.Apply(ctx, "agent").Get("agent")
@@ -45,7 +45,7 @@ var _ = Describe("An Agent and its dependencies", ofOperator, Label("core"), ear
 	)
 })
 
-var _ = DescribeTable("Deleting a resource removes its Deployment, Service, route and pods", ofOperator, Label("core"),
+var _ = DescribeTable("Deleting a resource removes its Deployment, Service, route and pods", ofOperator, Label("core", "operator"),
 	func(ctx SpecContext, name string) {
 		app := suite.Load("separate.yaml").Park().Apply(ctx, name)
 		ref := app.Get(name)

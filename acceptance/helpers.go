@@ -9,10 +9,12 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
+	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
@@ -30,7 +32,41 @@ const (
 var (
 	ofOperator     = suite.About(component.Operator)
 	ofPythonString = suite.About(component.PythonString)
+	ofCodeMode     = suite.About(component.CodeMode)
 )
+
+// needsStores marks the specs that apply a MemoryStore.
+var needsStores = suite.Needs(capability.MemoryStore, capability.LaterKinds)
+
+// variant deploys one agent of manifests/agent/variants.yaml.
+func variant(ctx context.Context, name string) gateway.Agent {
+	return suite.Load("agent/variants.yaml").Deploy(ctx, name).Agent(name)
+}
+
+// say has one turn of a session, in which the model answers "re " and the text.
+func say(ctx context.Context, agent gateway.Agent, session, text string) (received []string) {
+	GinkgoHelper()
+	model := suite.Script(ctx, text, script.Say("re "+text))
+	Expect(agent.Chat(ctx, text, gateway.InSession(session))).To(HaveText("re " + text))
+	return must(model.Transcripts(ctx))[0]
+}
+
+// resultsOf has an agent act on replies, and gives what its tools told the model.
+func resultsOf(ctx context.Context, agent gateway.Agent, replies ...script.Reply) []string {
+	GinkgoHelper()
+	prompt := suite.Unique("Act")
+	model := suite.Script(ctx, prompt, append(replies, script.Say("Done."))...)
+	Expect(agent.Chat(ctx, prompt)).To(HaveText("Done."))
+	return must(model.ToolResults(ctx))
+}
+
+// answers gives a site's replies with status 200 and these bodies.
+func answers(bodies ...string) (replies []recorder.Answer) {
+	for _, body := range bodies {
+		replies = append(replies, recorder.Answer{JSON: body})
+	}
+	return replies
+}
 
 // callsOf reads the shared tool server's own count for a key.
 func callsOf(key string) func(context.Context) (string, error) {

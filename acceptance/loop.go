@@ -13,7 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("The agentic loop", Ordered, ContinueOnFailure, Label("multi-agent"), func() {
+var _ = Describe("The agentic loop", Ordered, ContinueOnFailure, Label("multi-agent", "loop"), func() {
 	const price, unreached = "That costs $5, or $(HOME).", "Never reached."
 	sum := script.Args{"a": 19, "b": 23}
 	var app *suite.App

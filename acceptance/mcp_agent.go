@@ -11,7 +11,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent with MCP tools", Ordered, ContinueOnFailure, Label("mcp"), func() {
+var _ = Describe("An Agent with MCP tools", Ordered, ContinueOnFailure, Label("mcp", "tools"), func() {
 	var agent gateway.Agent
 	var prompt string
 
@@ -80,7 +80,7 @@ var _ = Describe("An Agent with MCP tools", Ordered, ContinueOnFailure, Label("m
 	})
 })
 
-var _ = Describe("An Agent with two hyphenated MCPServers", Ordered, ContinueOnFailure, Label("mcp"), func() {
+var _ = Describe("An Agent with two hyphenated MCPServers", Ordered, ContinueOnFailure, Label("mcp", "tools"), func() {
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) { agent = suite.Deploy(ctx, "mcp/two-servers.yaml").Agent("agent") })

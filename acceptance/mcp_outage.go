@@ -12,7 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent whose MCPServer", Label("mcp"), early, func() {
+var _ = Describe("An Agent whose MCPServer", Label("mcp", "tools"), early, func() {
 	expectWorkingTool := func(ctx SpecContext, agent gateway.Agent) {
 		GinkgoHelper()
 		prompt := suite.Unique("Cube")

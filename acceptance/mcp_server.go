@@ -9,7 +9,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A python-string MCPServer", Ordered, ContinueOnFailure, Label("mcp"), func() {
+var _ = Describe("A python-string MCPServer", Ordered, ContinueOnFailure, Label("mcp", "python-string"), func() {
 	var app *suite.App
 	var server gateway.MCP
 
@@ -61,7 +61,7 @@ var _ = Describe("A python-string MCPServer", Ordered, ContinueOnFailure, Label(
 	)
 })
 
-var _ = Describe("An edit to a running MCPServer", ofOperator, Label("mcp"), func() {
+var _ = Describe("An edit to a running MCPServer", ofOperator, Label("mcp", "python-string"), func() {
 	It("replaces its tools", func(ctx SpecContext) {
 		app := suite.Load("trio.yaml").Deploy(ctx, "tools")
 		Expect(app.MCP("tools").Call(ctx, "version", nil)).To(Equal(gateway.Result{Text: "first"}))

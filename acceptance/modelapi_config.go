@@ -10,7 +10,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A Proxy ModelAPI's configuration", Ordered, ContinueOnFailure, Label("core"), earliest, func() {
+var _ = Describe("A Proxy ModelAPI's configuration", Ordered, ContinueOnFailure, Label("core", "model-api"), earliest, func() {
 	var app *suite.App
 
 	BeforeAll(func(ctx SpecContext) { app = suite.Deploy(ctx, "modelapi/variants.yaml") })
@@ -34,7 +34,7 @@ var _ = Describe("A Proxy ModelAPI's configuration", Ordered, ContinueOnFailure,
 	)
 })
 
-var _ = DescribeTable("An edit to a running ModelAPI reaches its model list", ofOperator, Label("core"), earliest,
+var _ = DescribeTable("An edit to a running ModelAPI reaches its model list", ofOperator, Label("core", "model-api"), earliest,
 	func(ctx SpecContext, before, after string) {
 		app := suite.Load("trio.yaml").Edit("model", "spec: {proxyConfig: %s}", before).Deploy(ctx, "model")
 		Expect(app.Model("model").Models(ctx)).To(ConsistOf("one"))

@@ -13,7 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
-var _ = Describe("A Hosted ModelAPI", ofOperator, Ordered, ContinueOnFailure, Label("core"), func() {
+var _ = Describe("A Hosted ModelAPI", ofOperator, Ordered, ContinueOnFailure, Label("core", "model-api"), func() {
 	var hosted cluster.Ref
 
 	BeforeAll(func(ctx SpecContext) {
@@ -46,7 +46,7 @@ var _ = Describe("A Hosted ModelAPI", ofOperator, Ordered, ContinueOnFailure, La
 })
 
 var _ = Describe("A real model in a Hosted ModelAPI", Ordered, ContinueOnFailure, earliest,
-	Label("core", "real-model"), suite.Needs(capability.RealModel), func() {
+	Label("core", "model-api", "real-model"), suite.Needs(capability.RealModel), func() {
 		const model, question = "smollm2:135m", "What is the capital of France?"
 		greedy, brief := gateway.WithField("temperature", 0), gateway.WithField("max_tokens", 20)
 		var app *suite.App

@@ -12,7 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A Proxy ModelAPI", Ordered, ContinueOnFailure, Label("core"), func() {
+var _ = Describe("A Proxy ModelAPI", Ordered, ContinueOnFailure, Label("core", "model-api"), func() {
 	var app *suite.App
 	var model gateway.Model
 

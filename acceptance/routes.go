@@ -14,7 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
-var _ = Describe("An Agent's route", ofOperator, Label("core"), func() {
+var _ = Describe("An Agent's route", ofOperator, Label("core", "routes"), func() {
 	It("leads to its own agent, even when one name starts with another", func(ctx SpecContext) {
 		app := suite.Load("agent/neighbours.yaml").Park("model")
 		app.Rename("north-east", app.Name("north")+"-east")
@@ -45,7 +45,7 @@ var _ = Describe("An Agent's route", ofOperator, Label("core"), func() {
 	})
 })
 
-var _ = Describe("A route timeout", ofOperator, Label("core"), func() {
+var _ = Describe("A route timeout", ofOperator, Label("core", "routes"), func() {
 	DescribeTable("is set on an accepted route", func(ctx SpecContext, name string) {
 		ref := suite.Load("separate.yaml").Park().Edit(name, "spec: {gatewayRoute: {timeout: 1m7s}}").Apply(ctx, name).Get(name)
 

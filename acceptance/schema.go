@@ -14,7 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = DescribeTable("The API server rejects", ofOperator, Label("core"),
+var _ = DescribeTable("The API server rejects", ofOperator, Label("core", "schema"),
 	func(ctx SpecContext, name, patch, complaint string) {
 		app := suite.Load("trio.yaml")
 		Expect(app.DryRun(ctx, name)).To(Succeed())
@@ -34,7 +34,7 @@ var _ = DescribeTable("The API server rejects", ofOperator, Label("core"),
 		"agent", "spec: {config: {autonomous: {intervalSeconds: 3601}}}", "should be less than or equal to 3600"),
 )
 
-var _ = Describe("A manifest with every field", ofOperator, Ordered, ContinueOnFailure, Label("core"), func() {
+var _ = Describe("A manifest with every field", ofOperator, Ordered, ContinueOnFailure, Label("core", "schema"), func() {
 	var app *suite.App
 
 	BeforeAll(func(ctx SpecContext) { app = suite.Load("agent/every-field.yaml").Park().Apply(ctx) })
@@ -55,7 +55,7 @@ var _ = Describe("A manifest with every field", ofOperator, Ordered, ContinueOnF
 	}, Entry("for an MCPServer", "tools"), Entry("for an Agent", "agent"))
 })
 
-var _ = Describe("A name that no Service can have is refused, or else served,", ofOperator, Label("core"), func() {
+var _ = Describe("A name that no Service can have is refused, or else served,", ofOperator, Label("core", "schema"), func() {
 	expectRefusedOrServed := func(ctx SpecContext, name string, spoil func(string) string) {
 		GinkgoHelper()
 		suite.Shared(ctx, "shared-unused-model")

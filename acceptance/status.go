@@ -9,7 +9,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("The operator", ofOperator, Label("core"), func() {
+var _ = Describe("The operator", ofOperator, Label("core", "operator"), func() {
 	var app *suite.App
 
 	BeforeEach(func() { app = suite.Load("trio.yaml").Park() })

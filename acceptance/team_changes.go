@@ -9,7 +9,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent whose worker", Label("multi-agent"), early, func() {
+var _ = Describe("An Agent whose worker", Label("multi-agent", "delegation"), early, func() {
 	var order, task string
 
 	BeforeEach(func() { order, task = suite.Unique("Order"), suite.Unique("Task") })

@@ -5,10 +5,14 @@ package manifests
 import (
 	"embed"
 	"fmt"
+	"io/fs"
 )
 
 //go:embed *.yaml */*.yaml
 var files embed.FS
+
+// Files has every manifest.
+func Files() fs.FS { return files }
 
 // MustRead returns a manifest. A wrong name is a mistake in the caller's source, and panics.
 func MustRead(name string) []byte {

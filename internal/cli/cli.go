@@ -87,7 +87,7 @@ func execute(ctx context.Context, args []string) (status int) {
 	}
 	root.AddCommand(
 		runCommand(), listCommand(), sandboxCommand(), sweepCommand(), defectsCommand(), compareCommand(), mergeCommand(),
-		toolsCommand(), versionCommand(), standInCommand(),
+		coverageCommand(), mutantsCommand(), toolsCommand(), versionCommand(), standInCommand(),
 	)
 	root.SetArgs(args)
 

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -132,8 +131,7 @@ func (t trial) judge(ctx context.Context, chosen []sandbox.Defect, resultPath st
 	}
 
 	fmt.Print(matrix(results))
-	text, err := json.MarshalIndent(map[string]any{"defects": results}, "", " ")
-	if err := errors.Join(err, report.WriteFile(resultPath, text)); err != nil {
+	if err := writeJSON(resultPath, map[string]any{"defects": results}); err != nil {
 		return err
 	}
 	missed := slices.DeleteFunc(slices.Clone(results), func(d report.Defect) bool { return d.Verdict == report.Caught })

@@ -179,13 +179,16 @@ func sandboxServe(ctx context.Context, noOperator bool) error {
 }
 
 // startSandbox starts the sandbox that the settings describe, with E2E_CHART installed unless noOperator is set.
-func startSandbox(ctx context.Context, noOperator bool) (*sandbox.Sandbox, error) {
+func startSandbox(ctx context.Context, noOperator bool, changes ...func(*sandbox.Options)) (*sandbox.Sandbox, error) {
 	s, err := loadSettings()
 	if err != nil {
 		return nil, err
 	}
 	options := target.SandboxOptions(s, os.Stdout)
 	options.NoOperator = options.NoOperator || noOperator
+	for _, change := range changes {
+		change(&options)
+	}
 	running, err := sandbox.Start(ctx, options)
 	if err != nil || s.Chart == "" || noOperator {
 		return running, err

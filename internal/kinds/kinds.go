@@ -30,6 +30,8 @@ type Kind struct {
 	Layer string
 	// Optional is true for a kind that older releases of KAOS lack.
 	Optional bool
+	// NoPodSpec is true for a kind whose pod cannot be patched.
+	NoPodSpec bool
 }
 
 var ok = []int{http.StatusOK}
@@ -43,7 +45,7 @@ var All = []Kind{
 		Health: "/mcp", Healthy: []int{http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusNotAcceptable},
 	},
 	{
-		Name: "MemoryStore", Route: "memorystore", Container: "memory", Health: "/readyz", Healthy: ok, Layer: "memory", Optional: true,
+		Name: "MemoryStore", Route: "memorystore", Container: "memory", Health: "/readyz", Healthy: ok, Layer: "memory", Optional: true, NoPodSpec: true,
 		References: map[string]string{"summarization.modelAPI": "ModelAPI", "embedding.modelAPI": "ModelAPI"},
 	},
 	{

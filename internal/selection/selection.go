@@ -111,6 +111,14 @@ func (s Selection) Chosen() []Spec {
 	return slices.DeleteFunc(slices.Clone(s.Specs), func(spec Spec) bool { return !spec.Chosen })
 }
 
+// Labels lists the labels of the specs that run.
+func (s Selection) Labels() (labels []string) {
+	for _, spec := range s.Chosen() {
+		labels = append(labels, spec.Labels...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(labels)))
+}
+
 // Has reports whether any spec has that text.
 func (s Selection) Has(text string) bool {
 	_, found := slices.BinarySearchFunc(s.Specs, text, func(spec Spec, text string) int { return strings.Compare(spec.Text, text) })

@@ -53,8 +53,8 @@ func New(input Input, console io.Writer) *Session {
 	return s
 }
 
-// Open starts or finds the target, and injects the run's defect.
-func (s *Session) Open(ctx context.Context) (err error) {
+// Open starts or finds the target, readies it for specs with these labels, and injects the run's defect.
+func (s *Session) Open(ctx context.Context, labels []string) (err error) {
 	s.Target, err = target.Open(ctx, s.Settings, s.Console)
 	if s.Info, s.Namespace = s.Target.Info, s.Target.Namespace; err != nil {
 		return err
@@ -62,6 +62,9 @@ func (s *Session) Open(ctx context.Context) (err error) {
 	fmt.Fprintf(s.Console, "Target: %s; %s\n", s.Info.Name, s.Info.Components)
 	for _, warning := range s.Info.Platform().Warnings() {
 		fmt.Fprintln(s.Console, "WARNING:", warning)
+	}
+	if err := s.Info.Platform().Prepare(ctx, labels, s.Console); err != nil {
+		return err
 	}
 	if injector, can := s.Info.Platform().(target.Injector); can && s.Settings.Defect != "" {
 		fmt.Fprintf(s.Console, "Injected defect: %s\n", s.Settings.Defect)

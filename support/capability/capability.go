@@ -21,8 +21,8 @@ const (
 
 // From the CRDs of later releases.
 const (
-	MemoryStore Name = "memory-store"
-	AccessGrant Name = "access-grant"
+	MemoryStore  Name = "memory-store"
+	AccessGrant  Name = "access-grant"
 	PromptFields Name = "prompt-fields"
 )
 
@@ -73,14 +73,14 @@ var origins = map[Name]origin{
 	TaskConfig:       {component.Operator, "0.4.0", true},
 	A2A:              {component.Agent, "0.4.0", true},
 	Streaming:        {component.Agent, "0.4.0", true},
-	MemoryStore: {component.Operator, "0.8.0", true},
-	AccessGrant: {component.Operator, "0.8.0", true},
-	PromptFields: {component.Operator, "0.8.0", true},
-	MCPRuntimes: {component.Operator, "0.7.8", false},
-	Identity: {component.Agent, "0.7.0", false},
-	RemoteMemory: {component.Agent, "0.7.0", false},
-	ToolsRoute: {component.Agent, "0.7.0", false},
-	SystemPrompt: {component.Agent, "0.6.0", false},
+	MemoryStore:      {component.Operator, "0.8.0", true},
+	AccessGrant:      {component.Operator, "0.8.0", true},
+	PromptFields:     {component.Operator, "0.8.0", true},
+	MCPRuntimes:      {component.Operator, "0.7.8", false},
+	Identity:         {component.Agent, "0.7.0", false},
+	RemoteMemory:     {component.Agent, "0.7.0", false},
+	ToolsRoute:       {component.Agent, "0.7.0", false},
+	SystemPrompt:     {component.Agent, "0.6.0", false},
 }
 
 // Owner is the component whose version tells whether a target must have the capability, or "".

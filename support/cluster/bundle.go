@@ -11,12 +11,13 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
-
-	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 )
 
 // parkingScheduler does not exist, so a pod that asks for it is never started.
 const parkingScheduler = "kaos-acceptance-parked"
+
+// parkingImage does not exist either. It is for a kind that has no podSpec.
+const parkingImage = "kaos-acceptance.invalid/parked"
 
 // A Bundle is the objects of one manifest. Callers use the names in the file. In the
 // cluster each name has a suffix, and references follow, so bundles never collide.
@@ -122,18 +123,25 @@ func (b *Bundle) Field(name string, path ...string) any {
 
 // Park keeps a workload's pods from being scheduled, for specs about the operator alone.
 func (b *Bundle) Park(name string) error {
-	container := kinds.Named(b.objects[name].GetKind()).Container
-	return b.Edit(name, fmt.Sprintf("spec: {podSpec: {schedulerName: %s, containers: [{name: %s}]}}", parkingScheduler, container))
+	kind := b.Ref(name).kind()
+	if kind.NoPodSpec {
+		return b.Edit(name, "spec: {container: {image: "+parkingImage+"}}")
+	}
+	return b.Edit(name, fmt.Sprintf("spec: {podSpec: {schedulerName: %s, containers: [{name: %s}]}}", parkingScheduler, kind.Container))
 }
 
 // Unpark lets them be scheduled after the next Apply.
 func (b *Bundle) Unpark(name string) error {
+	if b.Ref(name).kind().NoPodSpec {
+		return b.Edit(name, "spec: {container: {image: null}}")
+	}
 	return b.Edit(name, "spec: {podSpec: {schedulerName: default-scheduler}}")
 }
 
 // Runs reports whether the object is a workload that is not parked.
 func (b *Bundle) Runs(name string) bool {
-	return b.Ref(name).IsWorkload() && b.Field(name, "spec", "podSpec", "schedulerName") != parkingScheduler
+	return b.Ref(name).IsWorkload() && b.Field(name, "spec", "podSpec", "schedulerName") != parkingScheduler &&
+		b.Field(name, "spec", "container", "image") != parkingImage
 }
 
 // Render gives the object as Apply sends it.

@@ -155,6 +155,11 @@ func (r Ref) Beside(ctx context.Context, name string, into client.Object) error 
 	return r.get(ctx, name, into)
 }
 
+// DeleteBeside deletes an object that the operator made for the resource.
+func (r Ref) DeleteBeside(ctx context.Context, child client.Object) error {
+	return r.client.Delete(ctx, child)
+}
+
 // Children lists which of Deployment, Service and HTTPRoute exist.
 func (r Ref) Children(ctx context.Context) ([]string, error) {
 	_, deploymentErr := r.Deployment(ctx)

@@ -17,7 +17,7 @@ const (
 	Agent    = "agent"
 	Tool     = "tool"
 	Model    = "model"
-	Memory = "memory"
+	Memory   = "memory"
 )
 
 // LayerOf is the layer that a kind's pod belongs to.

@@ -21,7 +21,7 @@ type Card struct {
 	SupportedProtocols                          []string
 	Capabilities                                CardCapabilities
 	Skills                                      []Skill
-	URL string
+	URL                                         string
 }
 
 // CardCapabilities are the protocol features that a card declares.

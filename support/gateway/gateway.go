@@ -3,10 +3,8 @@
 package gateway
 
 import (
-	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -18,7 +16,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
 )
 

@@ -112,3 +112,229 @@ failures:
     failure: Pending to equal .* Failed
   - <<: *crashStaysPending
     spec: An MCPServer whose code cannot load is Failed, and names a missing module
+
+  - &sharedSession
+    spec: An Agent's own memory keeps one principal's turns from another who names the same session
+    component: agent
+    versions: ">=0.7.0 <=0.8.4"
+    reason: A session belongs to whoever names its id.
+    failure: 'user: Private-.* to have length 1'
+  - <<: *sharedSession
+    spec: A MemoryStore on its own volume keeps a user's window from another who writes to the same session
+    failure: '"private", "hello"'
+
+  - &firstHundred
+    spec: A MemoryStore on PostgreSQL forgets all of a user's facts, however many
+    component: agent
+    versions: ">=0.7.0 <=0.8.4"
+    reason: Forgetting a user removes 100 facts at most, and reports success.
+    failure: '\["fact\d+"\] to be empty'
+  - <<: *firstHundred
+    spec: A MemoryStore on its own volume forgets all of a user's facts, however many
+
+  - spec: A MemoryStore on PostgreSQL forgets a session's fact that has no principal
+    component: agent
+    versions: ">=0.7.0 <=0.8.4"
+    reason: On pgvector, a session does not find the facts that have no principal.
+    failure: '"ownerless"\] to be empty'
+
+  - &forgetsOthers
+    spec: A MemoryStore on its own volume keeps a user's window when another user forgets that agent
+    component: agent
+    versions: ">=0.7.0 <=0.8.4"
+    reason: Forgetting a window ignores the caller's principal.
+    failure: 'nil to have exact elements with .*"mine"'
+  - <<: *forgetsOthers
+    spec: A MemoryStore on its own volume keeps a user's window when another user forgets that session
+
+  - &onlyHTTPX
+    spec: An Agent with assorted tools tells a tool who calls
+    component: agent
+    versions: ">=0.7.0 <=0.8.4"
+    reason: Identity headers are added to httpx alone, and newer MCP and OpenAI clients use httpx2.
+    failure: '\["nobody"\]'
+    mayPass: true
+  - <<: *onlyHTTPX
+    spec: An Agent's identity towards a native model includes the caller's principal
+    failure: 'x-principal Expected <absent>'
+
+  - &firstTurn
+    spec: An Agent with no context limit and a system prompt sends the prompt before the instructions, on a session's second turn
+    component: agent
+    versions: ">=0.6.0 <=0.8.4"
+    reason: The system prompt is sent only on a session's first turn, and never in string mode.
+    failure: '\["Be brief\."\] to have exact elements'
+  - <<: *firstTurn
+    spec: In string mode, an Agent with no tools gives the model its system prompt
+    failure: 'to contain substring .*You are a clerk'
+
+  - spec: In string mode, an Agent with no tools gives the model a recalled fact
+    component: agent
+    versions: ">=0.7.0 <=0.8.4"
+    reason: String mode drops system messages, and with them recalled facts.
+    failure: 'to contain substring .*Ada likes green'
+
+  - spec: In string mode, an Agent fails a task whose model fails
+    component: agent
+    versions: "<=0.8.4"
+    reason: String mode turns a model's error into its answer.
+    failure: 'completed \("Done"\).* to be failed'
+
+  - spec: In string mode, an Agent runs two calls of the same tool in one reply
+    component: agent
+    versions: "<=0.8.4"
+    reason: String mode gives both calls one id, which newer pydantic-ai refuses.
+    failure: 'must have unique `tool_call_id`'
+    mayPass: true
+
+  - spec: An Agent with a MemoryStore makes a fact of what save_memory is given
+    component: agent
+    versions: ">=0.7.0 <=0.8.4"
+    reason: save_memory adds a turn to the window, and no fact.
+    failure: 'nil to consist of .*Likes-'
+
+  - spec: An Agent with a MemoryStore has facts extracted with the store's own prompt
+    component: agent
+    versions: ">=0.7.0 <=0.8.4"
+    reason: The extraction prompt is passed under a name that the engine ignores.
+    failure: 'how often the model got the prompt'
+
+  - spec: With telemetry, a team writes an error's log line with its trace
+    component: agent
+    versions: "<=0.8.4"
+    reason: The log format names a field that newer OpenTelemetry does not set, so each line is a traceback.
+    failure: 'KeyError: ''otelTraceID'''
+    mayPass: true
+
+  - spec: An Agent's identity with a token and a principal of its own keeps the token out of its log
+    component: agent
+    versions: ">=0.7.0 <=0.8.4"
+    reason: At DEBUG the agent logs all of its settings.
+    failure: 'how often the log has the token'
+
+  - &unchecked
+    spec: On the wire, A2A refuses as invalid params a configuration that is null
+    component: agent
+    versions: "<=0.8.4"
+    reason: SendMessage does not check its configuration.
+    failure: 'answered 500'
+  - <<: *unchecked
+    spec: On the wire, A2A refuses as invalid params a budget that is a text
+    failure: '\$\.error Expected <absent>'
+
+  - spec: On the wire, A2A gives the model a data part, or refuses the message
+    component: agent
+    versions: "<=0.8.4"
+    reason: Parts other than text are dropped with no error.
+    failure: 'to contain element matching .*A-17'
+
+  - spec: On the wire, A2A has a card whose url reaches the agent
+    component: agent
+    versions: "<=0.8.4"
+    reason: The card's url is always localhost.
+    failure: 'http://localhost:8000 to match'
+
+  - spec: On the wire, A2A has its card at the address that protocol 0.3.0 names
+    component: agent
+    versions: "<=0.8.4"
+    reason: The card is served only under the name of older protocol versions.
+    failure: 'answered 404'
+
+  - spec: On the wire, a chat takes a user message whose content is a list of text parts
+    component: agent
+    versions: "<=0.8.4"
+    reason: A list of content parts is handed to pydantic-ai as it is.
+    failure: 'the reply "Sorry, I encountered an error'
+
+  - spec: An Agent's own memory, with small limits, replays an answer with its question, when a tool call lay between
+    component: agent
+    versions: "<=0.8.4"
+    reason: Tool events count against the context limit, although they are never replayed.
+    failure: '\[ "assistant: Counted\.", "user: Second-\w+", \] to have'
+
+  - spec: An Agent with one MCPServer up and one down still uses the one that is up
+    component: agent
+    versions: "<=0.8.4"
+    reason: One MCPServer that is down fails every run.
+    failure: 'the reply "Sorry, I encountered an error'
+
+  - spec: An Agent with assorted tools gives the model a result of a million characters, from a tool that reports progress
+    component: agent
+    versions: "<=0.8.4"
+    reason: Newer MCP clients refuse a streamed result above 1 MiB.
+    failure: 'exceeded the 1048576 byte limit'
+    mayPass: true
+
+  - &noSecondTry
+    spec: Delegating to another maker's agent, an Agent tells the model of its mistake, and delegates the second try, after JSON that is cut off
+    component: agent
+    versions: "<=0.8.4"
+    reason: A delegation tool allows no retry, and does not check its arguments.
+    failure: 'exceeded max retries count of 0'
+  - <<: *noSecondTry
+    spec: Delegating to another maker's agent, an Agent tells the model of its mistake, and delegates the second try, after a wrong key
+    failure: 'error: ''task'''
+
+  - spec: An Agent whose peer has a long name offers it under a name that OpenAI allows, or the name is refused
+    component: agent
+    versions: "<=0.8.4"
+    reason: A peer's name goes into its tool's name at any length.
+    failure: 'delegate_to_worker\S+ to match regular expression'
+
+  - spec: An Agent whose peer works for more than a minute sends it the job once
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: After 60 seconds a delegation is sent again as a chat.
+    failure: '<string>: 2 to equal <string>: 1'
+
+  - spec: An MCPServer's address with a trailing slash answers, or redirects within its route
+    component: python-string
+    versions: "*"
+    reason: FastMCP redirects to a path without the route's prefix.
+    failure: '<string>: /mcp to equal'
+    mayPass: true
+
+  - &cutStream
+    spec: A ModelAPI shows its caller a stream that broke off with a closed connection
+    component: litellm
+    versions: "<=1.82.6"
+    reason: LiteLLM ends a stream that broke off as if it were whole.
+    failure: 'how the stream ended, with no error'
+    mayPass: true
+  - <<: *cutStream
+    spec: A ModelAPI shows its caller a stream that broke off short of its length
+
+  - spec: The kaos CLI calls a tool
+    component: cli
+    versions: "*"
+    reason: kaos mcp invoke opens no MCP session.
+    failure: 'Missing session ID'
+    mayPass: true
+
+  - spec: The kaos CLI streams an answer that is JSON
+    component: cli
+    versions: "*"
+    reason: Any streamed JSON is taken for progress.
+    failure: 'Error: ''step'''
+    mayPass: true
+
+  - spec: The kaos CLI fails when a sample is not ready in time
+    component: cli
+    versions: "*"
+    reason: A wait that fails still exits with 0.
+    failure: '''Status'' failed .*<int>: 0 to equal <int>: 1'
+    mayPass: true
+
+  - spec: The kaos CLI gives a sample's MemoryStore the ModelAPI that --modelapi names
+    component: cli
+    versions: "*"
+    reason: --modelapi leaves out a sample's ModelAPI, which its store still names.
+    failure: 'modelAPI: support-modelapi'
+    mayPass: true
+
+  - spec: The kaos CLI writes a manifest with a description that has quotes
+    component: cli
+    versions: "*"
+    reason: The description goes into the YAML unescaped.
+    failure: 'did not find expected key'
+    mayPass: true

@@ -17,6 +17,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/defects"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/podnet"
@@ -70,6 +71,8 @@ type Sandbox struct {
 	// Kubeconfig is the path of an administrator's kubeconfig.
 	Kubeconfig string
 	GatewayURL string
+	// Python is the interpreter of the agent runtime's environment.
+	Python string
 
 	options  Options
 	life     context.Context
@@ -99,7 +102,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 		return nil, err
 	}
 
-	s := &Sandbox{options: options, Description: Description{Settings: options.Fingerprints()}}
+	s := &Sandbox{options: options, Python: found.of(component.Agent).Bin("python"), Description: Description{Settings: options.Fingerprints()}}
 	if s.Dir, s.release, err = claimStateDir(); err != nil {
 		return nil, err
 	}

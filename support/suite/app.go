@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
+	"slices"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/gomega"
@@ -161,7 +163,9 @@ func (a *App) Apply(ctx context.Context, names ...string) *App {
 }
 
 // TryApply sends one object, and returns the API server's refusal, if any.
-func (a *App) TryApply(ctx context.Context, name string) error { return a.app.Apply(ctx, a.mustHave(name)[0]) }
+func (a *App) TryApply(ctx context.Context, name string) error {
+	return a.app.Apply(ctx, a.mustHave(name)[0])
+}
 
 // DryRun returns the refusal that TryApply would get, and stores nothing.
 func (a *App) DryRun(ctx context.Context, name string) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/examples"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
@@ -28,7 +29,9 @@ func RunPage(ctx context.Context, page examples.Page) error {
 
 // Kaos runs the kaos CLI in this process's namespace. An argument $FREE_PORT is a free local port.
 // What the command creates is not removed, so one that does needs KaosApart.
-func Kaos(ctx context.Context, args ...string) examples.Outcome { return kaos(ctx, own.Namespace, args) }
+func Kaos(ctx context.Context, args ...string) examples.Outcome {
+	return kaos(ctx, own.Namespace, args)
+}
 
 // KaosApart gives a Kaos that runs in a new namespace, for which an argument $NAMESPACE stands. The spec needs capability.Namespaces.
 func KaosApart(ctx context.Context) func(args ...string) examples.Outcome {

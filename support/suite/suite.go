@@ -113,7 +113,7 @@ func (r *run) open(ctx ginkgo.SpecContext) []byte {
 	for _, warning := range warnings {
 		fmt.Fprintln(own.Console, "Warning:", warning)
 	}
-	for _, step := range []func() error{func() error { return r.badInput }, func() error { return own.Open(ctx) }} {
+	for _, step := range []func() error{func() error { return r.badInput }, func() error { return own.Open(ctx, r.Labels()) }} {
 		if err := step(); err != nil {
 			ginkgo.Fail(redact.Text(err.Error()))
 		}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
@@ -29,7 +30,7 @@ func (t *Target) detectFields(ctx context.Context, probe *cluster.Bundle) error 
 	}{
 		capability.AutonomousConfig:  {"spec.config.autonomous.goal", "probe"},
 		capability.AutonomousEnabled: {"spec.config.autonomous.enabled", true},
-		capability.PromptFields: {"spec.config.systemPrompt", "probe"},
+		capability.PromptFields:      {"spec.config.systemPrompt", "probe"},
 		capability.TaskConfig:        {"spec.config.taskConfig.maxIterations", int64(1)},
 	} {
 		agent := probe.Render("agent")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -25,6 +26,8 @@ type Platform interface {
 	Open(ctx context.Context, t *Target) error
 	// Describe adds what the platform knows of itself, and refuses the settings that it cannot obey.
 	Describe(t *Target) error
+	// Prepare fetches what specs with these labels will need.
+	Prepare(ctx context.Context, labels []string, progress io.Writer) error
 	Close()
 
 	// Local is true where pods start without pulling an image.
@@ -57,6 +60,8 @@ func (anyCluster) Local() bool                         { return false }
 func (anyCluster) Failure() error                      { return nil }
 func (anyCluster) Warnings() []string                  { return nil }
 
+func (anyCluster) Prepare(context.Context, []string, io.Writer) error { return nil }
+
 func (anyCluster) Describe(t *Target) error {
 	given := SandboxOptions(t.settings, nil).Fingerprints()
 	if t.settings.Defect != "" {
@@ -85,6 +90,10 @@ type runningSandbox struct{ *sandbox.Description }
 func (runningSandbox) Open(context.Context, *Target) error { return nil }
 func (runningSandbox) Close()                              {}
 func (runningSandbox) Local() bool                         { return true }
+
+func (runningSandbox) Prepare(ctx context.Context, labels []string, progress io.Writer) error {
+	return sandbox.InstallExtras(ctx, labels, progress)
+}
 
 func (s runningSandbox) Describe(t *Target) error {
 	t.Components, t.chartValues = slices.Clone(s.Components), s.ChartValues

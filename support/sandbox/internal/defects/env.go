@@ -40,6 +40,44 @@ var envDefects = []Defect{
 		About: "maxIterRuntimeSeconds ends", env: drop("AUTONOMOUS_MAX_ITER_RUNTIME_SECONDS"),
 	},
 	{
+		Name: "context-limit-ignored", Effect: "an agent replays more history than it is told to",
+		About: "replays exactly MEMORY_CONTEXT_LIMIT", env: drop("MEMORY_CONTEXT_LIMIT"),
+	},
+	{
+		Name: "string-mode-ignored", Effect: "an agent in string mode sends native tools",
+		About: "In string mode, an Agent offers no tools", env: drop("TOOL_CALL_MODE"),
+	},
+	{
+		Name: "system-prompt-dropped", Effect: "systemPrompt does not reach the agent",
+		About: "sends the prompt before the instructions, on a session's first", env: drop("AGENT_SYSTEM_PROMPT"),
+	},
+	{
+		Name: "telemetry-off", Effect: "an agent exports nothing",
+		About: "makes one trace", env: drop("OTEL_EXPORTER_OTLP_ENDPOINT"),
+	},
+	{
+		Name: "store-off-its-volume", Effect: "a MemoryStore keeps its data in its pod",
+		About: "on its own volume recalls facts and turns after", env: func(env map[string]string) bool {
+			_, isStore := env["KAOS_MEMORY_LOCAL_PATH"]
+			if isStore {
+				env["KAOS_MEMORY_LOCAL_PATH"] = env["HOME"]
+			}
+			return isStore
+		},
+	},
+	{
+		Name: "custom-agent-without-tools", Effect: "a custom agent gets no MCP servers",
+		About: "A custom agent lists its own tools in its card", env: func(env map[string]string) bool { return env["SITE"] != "" && drop("MCP_SERVERS")(env) },
+	},
+	{
+		Name: "code-mode-renames-server", Effect: "code mode serves a server's tools under another name",
+		About: "runs code that calls a tool", env: replace("MCP_SERVERS_CONFIG", `"up"`, `"down"`),
+	},
+	{
+		Name: "cli-session-lost", Effect: "the agent that the CLI calls keeps no session",
+		About: "The kaos CLI chats with an agent", env: onAgents("MEMORY_MAX_SESSION_EVENTS", "1"),
+	},
+	{
 		Name: "wrong-worker", Effect: "each peer's name leads to the next peer",
 		About: "delegation", env: rotatePeers,
 	},

@@ -113,7 +113,7 @@ func (in *Injector) Read(resource api.Resource) {
 
 // Write is the other half.
 func (in *Injector) Write(desired, live client.Object) {
-	if i := in.affecting(desired.GetName()); i.write != nil {
+	if i := in.affecting(desired.GetNamespace() + "/" + desired.GetName()); i.write != nil {
 		i.count(i.write(desired, live, &i.memo))
 	}
 }

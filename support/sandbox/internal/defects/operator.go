@@ -1,10 +1,12 @@
 package defects
 
 import (
+	"maps"
 	"strings"
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -61,6 +63,34 @@ var operatorDefects = []Defect{
 		About: "leads to its own agent", write: routeToFirstAgent,
 	},
 	{
+		Name: "wrong-liveness-path", Effect: "a liveness probe asks for a path that is not there",
+		About: "probes the port that it serves", write: onPod(func(pod *corev1.PodSpec) bool {
+			probe := pod.Containers[0].LivenessProbe.HTTPGet
+			if probe != nil {
+				probe.Path += "z"
+			}
+			return probe != nil
+		}),
+	},
+	{
+		Name: "service-account-dropped", Effect: "an MCPServer does not run as its ServiceAccount",
+		About: "The kubernetes runtime reads", write: onPod(func(pod *corev1.PodSpec) bool {
+			given := pod.ServiceAccountName != ""
+			pod.ServiceAccountName = "default"
+			return given
+		}),
+	},
+	{
+		Name: "config-never-updated", Effect: "a ModelAPI's ConfigMap keeps its first content",
+		About: "rewrites it after an edit", write: func(desired, live client.Object, _ *sync.Map) bool {
+			old, ok := live.(*corev1.ConfigMap)
+			if ok = ok && !maps.Equal(old.Data, desired.(*corev1.ConfigMap).Data); ok {
+				desired.(*corev1.ConfigMap).Data = old.Data
+			}
+			return ok
+		},
+	},
+	{
 		Name: "route-timeout-dropped", Effect: "routes have no timeout",
 		About: "route timeout", write: func(desired, _ client.Object, _ *sync.Map) bool {
 			route, ok := desired.(*gatewayv1.HTTPRoute)
@@ -76,6 +106,13 @@ func onAgent(edit func(*api.AgentSpec) bool) func(api.Resource) bool {
 	return func(resource api.Resource) bool {
 		agent, ok := resource.(*api.Agent)
 		return ok && edit(&agent.Spec)
+	}
+}
+
+func onPod(edit func(*corev1.PodSpec) bool) func(_, _ client.Object, _ *sync.Map) bool {
+	return func(desired, _ client.Object, _ *sync.Map) bool {
+		deployment, ok := desired.(*appsv1.Deployment)
+		return ok && edit(&deployment.Spec.Template.Spec)
 	}
 }
 

@@ -2,6 +2,7 @@ package defects
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -85,6 +86,27 @@ var trafficDefects = []Defect{
 		About: "skills", traffic: editReplies(
 			func(call podnet.Call) bool { return call.URL.Path == "/.well-known/agent.json" },
 			func(card []byte) []byte { return set(card, "skills", `[]`) }),
+	},
+	{
+		Name: "principal-lost", Effect: "an agent's calls lose the caller's principal",
+		About: "passes the caller's principal", traffic: func(call podnet.Call, deliver podnet.Deliver, trigger func()) (*http.Response, error) {
+			if call.From != "" && call.Header.Get("X-Principal") != "" {
+				call.Header.Del("X-Principal")
+				trigger()
+			}
+			return deliver(call)
+		},
+	},
+	{
+		Name: "wrong-chunk-object", Effect: "a streamed chunk calls itself a whole completion",
+		About: "streams chunks with every field", traffic: editReplies(isStream, func(chunk []byte) []byte { return setIfPresent(chunk, "object", `"chat.completion"`) }),
+	},
+	{
+		Name: "tool-budget-off-by-one", Effect: "maxToolCalls allows one more",
+		About: "maxToolCalls ends the task", traffic: editRequests(func(call podnet.Call) []byte {
+			const path = "params.configuration.budgets.maxToolCalls"
+			return setIfPresent(call.Payload, path, fmt.Sprint(gjson.GetBytes(call.Payload, path).Int()+1))
+		}),
 	},
 	{
 		Name: "wrong-error-code", Effect: "every JSON-RPC error is an internal error",

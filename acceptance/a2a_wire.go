@@ -1,0 +1,146 @@
+package acceptance
+
+import (
+	"encoding/json"
+	"net/http"
+	"regexp"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
+	"github.com/kaos-acceptance/kaos-acceptance/support/script"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+)
+
+func rpc(id any, method string, params any) gateway.Params {
+	return gateway.Params{"jsonrpc": "2.0", "id": id, "method": method, "params": params}
+}
+
+var _ = Describe("On the wire, A2A", Ordered, ContinueOnFailure, Label("core", "a2a"), suite.Needs(capability.A2A), func() {
+	var agent gateway.Agent
+	var prompt string
+
+	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeEach(func() { prompt = suite.Unique("Task") })
+
+	It("gives a task with every field, under the request's id", func(ctx SpecContext) {
+		suite.Script(ctx, prompt, script.Say("The answer."))
+		Expect(agent.Post(ctx, "/", rpc("first", "SendMessage", gateway.Message(prompt)))).To(AnswerWith(http.StatusOK, `{
+			jsonrpc: "2.0", id: first, error: <absent>, result: {
+				id: "~task_[0-9a-f]{12}", sessionId: "~session_[0-9a-f]{12}", status: {state: completed, message: Done, timestamp: <time>},
+				history: [{role: user, parts: [{type: text, text: %s}]}, {role: agent, parts: [{type: text, text: The answer.}]}],
+				artifacts: [], metadata: {}, events: [], autonomous: false, output: ""}}`, prompt))
+	})
+
+	It("shows a task as working while its model thinks", func(ctx SpecContext) {
+		model := suite.Script(ctx, prompt, script.Say("Thought.").Held())
+		reply := inBackground(func() (gateway.Task, error) { return agent.SendMessage(ctx, gateway.Message(prompt)) })
+		Eventually(ctx, model.Count).Should(Equal(1))
+
+		Expect(must(agent.ListTasks(ctx)).Tasks[0].Status).To(Equal(gateway.TaskStatus{State: "working", Message: "Processing"}))
+		Expect(model.Release(ctx)).To(Succeed())
+		Expect(reply()).To(BeInState("completed"))
+	})
+
+	DescribeTable("names the mistake in",
+		func(ctx SpecContext, method string, params any, code int, message string) {
+			Expect(agent.Post(ctx, "/", rpc(7, method, params))).To(AnswerWith(http.StatusOK,
+				`{jsonrpc: "2.0", id: 7, result: <absent>, error: {code: %s, message: %s, data: null}}`, code, message))
+		},
+		Entry("a method that sorts before the known ones", "Abort", nil, -32601, "Method not found: Abort"),
+		Entry("a SendMessage with no params", "SendMessage", nil, -32602, "Missing required 'message' parameter"),
+		Entry("a message with no text", "SendMessage", gateway.Message(""), -32602, "Message must contain text content"),
+		Entry("a GetTask with no id", "GetTask", nil, -32602, "Missing required 'id' parameter"),
+		Entry("a CancelTask with no id", "CancelTask", nil, -32602, "Missing required 'id' parameter"),
+		Entry("a GetTask of no task", "GetTask", gateway.Params{"id": "gone"}, -32001, "Task not found: gone"),
+		Entry("a CancelTask of no task", "CancelTask", gateway.Params{"id": "gone"}, -32001, "Task not found: gone"),
+	)
+
+	DescribeTable("refuses as invalid params",
+		func(ctx SpecContext, configuration any) {
+			suite.Script(ctx, prompt, script.Say("Not asked."))
+			Expect(agent.Post(ctx, "/", rpc(1, "SendMessage", gateway.Message(prompt).With("configuration", configuration)))).
+				To(AnswerWith(http.StatusOK, `{error: {code: -32602}}`))
+		},
+		Entry("a configuration that is null", nil),
+		Entry("a budget that is a text", script.Args{"mode": "autonomous", "budgets": script.Args{"maxIterations": "2"}}),
+	)
+
+	DescribeTable("reads the message from",
+		func(ctx SpecContext, message func() script.Args) {
+			model := suite.Script(ctx, prompt, script.Say("Read."))
+			Expect(agent.SendMessage(ctx, gateway.Params{"message": message()})).To(BeInState("completed"))
+			Expect(model.Transcripts(ctx)).To(Equal([][]string{{"user: " + prompt + " and more"}}))
+		},
+		Entry("its text parts, joined by a space", func() script.Args {
+			return script.Args{"parts": []script.Args{
+				{"type": "text", "text": prompt}, {"type": "file", "text": "no"}, {"type": "video", "text": "no"}, {"type": "text", "text": "and more"},
+			}}
+		}),
+		Entry("its text, if it has no parts", func() script.Args { return script.Args{"text": prompt + " and more"} }),
+	)
+
+	It("gives the model a data part, or refuses the message", func(ctx SpecContext) {
+		model := suite.Script(ctx, prompt, script.Say("Checked."))
+		parts := []script.Args{{"type": "text", "text": prompt}, {"type": "data", "data": script.Args{"order": "A-17"}}}
+		if _, err := agent.SendMessage(ctx, gateway.Params{"message": script.Args{"parts": parts}}); err != nil {
+			Expect(err).To(BeAssignableToTypeOf(gateway.RPCError{}))
+			return
+		}
+		Expect(must(model.Transcripts(ctx))[0]).To(ContainElement(ContainSubstring("A-17")))
+	})
+
+	DescribeTable("keeps a message's metadata with its task, in the mode",
+		func(ctx SpecContext, mode string, background bool) {
+			suite.Script(ctx, prompt, script.Say("Kept."))
+			message := gateway.Params{"message": script.Args{"text": prompt, "metadata": script.Args{"ticket": 7}}}
+
+			task := finished(ctx, agent, must(agent.SendMessage(ctx, message.With("contextId", prompt).With("configuration", script.Args{"mode": mode}))))
+			Expect(task).To(And(HaveField("Metadata", HaveShape(`{ticket: 7}`)), HaveField("SessionID", prompt), HaveField("Autonomous", background)))
+		},
+		Entry("autonomous", "autonomous", true), Entry("interactive", "interactive", false), Entry("that it does not know", "attentive", false),
+	)
+
+	It("prefers contextId to sessionId, and ignores a contextId inside the message", func(ctx SpecContext) {
+		suite.Script(ctx, prompt, script.Say("One."), script.Say("Two."))
+		Expect(agent.SendMessage(ctx, gateway.Message(prompt).With("contextId", prompt).With("sessionId", "other"))).To(HaveField("SessionID", prompt))
+		Expect(agent.SendMessage(ctx, gateway.Params{"message": script.Args{"text": prompt, "contextId": prompt}})).To(HaveField("SessionID", HavePrefix("session_")))
+	})
+
+	It("lists first the task that changed last, whatever the filter", func(ctx SpecContext) {
+		quick := suite.Unique("Quick")
+		model := suite.Script(ctx, prompt, script.Say("Slow.").Held())
+		suite.Script(ctx, quick, script.Say("Quick."))
+		older := must(agent.SendMessage(ctx, gateway.Message(prompt).Autonomously(gateway.Budgets{})))
+		newer := must(agent.SendMessage(ctx, gateway.Message(quick)))
+		Expect(model.Release(ctx)).To(Succeed())
+		finished(ctx, agent, older)
+
+		var listed gateway.TaskList
+		Expect(agent.Call(ctx, "ListTasks", gateway.Params{"status": "failed", "pageSize": 1}, &listed)).To(Succeed())
+		Expect(listed.Tasks[:2]).To(HaveExactElements(HaveField("ID", older.ID), HaveField("ID", newer.ID)))
+	})
+
+	It("has a card with every field", func(ctx SpecContext) {
+		var card struct{ Skills []json.RawMessage }
+		response := must(agent.Get(ctx, "/.well-known/agent.json"))
+		Expect(response).To(AnswerWith(http.StatusOK, `{
+			name: %s, url: "~https?://.+", version: '~\d+\.\d+.*', defaultInputModes: [application/json], defaultOutputModes: [application/json],
+			capabilities: {streaming: true, pushNotifications: false, stateTransitionHistory: true}}`, agent.Name))
+		Expect(json.Unmarshal([]byte(response.Body), &card)).To(Succeed())
+		Expect(card.Skills).To(ContainElement(HaveShape(
+			`{id: add, name: add, description: Add two numbers., tags: [], inputModes: [application/json], outputModes: [application/json]}`)))
+	})
+
+	It("has a card whose url reaches the agent", func(ctx SpecContext) {
+		endpoint := must(suite.Shared(ctx, "shared-agent").Get("shared-agent").State(ctx)).Status.Endpoint
+		Expect(must(agent.Card(ctx)).URL).To(MatchRegexp(`^%s/?$|/agent/%s/?$`, regexp.QuoteMeta(endpoint), agent.Name))
+	})
+
+	It("has its card at the address that protocol 0.3.0 names", func(ctx SpecContext) {
+		Expect(agent.Get(ctx, "/.well-known/agent-card.json")).To(Answer(http.StatusOK))
+	})
+})

@@ -1,0 +1,92 @@
+package acceptance
+
+import (
+	"encoding/json"
+	"regexp"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
+	"github.com/kaos-acceptance/kaos-acceptance/support/script"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+)
+
+func succeedWith(output OmegaMatcher) OmegaMatcher {
+	return And(HaveField("Output", output), HaveField("Status", 0))
+}
+
+// The CLI reaches pods by port-forward, which the Role for one namespace does not allow.
+var _ = Describe("The kaos CLI", Label("multi-agent", "cli"), suite.Needs(capability.Namespaces), func() {
+	var prompt string
+
+	BeforeEach(func() { prompt = suite.Unique("Hello") })
+
+	It("chats with an agent in a session, and shows that session's memory", func(ctx SpecContext) {
+		agent := suite.SharedAgent(ctx)
+		suite.Script(ctx, prompt, script.Say("Hello to you."))
+
+		Expect(suite.Kaos(ctx, "agent", "invoke", agent.Name, "--port", "$FREE_PORT", "--message", prompt, "--session", prompt)).To(succeedWith(ContainSubstring("\nHello to you.\n")))
+		Expect(suite.Kaos(ctx, "agent", "memory", agent.Name, "--port", "$FREE_PORT", "--session-id", prompt)).
+			To(succeedWith(HaveSuffix("[user_message] " + prompt + "\n  [agent_response] Hello to you.\n")))
+	})
+
+	DescribeTable("streams", suite.Needs(capability.Streaming),
+		func(ctx SpecContext, answer string) {
+			agent := suite.SharedAgent(ctx)
+			suite.Script(ctx, prompt, record(prompt), script.Say(answer))
+			Expect(suite.Kaos(ctx, "agent", "invoke", agent.Name, "--port", "$FREE_PORT", "--message", prompt, "--stream")).
+				To(succeedWith(HaveSuffix("step 1/4 | Action: tool_call | Target: record\n" + answer + "\n")))
+		},
+		Entry("progress and an answer", "Counted."), Entry("an answer that is JSON", `{"count": 1}`),
+	)
+
+	It("sends a task", suite.Needs(capability.A2A), func(ctx SpecContext) {
+		agent := suite.SharedAgent(ctx)
+		suite.Script(ctx, prompt, script.Say("Done."))
+		sent := suite.Kaos(ctx, "agent", "a2a", "send", agent.Name, "--port", "$FREE_PORT", "--message", prompt)
+		Expect(sent).To(succeedWith(ContainSubstring("Task ID: %s\nState:   completed", must(agent.ListTasks(ctx)).Tasks[0].ID)))
+	})
+
+	It("lists an agent's tools", suite.Needs(capability.ToolsRoute), func(ctx SpecContext) {
+		Expect(suite.Kaos(ctx, "agent", "tools", suite.SharedAgent(ctx).Name)).To(succeedWith(ContainSubstring("\nadd\n  Add two numbers.\n")))
+	})
+
+	It("calls a tool", func(ctx SpecContext) {
+		tools := suite.Shared(ctx, "shared-tools").Name("shared-tools")
+		Expect(suite.Kaos(ctx, "mcp", "invoke", tools, "--port", "$FREE_PORT", "--tool", "add", "--args", `{"a": 19, "b": 23}`)).To(succeedWith(ContainSubstring(`"42"`)))
+	})
+
+	It("fails for an agent that does not exist", func(ctx SpecContext) {
+		Expect(suite.Kaos(ctx, "agent", "status", "absent")).To(And(HaveField("Status", 1), HaveField("Output", ContainSubstring("'absent' not found"))))
+	})
+
+	It("deploys, lists and deletes an agent", func(ctx SpecContext) {
+		kaos := suite.KaosApart(ctx)
+		Expect(kaos("agent", "deploy", "clerk", "--modelapi", "absent", "--model", "any", "--namespace", "$NAMESPACE")).To(succeedWith(ContainSubstring("clerk created")))
+		Expect(kaos("agent", "list", "--namespace", "$NAMESPACE")).To(succeedWith(MatchRegexp(`(?m)^clerk `)))
+		Expect(kaos("agent", "delete", "clerk", "--namespace", "$NAMESPACE")).To(succeedWith(ContainSubstring("deleted")))
+	})
+
+	DescribeTable("writes a manifest with a description",
+		func(ctx SpecContext, description string) {
+			written := suite.Kaos(ctx, "agent", "deploy", "clerk", "--modelapi", "model", "--model", "any", "--mcp", "tools", "--description", description, "--dry-run")
+			Expect(json.RawMessage(must(yaml.YAMLToJSON([]byte(written.Output))))).To(HaveShape(
+				`{kind: Agent, metadata: {name: clerk}, spec: {modelAPI: model, model: any, mcpServers: [tools], config: {description: %s}}}`, description))
+		},
+		Entry("of plain words", "Says hello."), Entry("that has quotes", `Says "hello".`),
+	)
+
+	It("gives a sample's MemoryStore the ModelAPI that --modelapi names", func(ctx SpecContext) {
+		written := suite.Kaos(ctx, "samples", "deploy", "7-memory-agent", "--modelapi", "mine", "--dry-run")
+		Expect(regexp.MustCompile(`modelAPI: \S+`).FindAllString(written.Output, -1)).To(HaveEach("modelAPI: mine"))
+	})
+
+	It("fails when a sample is not ready in time", func(ctx SpecContext) {
+		// Its key Secret is missing, so its pod cannot start.
+		Expect(suite.KaosApart(ctx)("samples", "deploy", "5-proxy-external-api", "--namespace", "$NAMESPACE", "--wait", "--wait-timeout", "1")).
+			To(And(HaveField("Output", ContainSubstring("Waiting for resources")), HaveField("Status", 1)))
+	})
+})

@@ -1,0 +1,128 @@
+package acceptance
+
+import (
+	"encoding/json"
+	"net/http"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
+	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
+	"github.com/kaos-acceptance/kaos-acceptance/support/script"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+)
+
+var _ = Describe("A custom agent", Ordered, ContinueOnFailure, Label("multi-agent", "custom-agent"), early, func() {
+	var shop workshop
+	var prompt string
+
+	BeforeAll(func(ctx SpecContext) { shop = openWorkshop(ctx) })
+	BeforeEach(func() { prompt = suite.Unique("Work") })
+
+	It("keeps its own instructions, and gets KAOS's model", func(ctx SpecContext) {
+		model := suite.Script(ctx, prompt, script.Say("At work."))
+		Expect(shop.Chat(ctx, prompt)).To(HaveText("At work."))
+		Expect(must(model.Requests(ctx))[0].Said("system")).To(HaveExactElements("You run the workshop."))
+	})
+
+	It("runs its own tools beside MCP tools and peers", suite.Needs(capability.A2A), func(ctx SpecContext) {
+		withPeer(ctx, shop.Agent, nil)
+		Expect(resultsOf(ctx, shop.Agent, script.Call("double", script.Args{"number": 21}), record(prompt), ask("peer", "Weather?"))).
+			To(HaveExactElements("42", "call 1", "Sunny."))
+	})
+
+	It("lists its own tools in its card", func(ctx SpecContext) {
+		Expect(shop.Card(ctx)).To(HaveField("Skills", ContainElements(
+			gateway.Skill{Name: "double", Description: "Double a number."}, gateway.Skill{Name: "whoami"},
+			gateway.Skill{Name: "add", Description: "Add two numbers."}, gateway.Skill{Name: "delegate_to_peer", Description: "Delegate task to peer"},
+		)))
+	})
+
+	It("lists its own tools at /tools", suite.Needs(capability.ToolsRoute), func(ctx SpecContext) {
+		Expect(shop.Get(ctx, "/tools")).To(HaveField("Body", MatchRegexp(`"add".*"delegate_to_peer".*"double".*"whoami"`)))
+	})
+
+	It("keeps 500 events of a session, and serves 100 by default and 1000 at most", Label("agent-memory"), func(ctx SpecContext) {
+		many := script.Call("double", script.Args{"number": 1}).Times(250)
+		for _, session := range []string{"one", "two", "three"} {
+			suite.Script(ctx, prompt+session, many, script.Say("Done."))
+			Expect(shop.Chat(ctx, prompt+session, gateway.InSession(prompt+session))).To(HaveText("Done."))
+		}
+		for query, total := range map[string]int{"": 100, "?limit=2000": 1000, "?limit=1000&session_id=" + prompt + "one": 500} {
+			Expect(shop.Get(ctx, "/memory/events"+query)).To(HaveShape(`{total: %s}`, total), query)
+		}
+	})
+
+	It("gives its tools the session and the caller, and no token", Label("identity"), suite.Needs(capability.Identity), func(ctx SpecContext) {
+		caller := shop.As("x-principal", "ada", "x-aib-scopes", "read", "x-session-id", prompt, "authorization", "Bearer test-token-of-ada")
+		Expect(json.RawMessage(resultsOf(ctx, caller, script.Call("whoami", nil))[0])).To(HaveShape(
+			`{session: %[1]s, session_id: %[1]s, principal: ada, scopes: read, actor: "~kaos://.+", request_id: <any>, subject_token: <absent>}`, prompt))
+	})
+
+	Context("whose tool is refused by a gateway", Label("identity"), suite.Needs(capability.Identity), func() {
+		const denied = `Access to mcpserver-shared-recorder\S+ was denied \(no_grant\)\. An administrator must approve .*`
+		const expired = `Access to mcpserver-shared-recorder\S+ requires re-authentication \(expired\)\. Please reconnect at https://login\.invalid .*`
+		refuse := func(ctx SpecContext, wrap bool, headers map[string]string) {
+			suite.Site(ctx, shop.Name, recorder.Answers{"GET /guarded": {{Status: http.StatusForbidden, Headers: headers}}})
+			suite.Script(ctx, prompt, script.Call("fetch", script.Args{"wrap": wrap}), script.Say("Not asked."))
+		}
+		noGrant := map[string]string{"x-kaos-access-reason": "no_grant"}
+		noLogin := map[string]string{"x-kaos-access-reason": "expired", "x-kaos-reauth-url": "https://login.invalid"}
+
+		DescribeTable("tells the user what to do, for",
+			func(ctx SpecContext, wrap bool, headers map[string]string, words string) {
+				refuse(ctx, wrap, headers)
+				reply := must(shop.Chat(ctx, prompt))
+				Expect(reply.Text).To(MatchRegexp("^" + words + "$"))
+				Expect(shop.Events(ctx, reply.ID)).To(HaveExactElements(gateway.UserMessage(prompt), gateway.Event{Type: "access_outcome", Content: reply.Text}))
+			},
+			Entry("a missing grant", false, noGrant, denied),
+			Entry("a missing grant that the tool wrapped in its own error", true, noGrant, denied),
+			Entry("a login that has expired", false, noLogin, expired),
+			Entry("a consent with nowhere to give it", false, map[string]string{"x-kaos-access-reason": "consent"}, `Access to \S+ was denied \(consent\)\..*`),
+		)
+
+		DescribeTable("ends an autonomous task with what the user must do, for",
+			func(ctx SpecContext, headers map[string]string, words, url string) {
+				refuse(ctx, false, headers)
+				task := finished(ctx, shop.Agent, must(shop.SendMessage(ctx, gateway.Message(prompt).Autonomously(gateway.Budgets{}))))
+
+				Expect(task).To(And(BeInState("completed"), HaveField("Output", MatchRegexp(words))))
+				Expect(task.Metadata).To(HaveShape(`{user_action_required: {reason: %s, resource: "~mcpserver-shared-recorder.+", message: %s, action: <absent>, reauth_url: %s}}`,
+					headers["x-kaos-access-reason"], task.Output, url))
+				Expect(task.Events).To(ContainElement(gateway.TaskEvent{Type: "user_action_required", Data: task.Metadata["user_action_required"].(map[string]any)}))
+			},
+			Entry("a missing grant", noGrant, denied, "<absent>"), Entry("a login that has expired", noLogin, expired, "https://login.invalid"),
+		)
+	})
+
+	It("has a pais command that names what is wrong with its target", func(ctx SpecContext) {
+		shop.expect(ctx, `
+			pais("version") => [0, '~pais \d+\.\d+.*']
+			pais("run", "absent.py") => [1, "Error: File 'absent.py' not found"]
+			pais("run", "absent") => [1, "Error: File 'absent' not found"]
+			pais("run", "empty.txt") => [1, "Error: File 'empty.txt' not found"]
+			pais("run") => [1, "Error: File 'agent.py' not found"]
+			pais("run", ":helper") => [1, "Error: File 'agent.py' not found"]
+			pais("run", "empty.py") => [1, "Error: No pydantic_ai.Agent found in empty.py"]
+			pais("run", "empty.py:helper") => [1, "Error: 'helper' not found in empty.py"]
+			pais("run", "odd:name.py:helper") => [1, "Error: File 'odd:name.py' not found"]
+			pais("init") => [1, "~Error: kaos-cli not installed.*"]`)
+	})
+})
+
+var _ = DescribeTable("pais run serves", Label("multi-agent", "custom-agent"),
+	func(ctx SpecContext, name, instructions string) {
+		agent := suite.Load("agent/pais-run.yaml").Deploy(ctx, "code", name).Agent(name)
+		prompt := suite.Unique("Who")
+		model := suite.Script(ctx, prompt, script.Say("Me."))
+
+		Expect(agent.Chat(ctx, prompt)).To(HaveText("Me."))
+		Expect(must(model.Requests(ctx))[0].Said("system")).To(HaveExactElements(instructions))
+	},
+	Entry("the first agent in a file, which may import its neighbours", "found", "You are the first."),
+	Entry("the agent that is named", "named", "You are the second."),
+)

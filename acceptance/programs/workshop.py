@@ -1,0 +1,191 @@
+"""A custom agent that uses KAOS's Python libraries as its author might.
+
+POST /steps takes calls such as 'create_session("app", "ada")', with literal arguments, and gives what each returned.
+A call is to one of FUNCTIONS, or to a public method of the object that one of SUBJECTS last made.
+It reaches no address but SITE, and no file but its own.
+"""
+
+import ast
+import importlib
+import inspect
+import json
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import chdir, suppress
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import httpx
+import pais
+import uvicorn
+from pydantic_ai import Agent, RunContext
+
+SITE = os.environ["SITE"]
+FOLDER = Path(tempfile.mkdtemp())
+FILE = FOLDER / "secret"
+EXCHANGE = {"issuer": "https://issuer.invalid/", "token_endpoint": f"{SITE}/exchange", "audience": "partner"}
+VARIABLES = {
+    "base": ("AGENT_AUTH_BASE_URL", f"{SITE}/broker/"),
+    "issuer": ("AGENT_AUTH_ISSUER", f"{SITE}/issuer/"),
+    "endpoint": ("AGENT_AUTH_TOKEN_ENDPOINT", f"{SITE}/token"),
+    "id": ("AGENT_AUTH_CLIENT_ID", "workshop"),
+    "secret": ("AGENT_AUTH_CLIENT_SECRET", "from-env"),
+    "secret file": ("AGENT_AUTH_CLIENT_SECRET_FILE", str(FILE)),
+    "token file": ("AGENT_AUTH_TOKEN_FILE", str(FILE)),
+    "exchange": ("KAOS_TOKEN_EXCHANGE_CONFIG", json.dumps({**EXCHANGE, "targets": ["no-url", f"{SITE}/partner/"]})),
+    "broken exchange": ("KAOS_TOKEN_EXCHANGE_CONFIG", json.dumps(EXCHANGE)),
+    "needs principal": ("MEMORY_REQUIRE_PRINCIPAL", "true"),
+    "needs identity": ("MEMORY_REQUIRE_AGENT_IDENTITY", "true"),
+}
+
+agent = Agent(instructions="You run the workshop.")
+
+
+@agent.tool_plain
+def double(number: int) -> int:
+    """Double a number."""
+    return 2 * number
+
+
+@agent.tool
+def whoami(run: RunContext[Any]) -> dict[str, Any]:
+    return {"session": run.deps.session_id, **run.deps.security_context}
+
+
+@agent.tool_plain
+async def fetch(wrap: bool) -> int:
+    """Call a guarded service."""
+    try:
+        return await get_async("/guarded")
+    except Exception as error:
+        raise (RuntimeError("the tool gave up") if wrap else error) from (error if wrap else None)
+
+
+def get(path: str, headers: dict[str, str] | None = None) -> int:
+    return int(httpx.get(f"{SITE}/{path.lstrip('/')}", headers=headers).status_code)
+
+
+async def get_async(path: str, headers: dict[str, str] | None = None) -> int:
+    async with httpx.AsyncClient() as client:
+        return int((await client.get(f"{SITE}/{path.lstrip('/')}", headers=headers)).status_code)
+
+
+def library(name: str) -> Any:
+    """Older runtimes lack some of these, so each is imported when a step asks for it."""
+    module, _, attribute = name.rpartition(".")
+    return getattr(importlib.import_module(module), attribute)
+
+
+def lazy(name: str, *first: object) -> Callable[..., Any]:
+    return lambda *args, **options: library(name)(*first, *args, **options)
+
+
+def defaults(name: str, **required: str) -> Any:
+    with mock.patch.dict(os.environ, clear=True):
+        return library(name)(**required)
+
+
+async def echo(text: str, _session: str) -> tuple[str, int]:
+    return text, 1
+
+
+def run_pais(*words: str) -> list[Any]:
+    if words[0] not in ("run", "version", "init") or any("/" in word for word in words):
+        raise ValueError("not a command of the workshop")
+    (FOLDER / "empty.py").write_text("number = 1\n")
+    with chdir(FOLDER), mock.patch("uvicorn.run"):
+        result = library("typer.testing.CliRunner")().invoke(library("pais.cli.app"), words)
+    return [result.exit_code, result.output.strip()]
+
+
+SUBJECTS: dict[str, Callable[..., Any]] = {
+    "LocalMemory": lazy("pais.memory.LocalMemory"),
+    "NullMemory": lazy("pais.memory.NullMemory"),
+    "RemoteMemory": lambda: library("pais.memory.RemoteMemory")(f"{SITE}/store/"),
+    "LocalTaskManager": lazy("pais.a2a.LocalTaskManager", echo),
+    "NullTaskManager": lazy("pais.a2a.NullTaskManager"),
+    "Client": lambda: library("kaos_identity.Client")(),
+    "AsyncClient": lambda: library("kaos_identity.AsyncClient")(),
+    "Identity": lambda scope="", refresh=0.2: library("kaos_identity.instrument_agent_identity")(
+        scope=scope, refresh_fraction=refresh
+    ),
+    "Context": lambda: library("kaos_identity.ctx"),
+    "Scope": lazy("kaos_memory.Scope"),
+    "Attribution": lazy("kaos_memory.Attribution"),
+    "StoreSettings": lambda **given: library("kaos_memory.config.MemorySettings")(**as_settings(given)),
+}
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "using": lambda *names: os.environ.update(VARIABLES[name] for name in names),
+    "write_file": lambda text: None if FILE.write_text(text) else None,
+    "fetch": get,
+    "fetch_async": get_async,
+    "pais": run_pais,
+    "agent_defaults": lambda: defaults("pais.serverutils.AgentServerSettings", agent_name="any"),
+    "store_defaults": lambda: defaults("kaos_memory.config.MemorySettings"),
+    "window_defaults": lambda: defaults("kaos_memory.config.ShortTermTierConfig"),
+    "budget_defaults": lambda: [defaults("pais.a2a.TaskBudgets"), defaults("pais.a2a.AutonomousConfig")],
+    "event_from": lambda data: library("pais.memory.MemoryEvent").from_dict(data),
+    **{
+        name: lazy(f"kaos_identity.{name}")
+        for name in ("current", "security_context", "to_headers", "actor_token", "actor_token_async")
+    },
+}
+
+
+def as_settings(given: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in given.items() if not name.startswith("_")}  # those name files to read
+
+
+def argument(node: ast.expr, last: Any) -> Any:
+    match node:
+        case ast.Name("last_id"):
+            return last.id
+        case ast.Call(ast.Name("Scope" | "Attribution" as name)):
+            return SUBJECTS[name](**{keyword.arg or "": ast.literal_eval(keyword.value) for keyword in node.keywords})
+    return ast.literal_eval(node)
+
+
+def shown(value: Any) -> Any:
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if isinstance(value, list):
+        return [shown(item) for item in value]
+    if is_dataclass(value) and hasattr(value, "is_empty"):
+        return {"is_empty": value.is_empty, **{field.name: getattr(value, field.name) for field in fields(value)}}
+    return json.loads(json.dumps(value, default=vars))
+
+
+async def take_steps(steps: list[str]) -> list[Any]:
+    subject: Any = None
+    task: Any = None
+    results = []
+    FILE.unlink(missing_ok=True)
+    with mock.patch.dict(os.environ):
+        for step in steps:
+            call = ast.parse(step, mode="eval").body
+            if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name) or call.func.id.startswith("_"):
+                raise ValueError(f"{step} is no public call")
+            name = call.func.id
+            try:
+                args = [argument(node, task) for node in call.args]
+                options = {keyword.arg or "": argument(keyword.value, task) for keyword in call.keywords}
+                found = SUBJECTS.get(name) or FUNCTIONS.get(name) or getattr(subject, name)
+                result = found(*args, **options) if callable(found) else found
+                result = await result if inspect.isawaitable(result) else result
+                if name in SUBJECTS:
+                    subject, result = result, result is not None
+                task = result if hasattr(result, "history") else task
+                results.append(json.loads(json.dumps(shown(result), default=vars)))
+            except Exception as error:
+                results.append({"raised": type(error).__name__, "message": str(error)})
+    with suppress(ImportError):
+        library("kaos_identity.reset_manager")()
+    return results
+
+
+app = pais.serve(agent)
+app.post("/steps")(take_steps)
+uvicorn.run(app, host="0.0.0.0", port=8000)

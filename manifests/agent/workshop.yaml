@@ -1,0 +1,14 @@
+# A custom agent. The suite gives it acceptance/programs/workshop.py to run.
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: workshop}
+spec:
+  modelAPI: shared-model
+  model: scripted
+  waitForDependencies: false
+  mcpServers: [shared-tools]
+  config: {instructions: Not for a custom agent.}
+  container:
+    env:
+      - {name: SITE, value: "http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)"}
+      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/peer"}
