@@ -51,6 +51,15 @@ var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Nee
 		Expect(gateway.Contents(must(agent.Events(ctx, "")), "agent_response")).To(HaveExactElements("Recovered."))
 	})
 
+	It("pauses after an iteration that fails, too", func(ctx SpecContext) {
+		_, model := start(ctx, "intervalSeconds: 1, maxIterRuntimeSeconds: 0", script.Refuse(http.StatusBadRequest, "not now"), park)
+
+		Eventually(ctx, model.Count).Should(Equal(2))
+		requests := must(model.Requests(ctx))
+		Expect(requests[1].At - requests[0].At).To(BeNumerically(">=", 1))
+		Expect(requests[1].Said("user")).To(ContainElement(ContainSubstring("iteration 2.")))
+	})
+
 	It("goes on when maxIterRuntimeSeconds ends an iteration that overruns", func(ctx SpecContext) {
 		agent, model := start(ctx, "intervalSeconds: 0, maxIterRuntimeSeconds: 2", park.Forever())
 

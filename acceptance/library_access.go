@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -134,6 +135,21 @@ var _ = Describe("Towards an identity broker, an agent's code", Ordered, Continu
 		Expect(site.Visits(ctx, toPartner)).To(BeEmpty())
 	})
 
+	DescribeTable("is told whether a token was swapped,", func(ctx SpecContext, way string) {
+		suite.Site(ctx, shop.Name, recorder.Answers{toExchange: tokens(60, good)})
+		shop.expect(ctx, asAda+fmt.Sprintf("remint('partner/data', %[1]q) => true\nremint('other', %[1]q) => false", way))
+	}, Entry("when called", "sync"), Entry("when awaited", "async"))
+
+	It("takes only the declared scheme, host and port for the third party", func(ctx SpecContext) {
+		host := must(url.Parse(must(suite.Shared(ctx, "shared-recorder").Get("shared-recorder").State(ctx)).Status.Endpoint)).Hostname()
+		host, _, _ = strings.Cut(host, ".")
+		steps := "using('exchange')"
+		for _, address := range []string{"http://HOST:8000", "ftp://HOST:8000", "https://HOST:8000", "http://a:8000", "http://z:8000", "http://HOST:7999", "http://HOST:8001"} {
+			steps += fmt.Sprintf("\nis_declared_target('%s/site/%s/partner/') => %t", strings.Replace(address, "HOST", host, 1), shop.Name, address == "http://HOST:8000")
+		}
+		shop.expect(ctx, steps)
+	})
+
 	It("calls no third party without its settings", func(ctx SpecContext) {
 		site := suite.Site(ctx, shop.Name, recorder.Answers{toExchange: tokens(60, good)})
 		for given, complaint := range map[string]string{"'exchange', 'id'": "requires", "'exchange', 'secret'": "requires", "'broken exchange'": "invalid"} {
@@ -154,7 +170,7 @@ var _ = Describe("Towards an identity broker, an agent's code", Ordered, Continu
 			Context()
 			pop("subject_token", None)
 			fetch~("/other") => 200
-			fetch~("/partner/data") => {raised: ReauthenticationRequired, message: "access denied: third_party_reauth_required"}
+			fetch~("/partner/data") => {raised: ReauthenticationRequired, message: "access denied: third_party_reauth_required", decision: {action: get, resource: <any>, reauth_url: "https://login.invalid"}}
 			`+strings.Repeat("fetch~('/partner/data') => 200\n", len(others)), "~", way))
 	}, bothWays())
 })

@@ -193,7 +193,7 @@ var _ = Describe("With telemetry, a team", Ordered, ContinueOnFailure, Label("mu
 
 var _ = Describe("With telemetry, a MemoryStore and its Agent", Label("multi-agent", "telemetry", "memory-store"), earliest, needsStores, suite.Needs(capability.RemoteMemory), func() {
 	It("trace each recall, write, extraction, list and forget", func(ctx SpecContext) {
-		team := deployTraced(ctx, "store", "keeper")
+		team := deployTraced(ctx, "store", "keeper", "lonely")
 		keeper, trace := newTrace(team.Agent("keeper").As("x-principal", "ada"))
 		say(ctx, keeper, "mine", suite.Unique("Hello"))
 		store, scope := team.Store("store"), gateway.Owner{Level: "user", Principal: "ada"}
@@ -212,5 +212,14 @@ var _ = Describe("With telemetry, a MemoryStore and its Agent", Label("multi-age
 		team.one(ctx, inStore, "kaos.memory.list", `{Attributes: {kaos.memory.scope_level: user, kaos.memory.degraded: false}}`)
 		team.one(ctx, inStore, "kaos.memory.forget", `{Attributes: {kaos.memory.degraded: true}}`)
 		team.one(ctx, inStore, "POST /v1/list", `{Kind: 2}`)
+		team.one(ctx, inAgent, "kaos.memory.write", `{Attributes: {kaos.memory.degraded: false}}`)
+		Eventually(ctx, team.read).WithArguments(inStore+"&name=POST").Should(ContainElement(HaveField("Kind", 3)), "its call of the model, for a summary")
+
+		By("marking them as degraded in an agent whose store is down")
+		lonely, trace := newTrace(team.Agent("lonely"))
+		say(ctx, lonely, "mine", suite.Unique("Hello"))
+		for _, name := range []string{"kaos.memory.recall", "kaos.memory.write"} {
+			team.one(ctx, "/spans?trace="+trace, name, `{Attributes: {kaos.memory.degraded: true}}`)
+		}
 	})
 })

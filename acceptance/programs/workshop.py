@@ -10,6 +10,7 @@ import importlib
 import inspect
 import json
 import os
+import re
 import tempfile
 from collections.abc import Callable
 from contextlib import chdir, suppress
@@ -26,6 +27,7 @@ from pydantic_ai import Agent, RunContext
 SITE = os.environ["SITE"]
 FOLDER = Path(tempfile.mkdtemp())
 FILE = FOLDER / "secret"
+SETTINGS = "pais.serverutils.AgentServerSettings"
 EXCHANGE = {"issuer": "https://issuer.invalid/", "token_endpoint": f"{SITE}/exchange", "audience": "partner"}
 VARIABLES = {
     "base": ("AGENT_AUTH_BASE_URL", f"{SITE}/broker/"),
@@ -37,8 +39,7 @@ VARIABLES = {
     "token file": ("AGENT_AUTH_TOKEN_FILE", str(FILE)),
     "exchange": ("KAOS_TOKEN_EXCHANGE_CONFIG", json.dumps({**EXCHANGE, "targets": ["no-url", f"{SITE}/partner/"]})),
     "broken exchange": ("KAOS_TOKEN_EXCHANGE_CONFIG", json.dumps(EXCHANGE)),
-    "needs principal": ("MEMORY_REQUIRE_PRINCIPAL", "true"),
-    "needs identity": ("MEMORY_REQUIRE_AGENT_IDENTITY", "true"),
+    "collector": ("OTEL_EXPORTER_OTLP_ENDPOINT", SITE),
 }
 
 agent = Agent(instructions="You run the workshop.")
@@ -93,12 +94,52 @@ async def echo(text: str, _session: str) -> tuple[str, int]:
 
 
 def run_pais(*words: str) -> list[Any]:
-    if words[0] not in ("run", "version", "init") or any("/" in word for word in words):
-        raise ValueError("not a command of the workshop")
+    """Give the command's status, its output, its complaints and how it would have served."""
+    if any("/" in word for word in words):
+        raise ValueError("not a file of the workshop")
     (FOLDER / "empty.py").write_text("number = 1\n")
-    with chdir(FOLDER), mock.patch("uvicorn.run"):
+    (FOLDER / "whole.py").write_text("import pydantic_ai\nagent = pydantic_ai.Agent()\n")
+    with chdir(FOLDER), mock.patch("uvicorn.run") as serve:
         result = library("typer.testing.CliRunner")().invoke(library("pais.cli.app"), words)
-    return [result.exit_code, result.output.strip()]
+    return [result.exit_code, result.stdout.strip(), result.stderr.strip(), *(c.kwargs for c in serve.call_args_list)]
+
+
+def start_with(model: str = "", url: bool = False, scope: str = "session") -> bool:
+    given = {"model_name": model, "model_api_url": SITE if url else "", "memory_max_read_scope": scope}
+    with mock.patch.dict(os.environ, clear=True):
+        return bool(library("pais.server.create_app")(defaults(SETTINGS, agent_name="any", **given)))
+
+
+def set_switch(name: str, value: str) -> None:
+    if name not in ("LOG_LEVEL", "OTEL_SDK_DISABLED", "OTEL_SERVICE_NAME", "SWITCH"):
+        raise ValueError(f"{name} is not for a step to set")
+    os.environ[name] = value
+
+
+def remint(path: str, way: str = "sync") -> Any:
+    send = httpx.Client.send if way == "sync" else httpx.AsyncClient.send
+    return library(f"kaos_identity.exchange.remint_request_{way}")(httpx.Request("GET", f"{SITE}/{path}"), send)
+
+
+def interface(name: str) -> Any:
+    """What code that uses a public class or function of KAOS relies on: its defaults, and what is abstract."""
+    if not re.fullmatch(r"(pais|kaos_identity|kaos_memory)(\.[a-zA-Z]\w*)+", name):
+        raise ValueError(f"{name} is not public in KAOS")
+    return outline(library(name))
+
+
+def outline(thing: Any) -> Any:
+    if isinstance(thing, property | classmethod | staticmethod):
+        return type(thing).__name__
+    if not isinstance(thing, type):
+        parameters = inspect.signature(thing).parameters.values()
+        return {p.name: p.default for p in parameters if isinstance(p.default, int | float)}
+    own = {name: member for name, member in vars(thing).items() if not name.startswith("_")}
+    members = {name: outline(m) for name, m in own.items() if inspect.isroutine(m) or isinstance(m, property)}
+    values = {name: field.default for name, field in getattr(thing, "model_fields", {}).items()} or outline(thing.__init__)
+    values |= {**own, **getattr(thing, "model_config", {})}
+    abstract = sorted(getattr(thing, "__abstractmethods__", ()))
+    return {**members, **{name: v for name, v in values.items() if isinstance(v, int | float)}, "abstract": abstract}
 
 
 SUBJECTS: dict[str, Callable[..., Any]] = {
@@ -113,6 +154,7 @@ SUBJECTS: dict[str, Callable[..., Any]] = {
         scope=scope, refresh_fraction=refresh
     ),
     "Context": lambda: library("kaos_identity.ctx"),
+    "OtelConfig": lambda: library("pais.telemetry.OtelConfig")(),
     "Scope": lazy("kaos_memory.Scope"),
     "Attribution": lazy("kaos_memory.Attribution"),
     "StoreSettings": lambda **given: library("kaos_memory.config.MemorySettings")(**as_settings(given)),
@@ -123,7 +165,14 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "fetch": get,
     "fetch_async": get_async,
     "pais": run_pais,
-    "agent_defaults": lambda: defaults("pais.serverutils.AgentServerSettings", agent_name="any"),
+    "start_with": start_with,
+    "set_switch": set_switch,
+    "remint": remint,
+    "interface": interface,
+    "switch": lazy("pais.telemetry.getenv_bool", "SWITCH"),
+    **{name: lazy(f"pais.telemetry.{name}") for name in ("get_log_level_int", "should_enable_otel", "init_otel")},
+    "is_declared_target": lazy("kaos_identity.exchange.is_declared_target"),
+    "agent_defaults": lambda: defaults(SETTINGS, agent_name="any"),
     "store_defaults": lambda: defaults("kaos_memory.config.MemorySettings"),
     "window_defaults": lambda: defaults("kaos_memory.config.ShortTermTierConfig"),
     "budget_defaults": lambda: [defaults("pais.a2a.TaskBudgets"), defaults("pais.a2a.AutonomousConfig")],
@@ -180,7 +229,8 @@ async def take_steps(steps: list[str]) -> list[Any]:
                 task = result if hasattr(result, "history") else task
                 results.append(json.loads(json.dumps(shown(result), default=vars)))
             except Exception as error:
-                results.append({"raised": type(error).__name__, "message": str(error)})
+                decision = shown(getattr(error, "decision", None))
+                results.append({"raised": type(error).__name__, "message": str(error), "decision": decision})
     with suppress(ImportError):
         library("kaos_identity.reset_manager")()
     return results

@@ -18,7 +18,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/launch"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
@@ -46,7 +45,7 @@ func badInput(err error) error {
 
 // Main runs the command line, with the specs that the program has registered, and exits.
 func Main(base Base) {
-	launch.PlayRole(suite.Main)
+	launch.PlayRole(runSuite)
 	folder, _ := os.Getwd()
 	if base == FromCheckout {
 		folder = checkout.Root()
@@ -87,6 +86,7 @@ func execute(ctx context.Context, args []string) (status int) {
 	}
 	root.AddCommand(
 		runCommand(), listCommand(), sandboxCommand(), sweepCommand(), defectsCommand(), compareCommand(), mergeCommand(),
+		testCommand(), validateCommand(), initCommand(), recordCommand(), schemaCommand(),
 		coverageCommand(), mutantsCommand(), toolsCommand(), versionCommand(), standInCommand(),
 	)
 	root.SetArgs(args)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2/types"
@@ -17,6 +18,8 @@ type commandLine struct {
 	suite        types.SuiteConfig
 	reporter     types.ReporterConfig
 	cli          types.CLIConfig
+	// out, if set, takes the run's output in place of standard output.
+	out *os.File
 }
 
 // withGinkgoFlags makes a command take Ginkgo's flags beside its own. The error is that of a flag, and the good ones are still set.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ const defaultProcesses = 4
 type narrowing struct {
 	failed bool
 	shard  string
+	plan   selection.Plan
 }
 
 func (n *narrowing) addFlags(cmd *cobra.Command) *cobra.Command {
@@ -51,6 +53,7 @@ type choice struct {
 
 func choose(line *commandLine, narrow narrowing, flagErr error) (c choice, err error) {
 	config := line.suite
+	c.plan = narrow.plan
 	c.Input, err = session.ReadInput()
 	if err = errors.Join(flagErr, err, selection.Prepare(&config)); err != nil {
 		return c, err
@@ -108,7 +111,7 @@ func runSpecs(ctx context.Context, line *commandLine, narrow narrowing, flagErr 
 		}
 		flags = append(flags, "-p=false", fmt.Sprint("--procs=", processes))
 	}
-	green, err := launch.Run(ctx, launch.Options{Flags: flags, Plan: c.plan, Specs: len(c.Chosen()), ShowGinkgo: line.wantsGinkgosOutput(), Out: os.Stdout})
+	green, err := launch.Run(ctx, launch.Options{Flags: flags, Plan: c.plan, Specs: len(c.Chosen()), ShowGinkgo: line.wantsGinkgosOutput(), Out: cmp.Or(line.out, os.Stdout)})
 	if err == nil && !green {
 		return errRed
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -21,6 +22,8 @@ const (
 	successesInARow = 3
 	troubleInterval = 500 * time.Millisecond
 )
+
+var refusedForGood = regexp.MustCompile(`^Failed to construct|not supported by ModelAPI|configYaml|is invalid`)
 
 // Await waits until each workload, and each shared one that it uses, is Ready, has an accepted route and answers.
 func (a *App) Await(ctx context.Context, names ...string) error {
@@ -45,6 +48,21 @@ func (a *App) Await(ctx context.Context, names ...string) error {
 	return nil
 }
 
+// AwaitReady waits only until a workload is Ready, for one that is not called through the gateway.
+func (a *App) AwaitReady(ctx context.Context, name string) error {
+	if !a.Runs(name) {
+		return nil
+	}
+	return a.awaitReady(ctx, a.Ref(name), a.startLimit(name))
+}
+
+func (a *App) startLimit(name string) time.Duration {
+	if a.Field(name, "spec", "mode") == "Hosted" {
+		return timeouts.Model
+	}
+	return timeouts.Ready
+}
+
 func within(ctx context.Context, limit time.Duration, check func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -52,10 +70,10 @@ func within(ctx context.Context, limit time.Duration, check func(context.Context
 }
 
 func (a *App) awaitOne(ctx context.Context, name string) error {
-	ref, limit := a.Ref(name), timeouts.Ready
+	ref, limit := a.Ref(name), a.startLimit(name)
 	kind := kinds.Named(ref.Kind)
 	if a.Field(name, "spec", "mode") == "Hosted" {
-		limit, kind.Health = timeouts.Model, "/"
+		kind.Health = "/"
 	}
 	a.deployer.Step("waiting for " + ref.String())
 	if err := a.awaitReady(ctx, ref, limit); err != nil || a.Field(name, "spec", "agentNetwork", "expose") == false {
@@ -100,7 +118,8 @@ func (a *App) awaitReady(ctx context.Context, ref cluster.Ref, limit time.Durati
 		if errors.Is(trouble, cluster.ErrCrashed) {
 			f.Layer = evidence.LayerOf(ref.Kind)
 		}
-		if cluster.IsHopeless(trouble) {
+		// An Agent is also Failed while something that it needs is missing, and then recovers.
+		if cluster.IsHopeless(trouble) || state.Status.Phase == "Failed" && refusedForGood.MatchString(state.Status.Message) {
 			return cluster.Hopeless(f)
 		}
 		return f

@@ -17,6 +17,8 @@ type Failure struct {
 	Wanted, Seen string
 	// Layer is "" where only the spec's last request can tell.
 	Layer string
+	// Cause and Location are set by a spec that knows better than its call stack.
+	Cause, Location string
 }
 
 // Error reads like a message of Gomega's.

@@ -31,6 +31,11 @@ type Plan struct {
 	Only []string
 	// Shard is "i/n", or "".
 	Shard string
+	// Scenarios describes the cases that take the place of the suite's specs, and Command is how to run them again.
+	Scenarios json.RawMessage `json:",omitempty"`
+	Command   []string
+	// Visit is for Settings.Visit.
+	Visit string
 }
 
 // ReadPlan gives the plan of the command that started this process, and applies it to the configuration.

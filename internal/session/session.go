@@ -87,7 +87,9 @@ func (s *Session) Join(ctx context.Context, info target.Info, process int) (err 
 			return err
 		}
 		client.Overlay = s.Overlay
-		if s.Namespace, err = client.OpenNamespace(ctx, info.Run, strconv.Itoa(process), s.Settings.Namespace); err != nil {
+		if s.Settings.Visit != "" {
+			s.Namespace = client.Visit(s.Settings.Namespace)
+		} else if s.Namespace, err = client.OpenNamespace(ctx, info.Run, strconv.Itoa(process), s.Settings.Namespace); err != nil {
 			return err
 		}
 	}
@@ -146,7 +148,7 @@ func (s *Session) Rules() verdict.Rules {
 // Leave removes what this process created.
 func (s *Session) Leave(ctx context.Context) error {
 	switch {
-	case s.Namespace == nil || s.Lost():
+	case s.Namespace == nil || s.Lost() || s.Settings.Visit != "":
 		return nil
 	case s.keeping:
 		return s.Namespace.Abandon(ctx)

@@ -36,6 +36,8 @@ const (
 type Source struct {
 	Name string
 	Root *yaml.Node
+	// Document is Root with the comments around it.
+	Document *yaml.Node
 }
 
 // Read is Decode for a file on disk.
@@ -62,7 +64,7 @@ func Decode(name string, data []byte, out any) (Source, error) {
 		case document.Content[0].Tag != "!!null" && !source.Root.IsZero():
 			return source, fmt.Errorf("%s:%d: a second YAML document; merge it into the first", name, document.Line)
 		case document.Content[0].Tag != "!!null":
-			source.Root = document.Content[0]
+			source.Root, source.Document = document.Content[0], &document
 		case source.Root.IsZero():
 			empty++
 		}
@@ -81,6 +83,23 @@ func Decode(name string, data []byte, out any) (Source, error) {
 	return source, nil
 }
 
+// Check finds mistakes of syntax, and what passes the limits, in any number of documents.
+func Check(name string, data []byte) error {
+	for nodes := newDecoder(data); ; {
+		var document yaml.Node
+		if err := nodes.Decode(&document); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return describe(name, err)
+		} else if err := checkLimits(&document, 0); err != nil {
+			return fmt.Errorf("%s:%w", name, err)
+		}
+	}
+}
+
+// Describe words an error from decoding one of the file's nodes.
+func (s Source) Describe(err error) error { return describe(s.Name, err) }
+
 func checkLimits(node *yaml.Node, depth int) error {
 	if depth > maxDepth {
 		return fmt.Errorf("%d: nested more than %d levels deep", node.Line, maxDepth)
@@ -97,7 +116,13 @@ func checkLimits(node *yaml.Node, depth int) error {
 
 // Position gives "name:line" for the value at a path of keys and list indexes, or for its nearest parent.
 func (s Source) Position(path ...any) string {
-	node, line := s.Root, s.Root.Line
+	_, line := s.Find(path...)
+	return fmt.Sprintf("%s:%d", s.Name, max(1, line))
+}
+
+// Find gives that value, and its line.
+func (s Source) Find(path ...any) (node *yaml.Node, line int) {
+	node, line = s.Root, s.Root.Line
 	for _, step := range path {
 		if index, isIndex := step.(int); isIndex && node.Kind == yaml.SequenceNode && index < len(node.Content) {
 			node, line = node.Content[index], node.Content[index].Line
@@ -109,7 +134,7 @@ func (s Source) Position(path ...any) string {
 			}
 		}
 	}
-	return fmt.Sprintf("%s:%d", s.Name, max(1, line))
+	return node, line
 }
 
 func newDecoder(data []byte) *yaml.Decoder {

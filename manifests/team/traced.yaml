@@ -53,6 +53,7 @@ spec:
     embedding: {modelAPI: shared-model, model: spare}
   storage: {type: local}
   shortTerm: {hardEventCap: 1}
+  mediumTerm: {enabled: true}
   telemetry: {enabled: true, endpoint: "http://agent-collector:8000"}
   container:
     env:
@@ -75,3 +76,17 @@ spec:
       - {name: OTEL_BSP_SCHEDULE_DELAY, value: "100"}
       - {name: OTEL_BLRP_SCHEDULE_DELAY, value: "100"}
       - {name: OTEL_METRIC_EXPORT_INTERVAL, value: "500"}
+---
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: lonely}
+spec:
+  modelAPI: shared-model
+  model: scripted
+  waitForDependencies: false
+  config:
+    telemetry: {enabled: true, endpoint: "http://agent-collector:8000"}
+  container:
+    env:
+      - {name: OTEL_BSP_SCHEDULE_DELAY, value: "100"}
+      - {name: MEMORY_STORE_ENDPOINT, value: "http://mcpserver-shared-recorder:8000/absent"}

@@ -22,7 +22,7 @@ func (n *Namespace) Keep(objects []*unstructured.Unstructured) (*Bundle, error) 
 	for _, object := range objects {
 		key := Key(object.GetKind(), object.GetName())
 		if b.Has(key) {
-			return nil, fmt.Errorf("%s is defined twice", key)
+			return b, fmt.Errorf("%s is defined twice", key)
 		}
 		keys, b.objects[key], b.renamed[key] = append(keys, key), object.DeepCopy(), object.GetName()
 		b.followNamespace(b.objects[key])
@@ -55,8 +55,14 @@ func (b *Bundle) Find(name string) string {
 	return name
 }
 
-// followNamespace points a RoleBinding at the accounts that have moved with it.
+// followNamespace points a RoleBinding's accounts, and Services' addresses, at what has moved with the object.
 func (b *Bundle) followNamespace(object *unstructured.Unstructured) {
+	walk(object.Object, "", "", func(_, _ string, value any) any {
+		if text, ok := value.(string); ok && object.GetNamespace() != "" {
+			return strings.ReplaceAll(text, "."+object.GetNamespace()+".svc", "."+b.Namespace.Name+".svc")
+		}
+		return value
+	})
 	subjects, _ := object.Object["subjects"].([]any)
 	for _, item := range subjects {
 		subject, _ := item.(map[string]any)

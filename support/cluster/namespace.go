@@ -74,6 +74,14 @@ func (c *Client) OpenNamespace(ctx context.Context, run, process, given string) 
 	return n, nil
 }
 
+// Visit gives a namespace in which the run creates nothing.
+func (c *Client) Visit(name string) *Namespace { return &Namespace{Client: c, Name: name} }
+
+// Existing points at an object that is no bundle's.
+func (n *Namespace) Existing(kind, name string) Ref {
+	return Ref{Kind: kind, Namespace: n.Name, Name: name, client: n.Client}
+}
+
 // claim marks an object as this run's, and lays the overlay over it.
 func (n *Namespace) claim(object *unstructured.Unstructured) *unstructured.Unstructured {
 	n.overlay(object)

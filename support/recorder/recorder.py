@@ -79,12 +79,12 @@ class Site:
 class Recorder(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, address: tuple[str, int], keys: dict[str, str]) -> None:
+    def __init__(self, address: tuple[str, int], keys: dict[str, str], handler: "type[Handler] | None" = None) -> None:
         self.tenant_of = {f"Bearer {key}": tenant for tenant, key in keys.items()}
         self.conversations: dict[str, Conversation] = {}
         self.sites: dict[str, Site] = {}
         self.lock = threading.Lock()
-        super().__init__(address, Handler)
+        super().__init__(address, handler or Handler)
 
     def server_bind(self) -> None:
         TCPServer.server_bind(self)  # HTTPServer's also waits for a DNS lookup
@@ -132,7 +132,7 @@ def message_for(reply: Json, turn: int) -> Json:
     for index, call in enumerate(reply.get("calls", [])):
         arguments = call.get("raw") or json.dumps(call["arguments"], separators=(",", ":"))
         function = {"name": call["name"], "arguments": arguments}
-        entry = {"index": index, "id": f"call_{turn}_{index}", "type": "function", "function": function}
+        entry = {"index": index, "id": call.get("id", f"call_{turn}_{index}"), "type": "function", "function": function}
         message.setdefault("tool_calls", []).append(entry)
     return message
 
@@ -226,6 +226,9 @@ class Handler(BaseHTTPRequestHandler):
             turn = len(requests)
         if reply.get("hold"):
             conversation.released.wait(LONGEST_HOLD_SECONDS)
+        return self.reply(body, reply, turn)
+
+    def reply(self, body: Json, reply: Json, turn: int) -> None:
         if "status" in reply:
             return self.refuse(reply["status"], reply.get("text", ""))
 

@@ -88,6 +88,12 @@ type Spec struct {
 	Steps       []Step           `json:"steps,omitempty"`
 	Exchanges   []trace.Exchange `json:"exchanges,omitempty"`
 	Comparisons []Comparison     `json:"comparisons,omitempty"`
+	// Notes go to the run's own.
+	Notes []string `json:"notes,omitempty"`
+	// Calls and Rate belong to a scenario's case. Replies has, for each turn of a live one, the real models' as YAML.
+	Calls   []Call   `json:"calls,omitempty"`
+	Rate    *Rate    `json:"rate,omitempty"`
+	Replies []string `json:"replies,omitempty"`
 	// Pods counts the pods that the spec started, and PodWaits the starts it waited for one after another.
 	Pods     int `json:"pods,omitempty"`
 	PodWaits int `json:"podWaits,omitempty"`
@@ -107,7 +113,9 @@ type Comparison struct {
 
 // A Failure explains a red spec.
 type Failure struct {
-	Message  string `json:"message"`
+	Message string `json:"message"`
+	// Cause is the failure in one sentence, where the spec can tell.
+	Cause    string `json:"cause,omitempty"`
 	Location string `json:"location,omitempty"`
 	Expected string `json:"expected"`
 	Observed string `json:"observed"`

@@ -45,6 +45,10 @@ func (r Run) remarks() (lines []string) {
 		} else if spec.Mended {
 			lines = append(lines, "Known fault mended: "+spec.Text)
 		}
+		lines = append(lines, spec.Notes...)
+		if rate := spec.Rate; rate != nil {
+			lines = append(lines, fmt.Sprintf("Passed %d of %d (%d%%): %s", rate.Passed, rate.Tries, 100*rate.Passed/max(1, rate.Tries), spec.Text))
+		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(unsupported)) {
 		lines = append(lines, fmt.Sprintf("Unsupported (%d): %s", unsupported[reason], reason))
@@ -87,7 +91,7 @@ func (s Spec) diagnosis() string {
 	}
 	var out strings.Builder
 	for _, line := range [][2]string{
-		{"note", s.Reason}, {"expected", s.Failure.Expected}, {"observed", s.Failure.Observed}, {"layer", s.Failure.Layer},
+		{"cause", s.Failure.Cause}, {"note", s.Reason}, {"expected", s.Failure.Expected}, {"observed", s.Failure.Observed}, {"layer", s.Failure.Layer},
 		{"at", s.Failure.Location}, {"evidence", s.Failure.Evidence}, {"rerun", s.Failure.Rerun},
 	} {
 		if line[1] != "" {

@@ -36,6 +36,9 @@ type Settings struct {
 	Keep          bool
 	TimeoutScale  float64
 
+	// Visit names an Agent in Namespace, for a run that only talks to what is deployed there and writes nothing.
+	Visit string
+
 	// Given holds the variables that are set, as they were written.
 	Given map[string]string
 	// Unknown names those that look like a setting and are none. Another tool may own them.

@@ -1,11 +1,13 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"runtime"
+	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
@@ -13,6 +15,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
@@ -80,6 +83,15 @@ func setUp(err error) {
 	}
 }
 
+// FailAt fails a spec that a file describes, and not Go.
+func FailAt(location, cause string, f failure.Failure) {
+	f.Location, f.Cause = location, cause
+	fail(strings.TrimSpace(fmt.Sprintf("%s\nexpected: %s\nobserved: %s", cause, f.Wanted, f.Seen)), f)
+}
+
+// Session is for the kinds of spec that are built into the command.
+func Session() *session.Session { return own }
+
 // fail is where every failure passes through, and so is redacted.
 func fail(message string, f failure.Failure) {
 	clip := func(text string) string { return redact.Clip(text, maxMessageBytes) }
@@ -92,7 +104,7 @@ func fail(message string, f failure.Failure) {
 	if f.Object != "" {
 		f.Seen += "\n(" + f.Object + ")"
 	}
-	own.Spec.Failure = &report.Failure{Message: clip(message), Location: location, Expected: clip(f.Wanted), Observed: clip(f.Seen), Layer: f.Layer}
+	own.Spec.Failure = &report.Failure{Message: clip(message), Cause: clip(f.Cause), Location: cmp.Or(f.Location, location), Expected: clip(f.Wanted), Observed: clip(f.Seen), Layer: f.Layer}
 	if node != types.NodeTypeIt {
 		own.Spec.Outcome = verdict.SetUpFailed
 	} else if own.Spec.Outcome != verdict.SetUpFailed {

@@ -28,7 +28,7 @@ func (r *run) report(whole ginkgo.Report) {
 	record.Notes = append(record.Notes, notes(record)...)
 	for _, spec := range record.Specs {
 		if spec.Failure != nil {
-			spec.Failure.Rerun = rerunCommand(spec)
+			spec.Failure.Rerun = r.rerunCommand(spec)
 		}
 	}
 	if defect, err := sandbox.FindDefect(own.Settings.Defect); err == nil {
@@ -59,10 +59,13 @@ func notes(record report.Run) (notes []string) {
 	return notes
 }
 
-func rerunCommand(spec report.Spec) string {
+func (r *run) rerunCommand(spec report.Spec) string {
 	flags := "--focus=" + shell.Quote(selection.Focus(spec.Text))
 	if slices.Contains(spec.Labels, selection.Slow) {
 		flags += " --label-filter=" + selection.Slow
+	}
+	for _, word := range slices.Backward(r.plan.Command) {
+		flags = shell.Quote(word) + " " + flags
 	}
 	if checkout.IsAt(checkout.Root()) {
 		return own.Variables() + "go run ./cmd/kaos-acceptance " + flags

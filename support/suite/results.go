@@ -39,6 +39,7 @@ func Contract(observed, expected any) {
 func recordSpec(ctx ginkgo.SpecContext) {
 	spec := ginkgo.CurrentSpecReport()
 	addOwnFailure(&own.Spec, spec)
+	own.Spec.Notes = slices.Compact(slices.Sorted(slices.Values(own.Spec.Notes)))
 	result := own.EndSpec(ctx, spec.StartTime)
 	progress.Send(progress.Event{Verdict: own.Rules().Spec(result).Verdict})
 	text, err := json.Marshal(result)

@@ -51,7 +51,7 @@ func Main() bool {
 	r.badInput = errors.Join(r.badInput, selection.Prepare(&config))
 	var err error
 	r.plan, err = selection.ReadPlan(&config)
-	r.badInput = errors.Join(r.badInput, err)
+	r.badInput, own.Settings.Visit = errors.Join(r.badInput, err), r.plan.Visit
 	if first { // before any top-level node, which a preview forgets
 		if r.Selection, err = selection.Preview(config); r.badInput == nil {
 			r.badInput = err
@@ -106,7 +106,7 @@ func configureGomega() {
 func (r *run) open(ctx ginkgo.SpecContext) []byte {
 	warnings := append(own.Warnings, r.Warnings...)
 	for _, entry := range own.Known {
-		if !entry.BuiltIn && !r.Has(entry.Spec) {
+		if !entry.BuiltIn && !r.Has(entry.Spec) && r.plan.Command == nil {
 			warnings = append(warnings, fmt.Sprintf("%s names no spec: %q; copy its text from run.json", entry.Position, entry.Spec))
 		}
 	}

@@ -55,6 +55,9 @@ func (t *Target) checkAccess(ctx context.Context) error {
 	if t.Gateway.TokenFile != "" {
 		t.Missing[capability.CallerToken] = "every request carries the token of E2E_GATEWAY_TOKEN_FILE"
 	}
+	if t.settings.Visit != "" {
+		return nil
+	}
 	return t.checkPermissions(ctx)
 }
 

@@ -22,7 +22,9 @@ import (
 // checkKAOS applies one resource of each kind, parked so that no pod starts. What the operator
 // and the gateway make of them shows that both work, with no permission outside the namespace.
 func (t *Target) checkKAOS(ctx context.Context, budget *preflightBudget) (err error) {
-	if err := budget.spend(ctx, t.openNamespace); err != nil {
+	if t.settings.Visit != "" {
+		return budget.spend(ctx, t.checkDeployed)
+	} else if err := budget.spend(ctx, t.openNamespace); err != nil {
 		return err
 	}
 	probe, err := t.Namespace.Load(manifests.MustRead("trio.yaml"))
@@ -49,6 +51,20 @@ func (t *Target) checkKAOS(ctx context.Context, budget *preflightBudget) (err er
 		return err
 	}
 	return checkRuntimes(ctx, probe)
+}
+
+// checkDeployed finds the way to an Agent that is already there. It only reads.
+func (t *Target) checkDeployed(ctx context.Context) error {
+	t.Namespace = t.client.Visit(t.settings.Namespace)
+	agent := t.Namespace.Existing(cluster.Agent, t.settings.Visit)
+	if _, err := agent.State(ctx); err != nil {
+		return fmt.Errorf("%w; check E2E_NAMESPACE and the scenario's to", err)
+	}
+	gateway, err := t.checkRoute(ctx, agent)
+	if err != nil {
+		return err
+	}
+	return t.reachGateway(ctx, gateway, agent.Path()+"/health")
 }
 
 const overlayHint = "; E2E_OVERLAY adds what a cluster's policies ask for"

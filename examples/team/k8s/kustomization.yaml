@@ -1,0 +1,2 @@
+namespace: desk
+resources: [desk.yaml]

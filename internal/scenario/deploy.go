@@ -1,0 +1,86 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+// deploy applies the scenario in a namespace of its own, and waits until its agents answer.
+func (s *Scenario) deploy(ctx context.Context, run *session.Session, live bool) (namespace string, err error) {
+	objects, changes := s.rewired(live)
+	for _, change := range changes {
+		run.Spec.Notes = append(run.Spec.Notes, fmt.Sprintf("Changed in %s: %s", s.Name, change))
+	}
+	for _, o := range objects {
+		if namespaced, err := run.Namespace.IsObjectNamespaced(o); err != nil || !namespaced {
+			return "", fmt.Errorf("%s is cluster-scoped, or of a kind that the target does not know; add skip: [%[1]s]", keyOf(o))
+		}
+	}
+	own, remove, err := run.ExtraNamespace(ctx)
+	if err != nil {
+		return "", err
+	}
+	bundle, err := own.Keep(objects)
+	app, forget := run.Track(bundle)
+	ginkgo.DeferCleanup(func(ctx ginkgo.SpecContext) error {
+		if run.Lost() {
+			return nil
+		}
+		return cmp.Or(forget(ctx), remove(ctx))
+	}, ginkgo.NodeTimeout(timeouts.Ready))
+	if err != nil {
+		return "", err
+	}
+	return own.Name, start(ctx, app)
+}
+
+// start goes kind by kind, so that a pod which cannot run is named before anything waits for it.
+func start(ctx context.Context, app *deploy.App) error {
+	ofKind := func(kinds ...string) []string {
+		return slices.DeleteFunc(app.Names(), func(key string) bool { return !slices.Contains(kinds, app.Ref(key).Kind) })
+	}
+	stores, agents := ofKind(cluster.MemoryStore), ofKind(cluster.Agent)
+	rest := slices.DeleteFunc(app.Names(), func(key string) bool { return slices.Contains(stores, key) || slices.Contains(agents, key) })
+	for _, group := range [][]string{rest, stores, agents} {
+		if err := app.Start(ctx, group...); err != nil {
+			return err
+		}
+		slices.Reverse(group) // a ModelAPI is the slowest, and the least likely to fail
+		for _, key := range group {
+			ref := app.Ref(key)
+			if err := app.AwaitReady(ctx, key); err != nil && ref.Kind == cluster.MCPServer && strings.Contains(err.Error(), "ErrImageNeverPull") {
+				return fmt.Errorf("%w\nOr replace it in the scenario:\nstubs:\n  %s:\n    a_tool: {returns: its result}", err, ref.Name)
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	defer cancel()
+	for _, key := range agents { // agents that name each other get a second pod
+		err := cluster.Until(ctx, func(ctx context.Context) error {
+			states, err := app.Ref(key).PodStates(ctx)
+			if err == nil && !slices.Equal(states, []string{"ready"}) {
+				return fmt.Errorf("the pods of %s are %q", app.Ref(key), states)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if stage := cluster.Key(cluster.MCPServer, stageName); app.Has(stage) {
+		agents = append(agents, stage)
+	}
+	return app.Await(ctx, agents...)
+}

@@ -1,0 +1,52 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+)
+
+const shownCallBytes = 1000
+
+// A Call is one tool call or delegation in a scenario's case.
+type Call struct {
+	Agent    string          `json:"agent"`
+	Tool     string          `json:"tool,omitempty"`
+	Delegate string          `json:"delegate,omitempty"`
+	Args     json.RawMessage `json:"args,omitempty"`
+	// Result is the text that the model received. It is "" for a failure whose words nobody kept.
+	Result string `json:"result"`
+	Failed bool   `json:"failed,omitempty"`
+	// NotOffered explains a call of something that the agent did not offer its model.
+	NotOffered string `json:"notOffered,omitempty"`
+}
+
+// A Rate is how often a case passed.
+type Rate struct {
+	Passed int `json:"passed"`
+	Tries  int `json:"tries"`
+}
+
+// ForReport gives the call without secrets, and with long texts cut.
+func (c Call) ForReport() Call {
+	if shown := redact.Clip(string(c.Args), shownCallBytes); shown != string(c.Args) {
+		c.Args, _ = json.Marshal(shown) // a text
+	}
+	c.Result = redact.Clip(c.Result, shownCallBytes)
+	return c
+}
+
+func (c Call) String() string {
+	c = c.ForReport()
+	act, end := "calls "+c.Tool, fmt.Sprintf("%q", c.Result)
+	if c.Delegate != "" {
+		act = "delegates to " + c.Delegate
+	}
+	if c.Failed && c.Result == "" {
+		end = "no result"
+	} else if c.Failed {
+		end = "error: " + end
+	}
+	return fmt.Sprintf("%s %s %s -> %s", c.Agent, act, c.Args, end)
+}
