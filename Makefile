@@ -21,7 +21,7 @@ specs = E2E_OWNER_PIDS="$$PPID $$$$" $(if $(needs-ginkgo),go tool ginkgo --procs
 # KAOS's targets mean a cluster: the one in KUBECONFIG, or else the one that kind-create made.
 on-cluster = if [[ -z $${KUBECONFIG:-} && -f .kind/kubeconfig ]]; then export KUBECONFIG=$$PWD/.kind/kubeconfig; fi; export E2E_TARGET=cluster;
 
-.PHONY: help build forget-reports acceptance test lint generate defects coverage mutants durations bench dist sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
+.PHONY: help build forget-reports acceptance examples test lint generate defects coverage mutants durations bench dist sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
 	kind-create kind-load-images kind-e2e-install-kaos kind-e2e-run-tests kind-delete
 
 help: ## List the targets
@@ -37,6 +37,9 @@ forget-reports:
 
 acceptance: forget-reports build ## Run every spec in parallel; LABEL= and FOCUS= narrow it
 	@$(call specs,$(PROCS))
+
+examples: forget-reports build ## Run the scenarios in examples/
+	@$(command) test examples
 
 test: build ## Run the project's own tests
 	@go test -count=1 -timeout=20m $$(go list ./... | grep -v '/acceptance$$')

@@ -15,7 +15,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A custom agent", Ordered, ContinueOnFailure, Label("multi-agent", "custom-agent"), early, func() {
+var _ = Describe("A custom agent", Ordered, ContinueOnFailure, Label("multi-agent", "custom-agent"), early, suite.Needs(capability.CustomAgentTools), func() {
 	var shop workshop
 	var prompt string
 

@@ -122,7 +122,7 @@ var _ = Describe("Delegating to another maker's agent, an Agent", Ordered, Conti
 			HaveField("Name", "delegate_to_described"), HaveField("Description", "Delegate a task to the Partner agent: Knows the weather."))))
 	})
 
-	It("streams the delegation as progress", suite.Needs(capability.Streaming), func(ctx SpecContext) {
+	It("streams the hand-over as progress", suite.Needs(capability.Streaming), func(ctx SpecContext) {
 		withPeer(ctx, agent, nil)
 		prompt := suite.Unique("Ask")
 		suite.Script(ctx, prompt, ask("peer", "Weather?"), script.Say("Done."))

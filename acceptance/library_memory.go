@@ -15,7 +15,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("For a custom agent's code,", Ordered, ContinueOnFailure, Label("multi-agent", "custom-agent"), func() {
+var _ = Describe("For a custom agent's code,", Ordered, ContinueOnFailure, Label("multi-agent", "custom-agent"), suite.Needs(capability.CustomAgentTools), func() {
 	var shop workshop
 
 	BeforeAll(func(ctx SpecContext) { shop = openWorkshop(ctx) })

@@ -41,7 +41,7 @@ var _ = Describe("Towards its store, an Agent", Ordered, ContinueOnFailure, Labe
 		Expect(agent.Events(ctx, "mine")).To(BeEmpty())
 	})
 
-	It("writes tool calls and delegations as turns, from a stream too", func(ctx SpecContext) {
+	It("writes tool calls and delegated tasks as turns, from a stream too", func(ctx SpecContext) {
 		site := store(ctx, `{}`)
 		suite.Script(ctx, prompt, script.Call("inspect", script.Args{"word": "ab"}), ask("peer", "Weather?"), script.Say("Done."))
 		must(agent.Stream(ctx, prompt))

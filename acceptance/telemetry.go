@@ -50,11 +50,12 @@ func (t traced) read(ctx context.Context, query string) (signals []signal, err e
 	return signals, err
 }
 
-// one waits for the only signal with that name and shape. The query is "/spans?trace=...", or the like.
-func (t traced) one(ctx context.Context, query, name, shape string, args ...any) (found signal) {
+// one waits for a signal with that name and shape. The query is "/spans?trace=...", or the like.
+func (t traced) one(ctx context.Context, query, name, shape string, args ...any) signal {
 	GinkgoHelper()
+	var found []signal
 	Eventually(ctx, t.read).WithArguments(query + "&name=" + url.QueryEscape(name)).Should(ContainElement(HaveShape(shape, args...), &found))
-	return found
+	return found[0]
 }
 
 var _ = Describe("With telemetry, a team", Ordered, ContinueOnFailure, Label("multi-agent", "telemetry"), earliest, suite.Needs(capability.A2A), func() {
@@ -112,7 +113,7 @@ var _ = Describe("With telemetry, a team", Ordered, ContinueOnFailure, Label("mu
 		Expect(boss.Get(ctx, "/memory/events?limit=1&session_id="+prompt)).To(HaveShape(`{events: [{metadata: {trace_id: %s, span_id: %s}}]}`, trace, run.ID))
 	})
 
-	It("traces its own HTTP calls only where it is told to, and marks a delegation that failed", func(ctx SpecContext) {
+	It("traces its own HTTP calls only where it is told to, and marks a delegated task that failed", func(ctx SpecContext) {
 		suite.Site(ctx, worker.Name, nil)
 		job := suite.Unique("Job")
 		suite.Script(ctx, prompt, delegate(worker, job), script.Say("Done."))
@@ -126,7 +127,7 @@ var _ = Describe("With telemetry, a team", Ordered, ContinueOnFailure, Label("mu
 		team.one(ctx, "/metrics?service="+worker.Name, "kaos.delegations", `{Value: 1, Attributes: {target: peer, success: "false"}}`)
 	})
 
-	It("counts and times its delegations", func(ctx SpecContext) {
+	It("counts and times the tasks that it delegates", func(ctx SpecContext) {
 		succeeded := map[string]any{"target": worker.Name, "success": "true"}
 		count, time := settled(ctx, "kaos.delegations", succeeded), must(total(ctx, "kaos.delegation.duration", succeeded))
 		job := suite.Unique("Job")

@@ -19,7 +19,7 @@ for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64};
   top=$stage/$name
   mkdir -p "$top/manifests"
   go build -ldflags="-s -w -X '$(go list -m)/internal/cli.released=$version'" -o "$top/" ./cmd/kaos-acceptance
-  cp -R README.md LICENSE docs "$top"
+  cp -R README.md LICENSE docs examples "$top"
   rm "$top"/docs/*.go
   cp -R manifests/rbac "$top/manifests"
   tar -czf "$dist/$name.tar.gz" -C "$stage" "$name"

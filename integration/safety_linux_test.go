@@ -15,7 +15,8 @@ import (
 func TestEtcdAndTheNodeAnswerOnlyTheirOwner(t *testing.T) {
 	u := onSharedSandbox(t)
 	state := filepath.Dir(u.getenv("KUBECONFIG"))
-	u.Expect(os.Stat(state)).To(HaveField("Mode().Perm()", os.FileMode(0o700)))
+	folder, err := os.Stat(state)
+	u.Expect(folder.Mode().Perm(), err).To(Equal(os.FileMode(0o700)))
 	server, err := os.ReadFile(filepath.Join(shared.dir, ".sandbox/pid"))
 	u.Expect(err).NotTo(HaveOccurred())
 	u.Expect(family(string(server))).To(ContainElement(And(ContainSubstring("--listen-client-urls=unix:"), Not(ContainSubstring("http:")))))

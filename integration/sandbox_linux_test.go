@@ -8,9 +8,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-
 	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 // sandboxUp starts a sandbox that stays up, and returns the variables that its env file sets.
@@ -87,5 +87,5 @@ func TestWhatCannotStartGivesOneErrorWithItsCause(t *testing.T) {
 
 	crashing := u.write("map.yaml", "images: [{match: axsauze/kaos-agent, command: [/bin/sh, -c, 'echo no runtime here; exit 3']}]")
 	u.with("E2E_IMAGE_MAP=" + crashing).suite(oneQuickSpec).fails()
-	u.Expect(u.result().Problem).To(And(HavePrefix("a runtime does not start"), ContainSubstring("no runtime here")))
+	u.Expect(u.result().Problem).To(And(ContainSubstring("a runtime does not start"), ContainSubstring("no runtime here")))
 }

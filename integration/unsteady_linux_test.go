@@ -95,7 +95,7 @@ metadata: {name: team-label}
 spec:
   matchConstraints:
     resourceRules: [{apiGroups: ["", kaos.tools], apiVersions: ["*"], operations: [CREATE], resources: [namespaces, secrets, configmaps, agents, mcpservers, modelapis]}]
-  validations: [{expression: "has(object.metadata.labels) && 'team' in object.metadata.labels", message: every object needs a team label}]
+  validations: [{expression: "has(object.metadata.ownerReferences) || has(object.metadata.labels) && 'team' in object.metadata.labels", message: every object needs a team label}]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -14,9 +14,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test]
+        target: [lint, test, examples]
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # lint compares the exported names with an earlier commit's
       - uses: ./.github/actions/setup
       - run: make ${{ matrix.target }}
 
@@ -26,15 +28,34 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        shard: [core, mcp, multi-agent]
+        shard: [1, 2, 3]
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup
-      - run: make acceptance LABEL=${{ matrix.shard }}
+      - run: make acceptance GINKGO_FLAGS=--shard=${{ matrix.shard }}/3
       - if: always()
         uses: actions/upload-artifact@v4
         with:
           name: acceptance-${{ matrix.shard }}
+          path: artifacts
+
+  verdict:
+    needs: acceptance
+    if: always()
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: acceptance-*
+          path: shards
+      - run: go run ./cmd/kaos-acceptance merge artifacts shards/*/run.json
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: verdict
           path: artifacts
 
   defects:

@@ -13,29 +13,35 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/runner"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 type results struct {
-	SuiteOverFloor float64            `json:"suite_over_floor"`
-	StartOverFloor float64            `json:"start_over_floor"`
-	FocusOverFloor float64            `json:"focus_over_floor"`
-	Scale          float64            `json:"scale_100_over_10"`
-	Seconds        map[string]float64 `json:"seconds"`
-	PeakMemoryMB   int                `json:"peak_memory_mb"`
-	Cores          int                `json:"cores"`
-	Processes      int                `json:"processes"`
-	Shards         map[string]podCost `json:"shards"`
+	SuiteOverFloor    float64            `json:"suite_over_floor"`
+	StartOverFloor    float64            `json:"start_over_floor"`
+	FocusOverFloor    float64            `json:"focus_over_floor"`
+	SmokeOverFloor    float64            `json:"smoke_over_floor"`
+	ScenarioOverFloor float64            `json:"scenario_over_floor"`
+	ScenarioScale     float64            `json:"scenario_500_over_50"`
+	ShardBalance      float64            `json:"shard_balance"`
+	Scale             float64            `json:"scale_100_over_10"`
+	Seconds           map[string]float64 `json:"seconds"`
+	PeakMemoryMB      int                `json:"peak_memory_mb"`
+	Cores             int                `json:"cores"`
+	Processes         int                `json:"processes"`
+	Shards            map[string]podCost `json:"shards"`
 }
 
-// podCost is what a shard would cost on a cluster, when it runs alone in one process.
+// podCost is what a shard would cost on a cluster, over all of its processes.
 type podCost struct {
 	Pods     int `json:"pods"`
 	PodWaits int `json:"pod_waits"`
@@ -69,7 +75,7 @@ func run(ctx context.Context, procs int, suite runner.Suite) error {
 		Seconds: map[string]float64{}, Shards: map[string]podCost{}, Cores: runtime.NumCPU(), Processes: procs,
 	}}
 	for _, step := range []func(context.Context) error{
-		b.countPods, b.measureFloor, b.measureSuite, b.measureSandbox, b.measureFloor, b.measureSuite, b.measureSandbox,
+		b.measureShards, b.measureFloor, b.measureSuite, b.measureSandbox, b.measureFloor,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -80,6 +86,10 @@ func run(ctx context.Context, procs int, suite runner.Suite) error {
 	b.Seconds["floor"] = floor
 	b.SuiteOverFloor, b.StartOverFloor = round(b.Seconds["suite"]/floor), round(b.Seconds["start"]/floor)
 	b.FocusOverFloor, b.Scale = round(b.Seconds["focus"]/floor), round(b.Seconds["agents_100"]/b.Seconds["agents_10"])
+	b.SmokeOverFloor, b.ScenarioOverFloor = round(b.Seconds["smoke"]/floor), round(b.Seconds["scenario_50"]/floor)
+	b.ScenarioScale = round(b.Seconds["scenario_500"] / b.Seconds["scenario_50"])
+	shards := []float64{b.Seconds["shard_1"], b.Seconds["shard_2"], b.Seconds["shard_3"]}
+	b.ShardBalance = round(slices.Max(shards) / slices.Min(shards))
 	text, err := json.MarshalIndent(b.results, "", " ")
 	fmt.Printf("%s\n", text)
 	return errors.Join(err, report.WriteFile(b.dir+".json", text))
@@ -108,21 +118,25 @@ func (b *bench) runGreen(ctx context.Context, name string, env []string, flags .
 	return run, err
 }
 
-// countPods also warms every cache for the timed steps.
-func (b *bench) countPods(ctx context.Context) error {
-	for _, shard := range report.Shards {
-		fmt.Fprintln(os.Stderr, "counting the pods of", shard)
-		run, err := b.runGreen(ctx, shard, []string{"E2E_TARGET=sandbox"}, "--procs=1", "--label-filter="+shard)
-		if err != nil {
-			return err
-		}
-		var cost podCost
-		for _, spec := range run.Specs {
-			cost.Pods, cost.PodWaits = cost.Pods+spec.Pods, cost.PodWaits+spec.PodWaits
-		}
-		b.Shards[shard] = cost
+// measureShards first warms every cache, for all the timed steps. It also counts each label's pods.
+func (b *bench) measureShards(ctx context.Context) error {
+	own := []string{"E2E_TARGET=sandbox"}
+	smoke := func() error {
+		_, err := b.runGreen(ctx, "smoke", own, "--label-filter=smoke")
+		return err
 	}
-	return nil
+	err := cmp.Or(sandbox.InstallExtras(ctx, tools.Names(), os.Stderr), b.time("smoke", smoke), b.time("smoke", smoke))
+	for part := 1; part <= 3 && err == nil; part++ {
+		err = b.time(fmt.Sprint("shard_", part), func() error {
+			run, err := b.runGreen(ctx, "shard", own, fmt.Sprintf("--shard=%d/3", part), fmt.Sprint("--procs=", b.Processes))
+			for _, spec := range run.Specs {
+				cost := b.Shards[spec.Shard()]
+				b.Shards[spec.Shard()] = podCost{cost.Pods + spec.Pods, cost.PodWaits + spec.PodWaits}
+			}
+			return err
+		})
+	}
+	return err
 }
 
 func (b *bench) measureSuite(ctx context.Context) error {
@@ -149,6 +163,9 @@ func (b *bench) measureSandbox(ctx context.Context) error {
 		return err
 	})
 	if err != nil {
+		return err
+	}
+	if err := b.measureScenarios(ctx, running); err != nil {
 		return err
 	}
 	return b.measureScale(ctx, running)

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
@@ -34,12 +35,16 @@ func On(s *sandbox.Sandbox) []string {
 }
 
 // Run runs the specs with their artifacts and the console's output in dir. A red run is no error.
+// The flags are those of "run", unless they begin with another command.
 func (s Suite) Run(ctx context.Context, dir string, env []string, flags ...string) (report.Run, error) {
 	result, console := filepath.Join(dir, "run.json"), filepath.Join(dir, "console.log")
 	if err := errors.Join(report.WriteFile(console, nil), os.RemoveAll(result)); err != nil {
 		return report.Run{}, err
 	}
-	cmd := exec.Command(string(s), append([]string{"run"}, flags...)...)
+	if len(flags) == 0 || strings.HasPrefix(flags[0], "-") {
+		flags = append([]string{"run"}, flags...)
+	}
+	cmd := exec.Command(string(s), flags...)
 	cmd.Env = slices.Concat(os.Environ(), env, []string{"E2E_WORKDIR=" + checkout.Root(), "E2E_ARTIFACTS=" + dir, "GITHUB_STEP_SUMMARY="})
 	process, err := supervisor.StartLogged(cmd, console)
 	if err != nil {

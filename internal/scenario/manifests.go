@@ -115,7 +115,7 @@ func decodeObjects(file string, content []byte) (objects []object, err error) {
 	if err := yamlfile.Check(file, content); err != nil {
 		return nil, err
 	}
-	documents, err := cluster.Decode(content)
+	documents, err := cluster.Decode(yamlfile.Clean(content))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}

@@ -137,10 +137,11 @@ func (s Source) Find(path ...any) (node *yaml.Node, line int) {
 	return node, line
 }
 
-func newDecoder(data []byte) *yaml.Decoder {
-	// YAML forbids a tab before a comment or on a blank line, where editors leave them.
-	data = bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
-	return yaml.NewDecoder(bytes.NewReader(indentedComment.ReplaceAll(data, []byte("$1"))))
+func newDecoder(data []byte) *yaml.Decoder { return yaml.NewDecoder(bytes.NewReader(Clean(data))) }
+
+// Clean drops what editors leave and YAML readers refuse: a BOM, and a tab before a comment or on a blank line.
+func Clean(data []byte) []byte {
+	return indentedComment.ReplaceAll(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")), []byte("$1"))
 }
 
 func describe(name string, err error) error {

@@ -33,6 +33,8 @@ const (
 	ToolsRoute   Name = "tools-route"
 	SystemPrompt Name = "system-prompt"
 	MCPRuntimes  Name = "mcp-runtimes"
+	// CustomAgentTools is that a custom agent can be given MCP servers and peers.
+	CustomAgentTools Name = "custom-agent-tools"
 )
 
 // From the agent card.
@@ -55,7 +57,7 @@ const (
 // All lists every capability.
 var All = []Name{
 	AutonomousConfig, AutonomousEnabled, TaskConfig, A2A, Streaming, RouteTimeouts, Namespaces, RealModel,
-	MemoryStore, AccessGrant, PromptFields, Identity, RemoteMemory, ToolsRoute, SystemPrompt, MCPRuntimes, LaterKinds, CallerToken,
+	MemoryStore, AccessGrant, PromptFields, Identity, RemoteMemory, ToolsRoute, SystemPrompt, MCPRuntimes, CustomAgentTools, LaterKinds, CallerToken,
 }
 
 // Missing gives the reason for each capability that a target lacks.
@@ -80,6 +82,7 @@ var origins = map[Name]origin{
 	Identity:         {component.Agent, "0.7.0", false},
 	RemoteMemory:     {component.Agent, "0.7.0", false},
 	ToolsRoute:       {component.Agent, "0.7.0", false},
+	CustomAgentTools: {component.Agent, "0.7.0", false},
 	SystemPrompt:     {component.Agent, "0.6.0", false},
 }
 

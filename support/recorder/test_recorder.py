@@ -96,3 +96,27 @@ def test_a_malformed_request_is_refused(model):
 
 def test_it_probes_no_host_but_the_service_of_a_kaos_resource(model):
     assert model.send("GET", "/reach/" + model.base.removeprefix("http://"))[0] == 404
+
+
+def test_a_site_plays_its_answers_and_withholds_the_token_that_scripted_it(model):
+    model.send("PUT", "/sites/shop", {"answers": {"POST /pay": [{"json": "1"}, {"json": "2"}]}}, key="the-users-own")
+    keys = ["the-users-own", "other", "other"]
+    assert [model.send("POST", "/site/shop/pay", {"sum": 3}, key)[1] for key in keys] == ["1", "2", "2"]
+    visits = json.loads(model.send("GET", "/sites/shop")[1])["visits"]
+    assert [visit["headers"].get("authorization") for visit in visits] == [None, "Bearer other", "Bearer other"]
+    assert (visits[0]["to"], visits[0]["body"]) == ("POST /pay", {"sum": 3})
+
+
+def test_an_extraction_takes_only_a_structured_reply(model):
+    model.script("red", {"text": "plain"}, {"text": "facts", "structured": True})
+    assert "facts" in model.chat("red", response_format={})[1]
+    assert "memory" in model.chat("red", response_format={})[1]
+    assert model.message("red")["content"] == "plain"
+    assert len(model.requests("red")) == 1
+
+
+def test_embeddings_are_alike_for_texts_that_share_words(model):
+    body = {"model": "m", "input": ["green tea", "Tea, green!", "black coffee"]}
+    first, same, other = (item["embedding"] for item in json.loads(model.send("POST", "/v1/embeddings", body)[1])["data"])
+    assert first == same
+    assert sum(a * b for a, b in zip(first, other, strict=True)) == 0

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 
@@ -38,7 +39,9 @@ func (c Call) ForReport() Call {
 }
 
 func (c Call) String() string {
+	var args bytes.Buffer
 	c = c.ForReport()
+	_ = json.Compact(&args, c.Args) // there may be none
 	act, end := "calls "+c.Tool, fmt.Sprintf("%q", c.Result)
 	if c.Delegate != "" {
 		act = "delegates to " + c.Delegate
@@ -48,5 +51,5 @@ func (c Call) String() string {
 	} else if c.Failed {
 		end = "error: " + end
 	}
-	return fmt.Sprintf("%s %s %s -> %s", c.Agent, act, c.Args, end)
+	return fmt.Sprintf("%s %s %s -> %s", c.Agent, act, &args, end)
 }
