@@ -4,6 +4,9 @@ SHELL := bash
 
 GINKGO_FLAGS ?=
 
+# Debug information adds a quarter to a first build. Every target shares the flag, and so Go's cache.
+export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false
+
 # These reach the shell as variables, unexpanded, so quotes and dollars in them need no care.
 override LABEL := $(value LABEL)
 override FOCUS := $(value FOCUS)

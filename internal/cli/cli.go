@@ -87,6 +87,7 @@ func execute(ctx context.Context, args []string) (status int) {
 	root.AddCommand(
 		runCommand(), listCommand(), sandboxCommand(), sweepCommand(), defectsCommand(), compareCommand(), mergeCommand(),
 		testCommand(), validateCommand(), initCommand(), recordCommand(), schemaCommand(),
+		releasesCommand(), bisectCommand(), upgradeCommand(),
 		coverageCommand(), mutantsCommand(), toolsCommand(), versionCommand(), standInCommand(),
 	)
 	root.SetArgs(args)

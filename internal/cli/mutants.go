@@ -121,7 +121,8 @@ func (v *survey) complete(ctx context.Context, dir string, control report.Run, c
 		mutant, err := bench.Try(ctx, drawn[next])
 		if err != nil {
 			return err
-		} else if mutant.Verdict == "" {
+		}
+		if mutant.Verdict == "" {
 			v.Redrawn = append(v.Redrawn, mutant)
 		} else {
 			v.Mutants = append(v.Mutants, mutant)

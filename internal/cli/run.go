@@ -38,9 +38,14 @@ func (n *narrowing) addFlags(cmd *cobra.Command) *cobra.Command {
 
 func runCommand() *cobra.Command {
 	var narrow narrowing
+	var watch bool
 	cmd := &cobra.Command{Use: "run", Short: "Run the specs (the default)", Long: "Runs the specs, in four processes unless --procs says otherwise."}
+	cmd.Flags().BoolVar(&watch, "watch", false, "run again whenever the folder of --agent-package or the binary of --operator changes")
 	return withGinkgoFlags(narrow.addFlags(cmd), func(cmd *cobra.Command, line *commandLine, err error) error {
-		return runSpecs(cmd.Context(), line, narrow, errors.Join(err, line.noArguments()))
+		if err = errors.Join(err, line.noArguments()); watch && err == nil {
+			return watchSpecs(cmd.Context(), line, narrow)
+		}
+		return runSpecs(cmd.Context(), line, narrow, err)
 	})
 }
 
@@ -123,13 +128,13 @@ func vet(line *commandLine) []error {
 	config.LabelFilter = "" // checked with a better message
 	_, _, problems := types.VetAndInitializeCLIAndGoConfig(line.cli, types.GoFlagsConfig{})
 	flags, _ := types.NewGinkgoFlagSet(nil, nil, nil)
-	for _, problem := range append(problems, types.VetConfig(flags, config, line.reporter)...) {
+	problems = append(problems, types.VetConfig(flags, config, line.reporter)...)
+	for i, problem := range problems {
 		if typed, ok := errors.AsType[types.GinkgoError](problem); ok {
-			return []error{errors.New(strings.TrimSpace(typed.Heading + " " + typed.Message))}
+			problems[i] = errors.New(strings.TrimSpace(typed.Heading + " " + typed.Message))
 		}
-		return []error{problem}
 	}
-	return nil
+	return problems
 }
 
 // refuse leaves red reports, so that nobody takes an earlier run's for this one's.

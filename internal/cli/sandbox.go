@@ -178,25 +178,26 @@ func sandboxServe(ctx context.Context, noOperator bool) error {
 	}
 }
 
-// startSandbox starts the sandbox that the settings describe, with E2E_CHART installed unless noOperator is set.
+// startSandbox starts the sandbox that the settings describe, with their chart installed unless noOperator is set.
 func startSandbox(ctx context.Context, noOperator bool, changes ...func(*sandbox.Options)) (*sandbox.Sandbox, error) {
 	s, err := loadSettings()
 	if err != nil {
 		return nil, err
 	}
+	return startSandboxFor(ctx, s, noOperator, changes...)
+}
+
+func startSandboxFor(ctx context.Context, s settings.Settings, noOperator bool, changes ...func(*sandbox.Options)) (*sandbox.Sandbox, error) {
 	options := target.SandboxOptions(s, os.Stdout)
 	options.NoOperator = options.NoOperator || noOperator
 	for _, change := range changes {
 		change(&options)
 	}
 	running, err := sandbox.Start(ctx, options)
-	if err != nil || s.Chart == "" || noOperator {
+	if err != nil || !s.NamesChart() || noOperator {
 		return running, err
 	}
-	release := target.Release{
-		Access: target.Access{Kubeconfig: running.Kubeconfig}, Chart: s.Chart, ValuesFile: s.HelmValues, Set: running.ChartValues, Out: os.Stdout,
-	}
-	if err := release.Install(ctx); err != nil {
+	if err := target.NewRelease(s, target.Access{Kubeconfig: running.Kubeconfig}, running.ChartValues, os.Stdout).Install(ctx); err != nil {
 		running.Stop()
 		return nil, err
 	}

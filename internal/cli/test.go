@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/upgrade"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
@@ -86,7 +88,14 @@ func workingFolder() string {
 // runSuite is one process of a run.
 func runSuite() bool {
 	var config types.SuiteConfig
-	if plan, _ := selection.ReadPlan(&config); plan.Scenarios != nil { // suite.Main reports a plan that cannot be read
+	plan, _ := selection.ReadPlan(&config) // suite.Main reports one that cannot be read
+	if plan.Upgrade != nil {
+		var half upgrade.Half
+		if err := cmp.Or(json.Unmarshal(plan.Upgrade, &half), half.Register()); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			return false
+		}
+	} else if plan.Scenarios != nil {
 		var planned scenarioPlan
 		err := errors.Join(json.Unmarshal(plan.Scenarios, &planned), os.Chdir(planned.Folder))
 		scenarios, loadErr := scenario.LoadAll(planned.Files)

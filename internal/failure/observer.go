@@ -32,7 +32,8 @@ func (o *Observer) Failure() (f Failure, known bool) {
 	seen := o.deciding.Load()
 	if seen == nil {
 		return f, false
-	} else if seen.err != nil {
+	}
+	if seen.err != nil {
 		f = FromError(seen.err)
 	} else {
 		f = Of(seen.actual, seen.matcher, seen.negated)

@@ -12,40 +12,48 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
-// deploy applies the scenario in a namespace of its own, and waits until its agents answer.
+// deploy applies the scenario in a namespace of its own, which goes with its container.
 func (s *Scenario) deploy(ctx context.Context, run *session.Session, live bool) (namespace string, err error) {
-	objects, changes := s.rewired(live)
-	for _, change := range changes {
-		run.Spec.Notes = append(run.Spec.Notes, fmt.Sprintf("Changed in %s: %s", s.Name, change))
-	}
-	for _, o := range objects {
-		if namespaced, err := run.Namespace.IsObjectNamespaced(o); err != nil || !namespaced {
-			return "", fmt.Errorf("%s is cluster-scoped, or of a kind that the target does not know; add skip: [%[1]s]", keyOf(o))
-		}
-	}
 	own, remove, err := run.ExtraNamespace(ctx)
 	if err != nil {
 		return "", err
 	}
-	bundle, err := own.Keep(objects)
-	app, forget := run.Track(bundle)
+	forget := func(context.Context) error { return nil }
 	ginkgo.DeferCleanup(func(ctx ginkgo.SpecContext) error {
 		if run.Lost() {
 			return nil
 		}
 		return cmp.Or(forget(ctx), remove(ctx))
 	}, ginkgo.NodeTimeout(timeouts.Ready))
+	bundle, err := s.Bundle(own, &run.Spec.Spec, live)
 	if err != nil {
 		return "", err
 	}
-	return own.Name, start(ctx, app)
+	app, forget := run.Track(bundle)
+	return own.Name, Start(ctx, app)
 }
 
-// start goes kind by kind, so that a pod which cannot run is named before anything waits for it.
-func start(ctx context.Context, app *deploy.App) error {
+// Bundle gives the objects to apply in a namespace, and notes in the spec what differs from the manifests.
+func (s *Scenario) Bundle(namespace *cluster.Namespace, spec *report.Spec, live bool) (*cluster.Bundle, error) {
+	objects, changes := s.rewired(live)
+	for _, change := range changes {
+		spec.Notes = append(spec.Notes, fmt.Sprintf("Changed in %s: %s", s.Name, change))
+	}
+	for _, o := range objects {
+		if namespaced, err := namespace.IsObjectNamespaced(o); err != nil || !namespaced {
+			return nil, fmt.Errorf("%s is cluster-scoped, or of a kind that the target does not know; add skip: [%[1]s]", keyOf(o))
+		}
+	}
+	return namespace.Keep(objects)
+}
+
+// Start applies a scenario's Bundle, and waits until its agents answer.
+// It goes kind by kind, so that a pod which cannot run is named before anything waits for it.
+func Start(ctx context.Context, app *deploy.App) error {
 	ofKind := func(kinds ...string) []string {
 		return slices.DeleteFunc(app.Names(), func(key string) bool { return !slices.Contains(kinds, app.Ref(key).Kind) })
 	}

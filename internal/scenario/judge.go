@@ -78,13 +78,13 @@ func (t turn) judge(o outcome, faults known.List) (f *finding, unchecked []strin
 	}
 	for _, c := range o.calls {
 		expects := func(s step) bool { return s.Error != nil && s.matches(c) }
-		if c.NotOffered != "" {
+		switch {
+		case c.NotOffered != "":
 			return aboutSteps(t.at("model", c.Agent), "%s", c.NotOffered), unchecked
-		} else if !c.Failed || c.Result == "" && o.prompts != nil {
-			continue
-		} else if !slices.ContainsFunc(e.Steps, expects) {
+		case !c.Failed || c.Result == "" && o.prompts != nil:
+		case !slices.ContainsFunc(e.Steps, expects):
 			return aboutSteps(t.at("expect", "steps"), "%s failed, and no step expects that error: %s%s", cmp.Or(c.Tool, "the delegation to "+c.Delegate), c.Result, knownFault(faults, c.Result)), unchecked
-		} else if c.Result == "" {
+		case c.Result == "":
 			unchecked = append(unchecked, "the text of an error, which events do not keep")
 		}
 	}

@@ -19,28 +19,34 @@ import (
 func Register(scenarios []*Scenario, options Options) {
 	globals.Reset()
 	for _, s := range scenarios {
-		ginkgo.Describe(s.Name, ginkgo.Ordered, ginkgo.ContinueOnFailure, s.labels(), func() {
-			var agents cast
+		ginkgo.Describe(s.Name, ginkgo.Ordered, ginkgo.ContinueOnFailure, s.Labels(), func() {
+			var namespace string
 			ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
 				run := suite.Session()
-				agents = cast{namespace: run.Settings.Namespace, way: run.Gateway, live: options.Live}
 				var err error
-				if !s.Deployed() {
-					agents.namespace, err = s.deploy(ctx, run, options.Live)
+				if namespace = run.Settings.Namespace; !s.Deployed() {
+					namespace, err = s.deploy(ctx, run, options.Live)
 				}
 				if err != nil {
 					suite.FailAt(s.Position("manifests"), "", failure.FromError(err))
 				}
 			})
-			for _, c := range s.Cases {
-				ginkgo.It(c.Name, func(ctx ginkgo.SpecContext) { s.repeat(ctx, agents, c, options) })
-			}
+			s.RegisterCases(&namespace, options)
 		})
 	}
 }
 
-// labels has the sandbox install what the manifests need.
-func (s *Scenario) labels() ginkgo.Labels {
+// RegisterCases adds a spec for each case. By the time that they run, the scenario is deployed in the namespace.
+func (s *Scenario) RegisterCases(namespace *string, options Options) {
+	for _, c := range s.Cases {
+		ginkgo.It(c.Name, func(ctx ginkgo.SpecContext) {
+			s.repeat(ctx, cast{namespace: *namespace, way: suite.Session().Gateway, live: options.Live}, c, options)
+		})
+	}
+}
+
+// Labels have the sandbox install what the manifests need.
+func (s *Scenario) Labels() ginkgo.Labels {
 	labels := ginkgo.Labels{"scenario"}
 	for _, o := range s.objects {
 		_, stubbed := s.Stubs[o.GetName()]

@@ -34,6 +34,8 @@ type Plan struct {
 	// Scenarios describes the cases that take the place of the suite's specs, and Command is how to run them again.
 	Scenarios json.RawMessage `json:",omitempty"`
 	Command   []string
+	// Upgrade describes one half of an upgrade's check, whose specs take that place too.
+	Upgrade json.RawMessage `json:",omitempty"`
 	// Visit is for Settings.Visit.
 	Visit string
 }

@@ -35,6 +35,7 @@ func ReadInput() (in Input, err error) {
 		redact.AddVariable(name, value)
 	}
 	in.Settings, err = settings.Load()
+	in.Warnings = in.Settings.Unused
 	for _, name := range in.Settings.Unknown {
 		in.Warnings = append(in.Warnings, name+" is no setting of this suite, and has no effect; see docs/settings.md")
 	}

@@ -15,6 +15,9 @@ import (
 
 // PythonPackage installs one pip requirement or local folder. A folder is installed again when its files change.
 func (c *Cache) PythonPackage(ctx context.Context, name, requirement string) (Prefix, error) {
+	if version, found := strings.CutPrefix(requirement, Runtime+"=="); found && isVersion.MatchString(version) {
+		return c.runtimeRelease(ctx, name, version)
+	}
 	revision := ""
 	if filepath.IsAbs(requirement) {
 		revision = Digest(requirement)
@@ -22,14 +25,14 @@ func (c *Cache) PythonPackage(ctx context.Context, name, requirement string) (Pr
 	return c.virtualenv(ctx, name, revision, []string{requirement})
 }
 
-func (c *Cache) virtualenv(ctx context.Context, name, revision string, requirements []string) (Prefix, error) {
+func (c *Cache) virtualenv(ctx context.Context, name, revision string, requirements []string, flags ...string) (Prefix, error) {
 	python, err := c.Install(ctx, "python")
 	if err != nil {
 		return "", err
 	}
-	recipe := fmt.Sprint(python, requirements, revision)
+	recipe := fmt.Sprint(python, requirements, revision) + strings.Join(flags, " ")
 	return c.ensure(ctx, name, recipe, func(ctx context.Context, prefix Prefix) error {
-		install := []string{"pip", "install", "--python", prefix.Bin("python")}
+		install := append([]string{"pip", "install", "--python", prefix.Bin("python")}, flags...)
 		if revision != "" {
 			install = append(install, "--refresh") // uv would reuse the wheel it built from older sources
 		}
@@ -37,14 +40,18 @@ func (c *Cache) virtualenv(ctx context.Context, name, revision string, requireme
 			{"venv", "--no-project", "--python", python.Bin("python"), string(prefix)},
 			append(append(install, "--"), requirements...),
 		} {
-			cmd := exec.Command(python.Bin("uv"), append([]string{"--quiet", "--cache-dir", filepath.Join(c.dir, "uv")}, args...)...)
-			cmd.Dir = c.dir
-			if _, err := supervisor.Output(ctx, cmd); err != nil {
+			if _, err := supervisor.Output(ctx, c.uv(python, args...)); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+func (c *Cache) uv(python Prefix, args ...string) *exec.Cmd {
+	cmd := exec.Command(python.Bin("uv"), append([]string{"--quiet", "--cache-dir", c.Path("uv")}, args...)...)
+	cmd.Dir = c.dir
+	return cmd
 }
 
 // Digest changes with the content of a file or a folder. For any other value it is that of the text.

@@ -63,6 +63,9 @@ func (c *Cache) Install(ctx context.Context, name string) (Prefix, error) {
 	return "", fmt.Errorf("no pinned list is named %q; see internal/tools/pins", name)
 }
 
+// Path is a place in the cache for something that its caller installs.
+func (c *Cache) Path(name string) string { return filepath.Join(c.dir, name) }
+
 // Names lists the pinned lists.
 func Names() (names []string) {
 	files, _ := pins.ReadDir("pins")

@@ -20,6 +20,9 @@ const (
 	AboutPrefix = "about-"
 )
 
+// PassedButListed starts the reason of a spec that is red only because a list expects it to fail.
+const PassedButListed = "it passed, but"
+
 // An Outcome is what happened to a spec, before any list is applied.
 type Outcome int
 
@@ -77,7 +80,7 @@ func (r Rules) Spec(result Result) report.Spec {
 	case result.Attempts > 1:
 		failFor(&spec, "it failed, and passed only on attempt %d; remove FlakeAttempts", result.Attempts)
 	case len(listed) > 0:
-		failFor(&spec, "it passed, but %s lists it as a known failure; %s", listed[0].Position, wayOut(listed[0]))
+		failFor(&spec, "%s %s lists it as a known failure; %s", PassedButListed, listed[0].Position, wayOut(listed[0]))
 	case len(unsettled) > 0 && !unsettled[0].MayPass:
 		spec.Verdict, spec.Mended, spec.Reason = report.Passed, true, "mended: "+unsettled[0].Reason
 	default:

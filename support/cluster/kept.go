@@ -46,6 +46,15 @@ func (n *Namespace) Keep(objects []*unstructured.Unstructured) (*Bundle, error) 
 	return b, nil
 }
 
+// Found makes a bundle of objects that an earlier run applied, so that they can be read and deleted.
+func (n *Namespace) Found(objects []*unstructured.Unstructured) (*Bundle, error) {
+	b, err := n.Keep(objects)
+	for _, key := range b.order {
+		b.applied[key] = true
+	}
+	return b, err
+}
+
 // Find gives the Key of the only object with that name, where names are kept. Any other name comes back as it is.
 func (b *Bundle) Find(name string) string {
 	found := slices.DeleteFunc(b.Names(), func(key string) bool { return !strings.HasSuffix(key, "/"+name) })

@@ -105,6 +105,43 @@ func (n *Namespace) Abandon(ctx context.Context) error {
 	return n.annotate(ctx, "null")
 }
 
+// Hold is Abandon for what a later run will come back to. Until then a sweep spares it.
+func (n *Namespace) Hold(ctx context.Context, until time.Time) error {
+	n.stop()
+	return n.annotate(ctx, `"`+until.UTC().Format(time.RFC3339)+`"`)
+}
+
+// A Mark tells a later run which namespace was held.
+type Mark struct {
+	Name string `json:"name"`
+	// Anchor names the ConfigMap that stands for the run in a namespace that it did not create. Otherwise it is "".
+	Anchor string    `json:"anchor,omitempty"`
+	UID    types.UID `json:"uid"`
+}
+
+// Mark identifies the namespace for Resume.
+func (n *Namespace) Mark() Mark {
+	if n.anchor.GetNamespace() != "" {
+		return Mark{Name: n.Name, Anchor: n.anchor.GetName(), UID: n.anchor.GetUID()}
+	}
+	return Mark{Name: n.Name, UID: n.anchor.GetUID()}
+}
+
+// Resume gives a namespace that a run held. It refuses any other of that name, since Close deletes it.
+func (c *Client) Resume(ctx context.Context, run string, mark Mark) (*Namespace, error) {
+	anchor, key := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Namespace"}}, client.ObjectKey{Name: mark.Name}
+	if mark.Anchor != "" {
+		anchor.SetKind("ConfigMap")
+		key = client.ObjectKey{Namespace: mark.Name, Name: mark.Anchor}
+	}
+	if err := c.Get(ctx, key, anchor); err != nil {
+		return nil, err
+	} else if anchor.GetUID() != mark.UID || anchor.GetLabels()[RunLabel] != run || anchor.GetAnnotations()[objectAnnotation] != key.String() {
+		return nil, fmt.Errorf("the namespace %s is not the one that run %s left", mark.Name, run)
+	}
+	return &Namespace{Client: c, Name: mark.Name, Run: run, anchor: anchor, stop: func() {}}, nil
+}
+
 func (n *Namespace) annotate(ctx context.Context, jsonValue string) error {
 	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%s}}}`, aliveAnnotation, jsonValue)
 	return n.Patch(ctx, n.anchor.DeepCopyObject().(client.Object), client.RawPatch(types.MergePatchType, patch))

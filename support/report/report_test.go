@@ -87,7 +87,7 @@ func TestCompareMarksRegressionsAndLargeChangesOfDuration(t *testing.T) {
 
 func TestAnUnknownVerdictOrARepeatedSpecIsRefused(t *testing.T) {
 	for specs, cause := range map[string]string{
-		`{"text": "a", "verdict": "pased"}`: `the verdict "pased"`, `{"text": "a"}`: `the verdict ""`,
+		`{"text": "a", "verdict": "green"}`: `the verdict "green"`, `{"text": "a"}`: `the verdict ""`,
 		`{"text": "a", "verdict": "failed"}, {"text": "a", "verdict": "passed"}`: "twice",
 	} {
 		path := filepath.Join(t.TempDir(), "run.json")

@@ -49,6 +49,7 @@ func (s *Sandbox) boot(found *installed, mapped images.Map, options Options) (er
 	if err != nil {
 		return err
 	}
+	s.client, s.found = client, found
 	if err := s.installCRDs(client, found.gatewayCRDs, options); err != nil {
 		return err
 	}
@@ -59,15 +60,16 @@ func (s *Sandbox) boot(found *installed, mapped images.Map, options Options) (er
 		return err
 	}
 	if !options.NoOperator {
-		if err := s.startStandIn(plane.Config); err != nil {
+		s.Components = append(s.Components, StandIn)
+		if err := s.startStandIn(""); err != nil {
 			return err
 		}
 	}
 	if err := s.startGateway(client, plane, !options.NoOperator); err != nil {
 		return err
 	}
-	for _, image := range builtIn[:len(pythonRuntimes)] {
-		if image.Interpreter.Preloaded(s.life) != nil {
+	for _, image := range builtIn {
+		if image.Interpreter != nil && image.Interpreter.Preloaded(s.life) != nil {
 			<-s.life.Done() // its watcher has the reason
 			return s.life.Err()
 		}
@@ -118,7 +120,7 @@ func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane, i
 		s.injector.EditEnv(pod, env)
 	}
 	pods, err := node.Start(s.life, node.Config{
-		Client: client.Typed, Dir: filepath.Join(s.Dir, "pods"), Ports: &s.ports, Images: imageMap, Cert: cert,
+		Client: client.Typed, Dir: filepath.Join(s.Dir, "pods"), Ports: &s.ports, FindImage: s.imageFinder(imageMap), Cert: cert,
 		WriteKubeconfig: plane.WriteKubeconfig, EditEnv: editEnv, Exposed: s.warn,
 		NetworkEnv: func(namespace, pod string) map[string]string {
 			env := s.network.Env(namespace, pod)

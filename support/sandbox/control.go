@@ -70,7 +70,7 @@ func (s *Sandbox) serveControl(options Options) error {
 	mux.HandleFunc("PUT "+base+"/{run}/{defect}", func(w http.ResponseWriter, r *http.Request) {
 		defect, err := defects.Find(r.PathValue("defect"))
 		if err == nil && defect.NeedsStandIn() && options.NoOperator {
-			err = fmt.Errorf("%s acts on the stand-in operator; start the sandbox without E2E_CHART", defect.Name)
+			err = fmt.Errorf("%s acts on the stand-in operator; start the sandbox without E2E_CHART, E2E_OPERATOR and E2E_KAOS", defect.Name)
 		}
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)

@@ -84,10 +84,7 @@ func (s *Sandbox) publish(client *cluster.Client, options Options) error {
 	if err := s.serveControl(options); err != nil {
 		return err
 	}
-	text, err := json.Marshal(s.Description)
-	if err != nil {
-		return err
-	}
+
 	access, err := cluster.Decode(descriptionAccess)
 	if err != nil {
 		return err
@@ -97,8 +94,13 @@ func (s *Sandbox) publish(client *cluster.Client, options Options) error {
 			return err
 		}
 	}
-	return client.Create(s.life, &corev1.ConfigMap{
+	return client.Create(s.life, s.published())
+}
+
+func (s *Sandbox) published() *corev1.ConfigMap {
+	text, _ := json.Marshal(s.Description) // texts alone
+	return &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Namespace: descriptionName.Namespace, Name: descriptionName.Name},
 		Data:       map[string]string{descriptionKey: string(text)},
-	})
+	}
 }

@@ -32,16 +32,8 @@ type extra struct {
 }
 
 var extras = []extra{
-	{"memory-store", operator.MemoryImage, func(s *Sandbox, own tools.Prefix, found *installed) (images.Image, error) {
-		// The service would download this tokenizer, which LiteLLM has with it.
-		tokenizers := filepath.Join(found.of(component.LiteLLM).SitePackages(), "litellm", "litellm_core_utils", "tokenizers")
-		return s.startInterpreter(pythonRuntime{
-			component: "memory", needs: "kaos_memory.app", forget: runtimePackages,
-			later: "mem0.vector_stores.chroma mem0.vector_stores.pgvector mem0.embeddings.openai mem0.llms.openai psycopg chromadb.api.rust openai.resources.chat openai.resources.embeddings",
-			image: images.Image{Command: []string{"python", "-m", "kaos_memory.app"}, Env: map[string]string{
-				"MEM0_TELEMETRY": "False", "ANONYMIZED_TELEMETRY": "False", "TIKTOKEN_CACHE_DIR": tokenizers,
-			}},
-		}, own)
+	{memoryPins, operator.MemoryImage, func(s *Sandbox, own tools.Prefix, _ *installed) (images.Image, error) {
+		return s.memoryImage(own, s.Source())
 	}},
 	{"code-mode", operator.CodeModeImage, func(s *Sandbox, own tools.Prefix, _ *installed) (images.Image, error) {
 		return s.startInterpreter(pythonRuntime{component: "code-mode", needs: "fastmcp", image: images.Image{Command: []string{"python", "-c", codeModeRunner}}}, own)
@@ -54,17 +46,28 @@ var extras = []extra{
 	}},
 }
 
-func (s *Sandbox) extraImages(found *installed) (lazy images.Map) {
-	for _, e := range extras {
-		lazy = append(lazy, images.Image{Match: e.repository, Prepare: sync.OnceValues(func() (images.Image, error) {
-			own, err := found.cache.Install(s.life, e.pins)
-			if err != nil {
-				return images.Image{}, fmt.Errorf("the sandbox cannot install %s: %w", e.repository, err)
-			}
-			return e.image(s, own, found)
-		})})
-	}
-	return lazy
+const memoryPins = "memory-store"
+
+func (s *Sandbox) memoryImage(own tools.Prefix, source string) (images.Image, error) {
+	// The service would download this tokenizer, which LiteLLM has with it.
+	tokenizers := filepath.Join(s.found.of(component.LiteLLM).SitePackages(), "litellm", "litellm_core_utils", "tokenizers")
+	return s.startInterpreter(pythonRuntime{
+		component: "memory", needs: "kaos_memory.app", forget: runtimePackages, source: source,
+		later: "mem0.vector_stores.chroma mem0.vector_stores.pgvector mem0.embeddings.openai mem0.llms.openai psycopg chromadb.api.rust openai.resources.chat openai.resources.embeddings",
+		image: images.Image{Command: []string{"python", "-m", "kaos_memory.app"}, Env: map[string]string{
+			"MEM0_TELEMETRY": "False", "ANONYMIZED_TELEMETRY": "False", "TIKTOKEN_CACHE_DIR": tokenizers,
+		}},
+	}, own)
+}
+
+func (s *Sandbox) lazily(e extra, found *installed) images.Image {
+	return images.Image{Match: e.repository, Prepare: sync.OnceValues(func() (images.Image, error) {
+		own, err := found.cache.Install(s.life, e.pins)
+		if err != nil {
+			return images.Image{}, fmt.Errorf("the sandbox cannot install %s: %w", e.repository, err)
+		}
+		return e.image(s, own, found)
+	})}
 }
 
 // InstallExtras installs the parts that specs with these labels will start, so that no pod's time limit has to cover it.

@@ -2,17 +2,11 @@ package sandbox
 
 import (
 	"cmp"
-	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
@@ -35,6 +29,8 @@ type pythonRuntime struct {
 	needs, later string
 	// forget are packages that each pod imports anew.
 	forget []string
+	// source is the folder that they come from. "" is the sandbox's Source.
+	source string
 	// standIn describes a runtime that is partly ours, with %s for the version of its distribution.
 	standIn string
 }
@@ -80,47 +76,6 @@ var pythonRuntimes = []pythonRuntime{
 	},
 }
 
-// installed holds the prefix of each pinned list.
-type installed struct {
-	controlPlane, ollama tools.Prefix
-	python               []tools.Prefix // one for each of pythonRuntimes
-	gatewayCRDs          string
-	cache                *tools.Cache
-}
-
-func (i *installed) of(part string) tools.Prefix {
-	return i.python[slices.IndexFunc(pythonRuntimes, func(r pythonRuntime) bool { return r.component == part })]
-}
-
-func install(ctx context.Context, cache *tools.Cache, options Options) (*installed, error) {
-	found := &installed{cache: cache, python: make([]tools.Prefix, len(pythonRuntimes))}
-	if _, err := cache.Install(ctx, "python"); err != nil {
-		return nil, err
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		if found.controlPlane, err = cache.Install(ctx, "control-plane"); err == nil && options.OllamaModels != "" {
-			found.ollama, err = cache.Install(ctx, "ollama")
-		}
-		return err
-	})
-	group.Go(func() (err error) {
-		found.gatewayCRDs, err = cache.GatewayCRDs(ctx)
-		return err
-	})
-	for i, runtime := range pythonRuntimes {
-		group.Go(func() (err error) {
-			if runtime.component != component.Agent || options.AgentPackage == "" {
-				found.python[i], err = cache.Install(ctx, runtime.pins)
-			} else if found.python[i], err = cache.PythonPackage(ctx, runtime.pins, options.AgentPackage); err != nil {
-				err = fmt.Errorf("E2E_AGENT_PACKAGE: %w", err)
-			}
-			return err
-		})
-	}
-	return found, group.Wait()
-}
-
 func loadImageMap(path string) (images.Map, error) {
 	if path == "" {
 		return nil, nil
@@ -134,10 +89,15 @@ func loadImageMap(path string) (images.Map, error) {
 
 // preload starts an interpreter for each runtime, and returns the built-in image map.
 func (s *Sandbox) preload(found *installed, mapped images.Map, options Options) (builtIn images.Map, err error) {
-	if err := s.linkSource(found.of(component.Agent)); err != nil {
+	if err := linkSource(s.Source(), found.of(component.Agent)); err != nil {
+		return nil, err
+	} else if err := s.noteLoaded(options.AgentPackage); err != nil {
 		return nil, err
 	}
 	for i, runtime := range pythonRuntimes {
+		if runtime.component == component.PythonString && options.PythonString != "" {
+			runtime = runtime.runBy(options.PythonString)
+		}
 		image, err := s.startInterpreter(runtime, found.python[i])
 		if err != nil {
 			return nil, err
@@ -156,34 +116,32 @@ func (s *Sandbox) preload(found *installed, mapped images.Map, options Options) 
 		s.Components = append(s.Components, component.Component{Name: "ollama", Version: found.ollama.Version("ollama"), Real: true})
 	}
 	s.Components = append(s.Components, component.Component{Name: component.CodeMode, Version: standInVersion, Note: "real FastMCP under a runner of ours"})
-	return append(builtIn, s.extraImages(found)...), nil
+	for _, e := range extras {
+		builtIn = append(builtIn, s.lazily(e, found))
+	}
+	next, err := s.preloadNext(found)
+	return append(builtIn, next...), err
 }
 
-// Source is the folder from which pods import KAOS's Python packages. It starts as links to the installed ones.
-func (d Description) Source() string { return filepath.Join(d.Dir, "source") }
-
-func (s *Sandbox) linkSource(agent tools.Prefix) error {
-	err := os.Mkdir(s.Source(), 0o700)
-	for _, name := range runtimePackages {
-		if _, absent := os.Stat(filepath.Join(agent.SitePackages(), name)); absent == nil {
-			err = errors.Join(err, os.Symlink(filepath.Join(agent.SitePackages(), name), filepath.Join(s.Source(), name)))
-		}
-	}
-	return err
+// runBy serves the FastMCP server in a file, as the command of KAOS's image does.
+func (r pythonRuntime) runBy(server string) pythonRuntime {
+	const serve = `import runpy, sys; runpy.run_path(sys.argv[1])["mcp"].run(transport="streamable-http", host="0.0.0.0", port=8000, show_banner=False)`
+	r.image.Command, r.standIn, r.distribution = []string{"python", "-c", serve, strings.ReplaceAll(server, "$", "$$")}, "", ""
+	return r
 }
 
 func (s *Sandbox) startInterpreter(runtime pythonRuntime, prefix tools.Prefix) (image images.Image, err error) {
 	env := s.network.Env("", runtime.component)
 	env["HOME"], env["PYTHON_DOTENV_DISABLED"] = s.Dir, "1"
 	maps.Copy(env, runtime.image.Env)
-	config := forkserver.Config{Python: prefix.Bin("python"), Log: s.logPath(runtime.component), Preload: forkserver.Preload{
-		Needs: runtime.needs, Later: strings.Fields(serverModules + runtime.later), Forget: runtime.forget, Source: s.Source(),
+	config := forkserver.Config{Python: prefix.Bin("python"), Log: s.logPath(runtime.component + runtime.image.Tag), Preload: forkserver.Preload{
+		Needs: runtime.needs, Later: strings.Fields(serverModules + runtime.later), Forget: runtime.forget, Source: cmp.Or(runtime.source, s.Source()),
 		Mend: "delete " + string(prefix) + " to have it installed again",
 	}}
 	if runtime.forget != nil {
 		config.Preload.Trace = s.options.TraceDir
 	}
-	if runtime.component == component.Agent && s.options.AgentPackage != "" {
+	if runtime.component == component.Agent && s.options.agentPackage() != "" {
 		config.Preload.Mend = "E2E_AGENT_PACKAGE must name a working " + runtime.distribution
 	}
 	for name, value := range env {
@@ -205,9 +163,16 @@ func (r pythonRuntime) describe(prefix tools.Prefix, mapped images.Map) componen
 		}
 		return component.Component{Name: r.component, Version: cmp.Or(version, component.Unknown), Real: true, Note: "run by E2E_IMAGE_MAP"}
 	}
+	if r.distribution == "" {
+		return component.Component{Name: r.component, Version: component.Unknown, Real: true, Note: "run by E2E_PYTHON_STRING"}
+	}
 	version := cmp.Or(prefix.Version(r.distribution), component.Unknown)
 	if r.standIn != "" {
 		return component.Component{Name: r.component, Version: standInVersion, Note: fmt.Sprintf(r.standIn, version)}
 	}
-	return component.Component{Name: r.component, Version: version, Real: true, Note: "the Python package " + r.distribution}
+	note := "the Python package " + r.distribution
+	if prefix.AsOf() != "" {
+		note += ", with its dependencies as of " + prefix.AsOf()
+	}
+	return component.Component{Name: r.component, Version: version, Real: true, Note: note}
 }

@@ -14,11 +14,12 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/defects"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/podnet"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/ports"
@@ -26,44 +27,6 @@ import (
 )
 
 var errStopped = errors.New("the sandbox was stopped")
-
-// Options choose the sandbox's parts. The zero value gives the defaults.
-type Options struct {
-	// AgentPackage is the agent runtime, as a pip requirement or an absolute folder.
-	AgentPackage string
-	// ImageMap is a file that is laid over the built-in image map.
-	ImageMap string
-	// OllamaModels is an Ollama model store. With it, Hosted ModelAPIs run.
-	OllamaModels string
-	// NoOperator leaves out the stand-in operator, its CRDs and its Gateway.
-	NoOperator bool
-	// TraceDir, if set, gets a file for each pod of KAOS's Python code, with the lines that it runs.
-	TraceDir string
-	// GoCoverDir, if set, is every pod's GOCOVERDIR, for an operator that was built with -cover.
-	GoCoverDir string
-	// Progress hears of first-use installation.
-	Progress io.Writer
-}
-
-// Fingerprints gives, for each setting that is set, a text that changes with its value and with the files that it names.
-func (o Options) Fingerprints() map[string]string {
-	prints := map[string]string{}
-	for name, value := range map[string]string{"E2E_AGENT_PACKAGE": o.AgentPackage, "E2E_IMAGE_MAP": o.ImageMap} {
-		if value != "" {
-			prints[name] = redact.Text(value) + " (" + tools.Digest(value) + ")"
-		}
-	}
-	if o.OllamaModels != "" {
-		prints["E2E_OLLAMA_MODELS"] = o.OllamaModels
-	}
-	return prints
-}
-
-// Check reads the files that the options name, and starts nothing.
-func (o Options) Check() error {
-	_, err := loadImageMap(o.ImageMap)
-	return err
-}
 
 // A Sandbox is a running target.
 type Sandbox struct {
@@ -82,6 +45,12 @@ type Sandbox struct {
 	ports    ports.Pool
 	network  *podnet.Network
 	injector defects.Injector
+
+	found       *installed
+	client      *cluster.Client
+	stopStandIn func()
+	// operator is the command of Options.Operator, if that is set.
+	operator atomic.Pointer[[]string]
 }
 
 // Start installs what is missing, and returns once every runtime is preloaded. ctx limits only the start.
@@ -103,6 +72,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 	}
 
 	s := &Sandbox{options: options, Python: found.of(component.Agent).Bin("python"), Description: Description{Settings: options.Fingerprints()}}
+	s.operator.Store(&found.operator)
 	if s.Dir, s.release, err = claimStateDir(); err != nil {
 		return nil, err
 	}

@@ -26,15 +26,21 @@ func RunStandIn(ctx context.Context, cluster *rest.Config, gateway types.Namespa
 	return operator.Run(ctx, cluster, operator.Options{Gateway: gateway, Log: log})
 }
 
-func (s *Sandbox) startStandIn(cluster *rest.Config) error {
+func (s *Sandbox) startStandIn(tag string) error {
 	log, err := os.Create(s.logPath(component.Operator))
 	if err != nil {
 		return err
 	}
-	s.Components = append(s.Components, StandIn)
+	ctx, cancel := context.WithCancel(s.life)
+	stopped := make(chan struct{})
+	s.stopStandIn = func() {
+		cancel()
+		<-stopped
+	}
 	s.running.Go(func() {
+		defer close(stopped)
 		defer log.Close()
-		if err := operator.Run(s.life, cluster, operator.Options{Gateway: kaosGateway, Log: log, Hooks: &s.injector}); err != nil {
+		if err := operator.Run(ctx, s.client.Config, operator.Options{Gateway: kaosGateway, Log: log, Tag: tag, Hooks: &s.injector}); err != nil && ctx.Err() == nil {
 			s.fail("stand-in operator", err.Error())
 		}
 	})

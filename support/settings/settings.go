@@ -20,11 +20,15 @@ type Settings struct {
 	Gateway          Gateway
 	OperatorExternal bool
 	Chart            string
+	KAOS             string
+	ChartRepository  string
 	HelmValues       string
 	Overlay          string
 
 	ImageMap     string
 	AgentPackage string
+	Operator     string
+	PythonString string
 	OllamaModels string
 	Defect       string
 
@@ -43,6 +47,8 @@ type Settings struct {
 	Given map[string]string
 	// Unknown names those that look like a setting and are none. Another tool may own them.
 	Unknown []string
+	// Unused explains each setting that the others leave without effect.
+	Unused []string
 }
 
 // Gateway says how to reach the gateway.
@@ -54,6 +60,9 @@ type Gateway struct {
 	CAFile    string
 	TokenFile string
 }
+
+// NamesChart is true if the operator is to come from a chart, and so is not the sandbox's stand-in.
+func (s Settings) NamesChart() bool { return s.Chart+s.KAOS+s.Operator != "" }
 
 // ownPrefix starts the variables by which the suite's processes talk to each other.
 const ownPrefix = "E2E_INTERNAL_"
@@ -77,6 +86,9 @@ func Load() (s Settings, problems error) {
 				problems = errors.Join(problems, fmt.Errorf("%s: it is for a cluster, and this run would start a sandbox; set E2E_TARGET to cluster or sandbox", name))
 			}
 		}
+	}
+	if s.ChartRepository != "" && (s.Chart != "" || !s.Cluster && !s.NamesChart()) {
+		s.Unused = append(s.Unused, "E2E_CHART_REPOSITORY has no effect, since this run installs no published chart")
 	}
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")

@@ -29,6 +29,8 @@ var All = []Setting{
 	{"OPERATOR_MANAGED_EXTERNALLY", "", "never install or remove the operator", into(func(s *Settings) *bool { return &s.OperatorExternal }, onOrOff)},
 	{"HELM_VALUES_FILE", "FILE", "values for the operator's chart", into(func(s *Settings) *string { return &s.HelmValues }, file)},
 	{"E2E_CHART", "CHART", "a KAOS chart, as a path or a reference", into(func(s *Settings) *string { return &s.Chart }, pathOrReference)},
+	{"E2E_KAOS", "VERSION", "a release of KAOS: its chart, operator and runtime", into(func(s *Settings) *string { return &s.KAOS }, release)},
+	{"E2E_CHART_REPOSITORY", "URL", "a mirror of KAOS's chart repository", into(func(s *Settings) *string { return &s.ChartRepository }, httpURL)},
 	{"E2E_CONTEXT", "NAME", "the kubeconfig's context", into(func(s *Settings) *string { return &s.Context }, text)},
 	{"E2E_NAMESPACE", "NAME", "use this existing namespace, and create none", into(func(s *Settings) *string { return &s.Namespace }, namespace)},
 	{"E2E_OVERLAY", "FILE", "patches for everything that the suite applies", into(func(s *Settings) *string { return &s.Overlay }, file)},
@@ -37,6 +39,8 @@ var All = []Setting{
 	{"E2E_GATEWAY_TOKEN_FILE", "FILE", "a bearer token for the gateway", into(func(s *Settings) *string { return &s.Gateway.TokenFile }, file)},
 
 	{"E2E_AGENT_PACKAGE", "PACKAGE", "sandbox: the agent runtime, as a pip requirement or a folder", into(func(s *Settings) *string { return &s.AgentPackage }, pathOrReference)},
+	{"E2E_OPERATOR", "SOURCE", "sandbox: the real operator, as a binary, an image archive or an image reference", into(func(s *Settings) *string { return &s.Operator }, pathOrReference)},
+	{"E2E_PYTHON_STRING", "PATH", "sandbox: KAOS's own python-string runner, as its server.py or that file's folder", into(func(s *Settings) *string { return &s.PythonString }, serverFile)},
 	{"E2E_IMAGE_MAP", "FILE", "sandbox: how images run as local processes", into(func(s *Settings) *string { return &s.ImageMap }, file)},
 	{"E2E_OLLAMA_MODELS", "FOLDER", "sandbox: an Ollama model store", into(func(s *Settings) *string { return &s.OllamaModels }, folder)},
 	{"E2E_DEFECT", "NAME", "sandbox: inject this defect", into(func(s *Settings) *string { return &s.Defect }, text)},

@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,6 +59,21 @@ func httpURL(value string) (string, error) {
 		return "", errors.New("give no credentials, query or fragment; a token goes in E2E_GATEWAY_TOKEN_FILE")
 	}
 	return value, nil
+}
+
+func release(value string) (string, error) {
+	value = strings.TrimPrefix(strings.ToLower(value), "v")
+	if _, err := semver.StrictNewVersion(value); value != "" && err != nil {
+		return "", fmt.Errorf("%q is no release; write one like 0.8.4", value)
+	}
+	return value, nil
+}
+
+func serverFile(value string) (string, error) {
+	if dir, _ := folder(value); dir != "" {
+		value = filepath.Join(dir, "server.py")
+	}
+	return file(value)
 }
 
 func namespace(value string) (string, error) {

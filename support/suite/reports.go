@@ -61,7 +61,9 @@ func notes(record report.Run) (notes []string) {
 
 func (r *run) rerunCommand(spec report.Spec) string {
 	flags := "--focus=" + shell.Quote(selection.Focus(spec.Text))
-	if slices.Contains(spec.Labels, selection.Slow) {
+	if r.plan.Upgrade != nil {
+		flags = "" // it runs whole
+	} else if slices.Contains(spec.Labels, selection.Slow) {
 		flags += " --label-filter=" + selection.Slow
 	}
 	for _, word := range slices.Backward(r.plan.Command) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/onsi/ginkgo/v2"
@@ -104,7 +105,7 @@ func configureGomega() {
 }
 
 func (r *run) open(ctx ginkgo.SpecContext) []byte {
-	warnings := append(own.Warnings, r.Warnings...)
+	warnings := slices.Concat(own.Warnings, r.Warnings)
 	for _, entry := range own.Known {
 		if !entry.BuiltIn && !r.Has(entry.Spec) && r.plan.Command == nil {
 			warnings = append(warnings, fmt.Sprintf("%s names no spec: %q; copy its text from run.json", entry.Position, entry.Spec))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
@@ -40,6 +42,8 @@ type Release struct {
 	// Chart is a path or a reference. "" is KAOS's published chart.
 	Chart      string
 	ValuesFile string
+	// Version picks a published chart's, and Repository is a mirror to take it from. Either may be "".
+	Version, Repository string
 	// Set holds name=value pairs that win over the values file.
 	Set []string
 	Out io.Writer
@@ -47,26 +51,63 @@ type Release struct {
 	Run string
 }
 
+// NewRelease is the installation that the settings ask for.
+func NewRelease(s settings.Settings, access Access, set []string, out io.Writer) *Release {
+	return &Release{Access: access, Chart: s.Chart, Version: s.KAOS, Repository: s.ChartRepository, ValuesFile: s.HelmValues, Set: set, Out: out}
+}
+
 // Install applies the chart's CRDs server-side, installs it, and waits for the operator's pod.
 func (r *Release) Install(ctx context.Context) error {
+	return r.apply(ctx, "install", "--create-namespace")
+}
+
+// Replace upgrades the installed release to this one. The old operator goes first: on the sandbox two would not share a lease.
+func (r *Release) Replace(ctx context.Context) error {
 	c, err := r.Access.Connect()
 	if err != nil {
 		return err
 	}
-	chart := []string{r.Chart}
+	operator, err := FindOperator(ctx, c)
+	if operator == nil {
+		return errors.Join(errors.New("there is no operator to upgrade"), err)
+	}
+	waiting, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	defer cancel()
+	err = errors.Join(c.Delete(ctx, operator, client.PropagationPolicy(metav1.DeletePropagationForeground)), cluster.Until(waiting, func(ctx context.Context) error {
+		if operator, err := FindOperator(ctx, c); operator == nil {
+			return err
+		}
+		return errors.New("the old operator does not stop")
+	}))
+	if err != nil {
+		return err
+	}
+	return r.apply(ctx, "upgrade", "--reset-values")
+}
+
+func (r *Release) apply(ctx context.Context, verb, flag string) error {
+	c, err := r.Access.Connect()
+	if err != nil {
+		return err
+	}
+	chart, hint := []string{r.Chart}, "Check E2E_CHART"
 	if r.Chart == "" {
-		chart = []string{"kaos-operator", "--repo", chartRepository}
+		chart = []string{"kaos-operator", "--repo", cmp.Or(r.Repository, chartRepository)}
+		hint = "That is KAOS's published chart. Check E2E_KAOS, or set E2E_CHART or E2E_CHART_REPOSITORY"
+	}
+	if r.Version != "" && !filepath.IsAbs(r.Chart) {
+		chart = append(chart, "--version", r.Version)
 	}
 	crds, err := r.helm(ctx, append([]string{"show", "crds"}, chart...)...)
 	if err != nil {
-		return fmt.Errorf("%w\nCheck E2E_CHART", err)
+		return fmt.Errorf("%w\n%s", err, hint)
 	}
 	if err := c.InstallCRDs(ctx, crds); err != nil {
 		return err
 	}
 
-	install := append([]string{"install", releaseName, "--create-namespace", "--skip-crds", "--values", "-"}, chart...)
-	install = append(install, "--labels", labels.Merge(sourceLabels(r.Chart, r.ValuesFile), labels.Set{installerLabel: cmp.Or(r.Run, "none")}).String())
+	install := append([]string{verb, releaseName, flag, "--skip-crds", "--values", "-"}, chart...)
+	install = append(install, "--labels", labels.Merge(r.sourceLabels(), labels.Set{installerLabel: cmp.Or(r.Run, "none")}).String())
 	if r.ValuesFile != "" {
 		install = append(install, "--values", r.ValuesFile)
 	}
@@ -120,9 +161,9 @@ func awaitOperator(ctx context.Context, c *cluster.Client) error {
 }
 
 // sourceLabels mark a release with what it was made from.
-func sourceLabels(chart, values string) labels.Set {
+func (r *Release) sourceLabels() labels.Set {
 	set := labels.Set{}
-	for name, source := range map[string]string{"chart": chart, "values": values} {
+	for name, source := range map[string]string{"chart": r.Chart, "values": r.ValuesFile, "release": r.Version} {
 		if source != "" {
 			set["kaos-acceptance/"+name] = tools.Digest(source)
 		}
@@ -132,7 +173,12 @@ func sourceLabels(chart, values string) labels.Set {
 
 // checkRelease refuses a chart or values that the operator which was already there is not made from.
 func (t *Target) checkRelease(ctx context.Context) error {
-	wanted := sourceLabels(t.settings.Chart, t.settings.HelmValues)
+	wanted := NewRelease(t.settings, t.Access, nil, nil).sourceLabels()
+	if operator, _ := t.Components.Find(component.Operator); !t.Platform().Local() && operator.Version == t.settings.KAOS {
+		delete(wanted, "kaos-acceptance/release") // whoever installed it
+	} else if t.settings.KAOS != "" && !t.Platform().Local() {
+		return fmt.Errorf("E2E_KAOS is %s, but the operator that %s already has is %s; unset it, or remove that operator", t.settings.KAOS, t.Name, operator.Version)
+	}
 	if len(wanted) == 0 {
 		return nil
 	} else if records, _ := t.releaseRecords(ctx, wanted); len(records) > 0 {
@@ -153,7 +199,7 @@ func (t *Target) releaseRecords(ctx context.Context, with labels.Set) ([]metav1.
 
 func (t *Target) mayInstall() bool {
 	if !t.settings.Cluster {
-		return t.settings.Chart != ""
+		return t.settings.NamesChart()
 	}
 	_, builtIn := t.Components.Find(component.Operator)
 	return !builtIn && !t.settings.OperatorExternal && t.settings.Namespace == ""
@@ -169,7 +215,8 @@ func (t *Target) ensureOperator(ctx context.Context) (fresh bool, err error) {
 		}
 		return true, awaitOperator(ctx, t.client)
 	}
-	release := &Release{Access: t.Access, Chart: t.settings.Chart, ValuesFile: t.settings.HelmValues, Set: t.chartValues, Out: t.out, Run: t.Run}
+	release := NewRelease(t.settings, t.Access, t.chartValues, t.out)
+	release.Run = t.Run
 	if t.settings.Cluster {
 		fmt.Fprintf(t.out, "Installing the operator on %s as Helm release %s/%s\n", t.Name, releaseNamespace, releaseName)
 		t.closers = append(t.closers, func(ctx context.Context) error { return t.uninstall(ctx, release) })

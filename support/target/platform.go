@@ -64,6 +64,7 @@ func (anyCluster) Prepare(context.Context, []string, io.Writer) error { return n
 
 func (anyCluster) Describe(t *Target) error {
 	given := SandboxOptions(t.settings, nil).Fingerprints()
+	delete(given, "E2E_KAOS") // here it chooses the chart, and that the images
 	if t.settings.Defect != "" {
 		given["E2E_DEFECT"] = ""
 	}

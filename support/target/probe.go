@@ -37,7 +37,7 @@ func (t *Target) checkKAOS(ctx context.Context, budget *preflightBudget) (err er
 		err = errors.Join(err, probe.Delete(ctx, probe.Names()...))
 	}()
 	// A runtime that the user chose is started once, so that a broken one is one error and not one for each spec.
-	tryRuntimes := !t.settings.Cluster && t.settings.ImageMap+t.settings.AgentPackage != ""
+	tryRuntimes := !t.settings.Cluster && t.settings.ImageMap+t.settings.AgentPackage+t.settings.KAOS+t.settings.PythonString != ""
 	for _, name := range probe.Names() {
 		err = errors.Join(err, probe.Park(name))
 	}
@@ -119,7 +119,7 @@ func checkRuntimes(ctx context.Context, probe *cluster.Bundle) error {
 	}
 	for _, name := range probe.Names() {
 		if err := cluster.Until(ctx, probe.Ref(name).CheckReady); err != nil {
-			return fmt.Errorf("a runtime does not start; check E2E_IMAGE_MAP and E2E_AGENT_PACKAGE: %w", err)
+			return fmt.Errorf("a runtime does not start; check E2E_IMAGE_MAP, E2E_AGENT_PACKAGE and E2E_PYTHON_STRING: %w", err)
 		}
 	}
 	return nil

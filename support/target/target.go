@@ -134,7 +134,8 @@ func (t *Target) Close(ctx context.Context) (err error) {
 // SandboxOptions are the options that the settings ask for.
 func SandboxOptions(s settings.Settings, progress io.Writer) sandbox.Options {
 	return sandbox.Options{
-		AgentPackage: s.AgentPackage, ImageMap: s.ImageMap, OllamaModels: s.OllamaModels, NoOperator: s.Chart != "", Progress: progress,
+		KAOS: s.KAOS, AgentPackage: s.AgentPackage, Operator: s.Operator, PythonString: s.PythonString,
+		ImageMap: s.ImageMap, OllamaModels: s.OllamaModels, NoOperator: s.NamesChart(), Progress: progress,
 	}
 }
 
@@ -154,6 +155,11 @@ func (t *Target) prepare(ctx context.Context) (err error) {
 	if t.mayInstall() {
 		if fresh, err = t.ensureOperator(ctx); err != nil {
 			return fmt.Errorf("installing the operator on %s: %w", t.Name, err)
+		}
+	}
+	if reloader, can := t.Platform().(reloader); can {
+		if err := reloader.reload(ctx, t); err != nil {
+			return fmt.Errorf("reloading what has changed on %s: %w", t.Name, err)
 		}
 	}
 	if fresh {

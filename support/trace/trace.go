@@ -27,7 +27,7 @@ type Exchange struct {
 	Status   int       `json:"status,omitempty"`
 	Response string    `json:"response,omitempty"`
 	Error    string    `json:"error,omitempty"`
-	// Repeats counts identical requests just before this one that got the same status.
+	// Repeats counts identical requests just before this one that got the same answer.
 	Repeats int `json:"repeats,omitempty"`
 }
 
@@ -47,6 +47,7 @@ type entry struct {
 func (l *Log) Drain() []Exchange {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.foldRepeat()
 	var exchanges []Exchange
 	for _, e := range l.entries {
 		exchange := e.Exchange
@@ -84,12 +85,18 @@ func (l *Log) RoundTrip(request *http.Request, next http.RoundTripper) (*http.Re
 func (l *Log) add(e *entry) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if n := len(l.entries); n > 0 {
-		if last := l.entries[n-1]; last.Method == e.Method && last.Path == e.Path && last.Request == e.Request && last.Status == e.Status {
-			e.Repeats, l.entries = last.Repeats+1, l.entries[:n-1]
+	l.foldRepeat()
+	l.entries = append(l.entries[max(0, len(l.entries)+1-maxExchanges):], e)
+}
+
+// foldRepeat joins the last two exchanges if they are the same. It runs late, since a body is read after its exchange is added.
+func (l *Log) foldRepeat() {
+	if n := len(l.entries); n > 1 {
+		a, b := l.entries[n-2], l.entries[n-1]
+		if a.Method == b.Method && a.Path == b.Path && a.Request == b.Request && a.Status == b.Status && a.Error == b.Error && bytes.Equal(a.body.Bytes(), b.body.Bytes()) {
+			b.Repeats, l.entries = a.Repeats+1, append(l.entries[:n-2], b)
 		}
 	}
-	l.entries = append(l.entries[max(0, len(l.entries)+1-maxExchanges):], e)
 }
 
 func (e *entry) Write(p []byte) (int, error) {

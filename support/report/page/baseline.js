@@ -1,5 +1,6 @@
 // These rules are those of compare.go.
 function describeChange(old, spec) {
+  if (spec.verdict === "filtered" || (old?.verdict === "filtered" && !isRed(spec.verdict))) return null;
   if (!old) return { text: "new", regression: isRed(spec.verdict) };
   if (old.verdict !== spec.verdict) {
     const stoppedPassing = old.verdict === "passed" && ["known-failure", "unsupported"].includes(spec.verdict);
@@ -10,7 +11,15 @@ function describeChange(old, spec) {
   return { text: `${spec.seconds > old.seconds ? "slower" : "faster"}: was ${seconds(old.seconds)}` };
 }
 
-function showBaseline(baseline) {
+// "baseline" is the one in use. Each captured run also stays under "baselines/", so that a capture in another tab loses none.
+const isBaseline = (stored) => Array.isArray(stored?.specs);
+let baseline = null;
+
+function showBaseline() {
+  const kept = storage.loadAll("baselines/").filter(isBaseline);
+  byId("baselines").replaceChildren(new Option("none", ""), ...kept.map(({ id }) => new Option(`run ${id}`, id, false, id === baseline?.id)));
+  byId("choose").hidden = kept.length === 0;
+  byId("gone").replaceChildren();
   for (const mark of document.querySelectorAll(".change")) mark.remove();
   byId("capture").textContent = baseline ? "Replace baseline" : "Capture baseline";
   byId("clear").disabled = !baseline;
@@ -22,15 +31,25 @@ function showBaseline(baseline) {
       rows.get(spec.text).firstChild.append(element("span", change.regression ? "change regression" : "change", change.text));
     }
     const regressions = changes.filter(([, change]) => change.regression).length;
-    const gone = baseline.specs.filter((spec) => !rows.has(spec.text)).length;
-    byId("baseline").textContent = `Against run ${baseline.id}: ${changes.length} changed, ${regressions} regressed, ${gone} gone.`;
+    const gone = baseline.specs.filter((spec) => !rows.has(spec.text) && spec.verdict !== "filtered");
+    byId("gone").append(...gone.map((spec) => element("li", "", `Gone, and was ${spec.verdict}: ${spec.text}`)));
+    byId("baseline").textContent = `Against run ${baseline.id}: ${changes.length} changed, ${regressions} regressed, ${gone.length} gone.`;
   }
   filterSpecs();
 }
 
-function setBaseline(baseline) {
-  showBaseline(baseline);
-  if (!storage.save("baseline", baseline)) byId("baseline").append(" This browser will not keep it.");
+function setBaseline(chosen) {
+  baseline = chosen;
+  const saved = storage.save("baseline", chosen) && (!chosen || storage.save(`baselines/${chosen.id}`, chosen));
+  showBaseline();
+  if (!saved) byId("baseline").append(" This browser will not keep it.");
+}
+
+function loadBaseline() {
+  const stored = storage.load("baseline");
+  baseline = isBaseline(stored) ? stored : null;
+  if (baseline && !storage.load(`baselines/${baseline.id}`)) storage.save(`baselines/${baseline.id}`, baseline);
+  showBaseline();
 }
 
 byId("capture").addEventListener("click", () =>
@@ -38,7 +57,11 @@ byId("capture").addEventListener("click", () =>
 );
 byId("clear").addEventListener("click", () => {
   byId("capture").focus(); // the focus would be lost with the disabled button
+  const { id } = baseline;
   setBaseline(null);
+  storage.save(`baselines/${id}`, null);
+  showBaseline();
 });
-const storedBaseline = storage.load("baseline");
-showBaseline(Array.isArray(storedBaseline?.specs) ? storedBaseline : null);
+byId("baselines").addEventListener("change", (event) => setBaseline(storage.load(`baselines/${event.target.value}`)));
+window.addEventListener("storage", (event) => event.key === "kaos-acceptance/notes" || loadBaseline());
+loadBaseline();

@@ -1,13 +1,15 @@
 const verdicts = ["failed", "blocked", "known-failure", "passed", "unsupported", "filtered"];
 const isRed = (verdict) => verdict === "failed" || verdict === "blocked";
 const byId = (id) => document.getElementById(id);
+const addressOf = (spec) => `#spec=${encodeURIComponent(spec.text)}`;
+const link = (href, text) => Object.assign(element("a", "", text), { href });
 const seconds = (value) => `${value.toFixed(1)} s`;
 
 // Children that are strings become text nodes, so nothing from the system under test is ever parsed as HTML.
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
   if (className) node.className = className;
-  node.append(...children.flat().filter((child) => child !== undefined && child !== ""));
+  node.append(...children.flat().filter((child) => child));
   return node;
 }
 
@@ -22,10 +24,18 @@ const storage = {
   },
   save(key, value) {
     try {
-      localStorage.setItem(`kaos-acceptance/${key}`, JSON.stringify(value));
+      if (value === null) localStorage.removeItem(`kaos-acceptance/${key}`);
+      else localStorage.setItem(`kaos-acceptance/${key}`, JSON.stringify(value));
       return true;
     } catch {
       return false;
+    }
+  },
+  loadAll(prefix) {
+    try {
+      return Object.keys(localStorage).filter((key) => key.startsWith(`kaos-acceptance/${prefix}`)).sort().map((key) => JSON.parse(localStorage[key]));
+    } catch {
+      return [];
     }
   },
 };

@@ -18,6 +18,26 @@ function decisionTrace(spec) {
   return [element("h3", "", "Decision trace"), element("ol", "trace", entries.map((entry) => element("li", "", entry.item)))];
 }
 
+function evidence(spec) {
+  const item = (file) => element("li", "", link(`./${file.split("/").map(encodeURIComponent).join("/")}`, file.split("/").slice(3).join("/") || file));
+  return spec.files && [element("h3", "", "Evidence"), element("ul", "trace", spec.files.map(item))];
+}
+
+function rerun(command) {
+  if (!command) return undefined;
+  const [block, button] = [titled("Rerun", command), element("button", "copy", "Copy the command")];
+  button.addEventListener("click", async () => {
+    getSelection().selectAllChildren(block.querySelector("pre"));
+    try {
+      await navigator.clipboard.writeText(command);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected: copy it with the keyboard";
+    }
+  });
+  return [block, button];
+}
+
 function specBody(spec) {
   const failure = spec.failure ?? {};
   const pretty = (value) => JSON.stringify(value, null, 2);
@@ -25,11 +45,23 @@ function specBody(spec) {
   return element(
     "div",
     "",
-    element("p", "faint", `Labels: ${spec.labels.join(", ")}.`, spec.namespace ? ` Process ${spec.process}, namespace ${spec.namespace}.` : ""),
-    titled("Reason", spec.reason),
-    comparisons.length > 0 ? comparisons : spec.failure && sideBySide(failure.expected, failure.observed),
+    element(
+      "p",
+      "faint",
+      `Labels: ${spec.labels.join(", ")}. `,
+      spec.namespace && `Process ${spec.process}, namespace ${spec.namespace}. `,
+      spec.real === false && "Its subject is a stand-in. ",
+      link(addressOf(spec), "Link to this spec"),
+    ),
+    titled("Cause", failure.cause),
+    titled(spec.verdict === "known-failure" ? "Why it is known" : "Reason", spec.reason),
+    spec.failure && sideBySide(failure.expected, failure.observed),
+    comparisons,
+    callDiagram(spec.calls),
+    titled("Notes", spec.notes?.join("\n")),
     titled("Where", [failure.layer && `layer: ${failure.layer}`, failure.location, failure.evidence].filter(Boolean).join("\n")),
-    titled("Rerun", failure.rerun),
+    evidence(spec),
+    rerun(failure.rerun),
     decisionTrace(spec),
   );
 }
@@ -42,6 +74,7 @@ function specRow(spec) {
     element("span", `badge ${spec.verdict}`, spec.verdict),
     ` ${spec.text} `,
     element("span", "faint", observed ? seconds(spec.seconds) : "no observation"),
+    spec.rate && ` passed ${spec.rate.passed} of ${spec.rate.tries}`,
     " ",
   );
   const row = element("details", "spec", summary, specBody(spec));
@@ -49,28 +82,9 @@ function specRow(spec) {
   return row;
 }
 
-function filterSpecs() {
-  const words = byId("search").value.toLowerCase();
-  const show = byId("show").value;
-  for (const spec of run.specs) {
-    const row = rows.get(spec.text);
-    const wanted = show === "changed" ? row.querySelector(".change") : !show || spec.verdict === show;
-    row.hidden = !wanted || !`${spec.text} ${spec.labels.join(" ")}`.toLowerCase().includes(words);
-  }
-}
-
-function revealSpec(text) {
-  if (document.fullscreenElement) document.exitFullscreen();
-  byId("search").value = byId("show").value = "";
-  filterSpecs();
-  rows.get(text).open = true;
-  rows.get(text).querySelector("summary").focus();
-}
 
 for (const verdict of verdicts) {
   byId("show").append(new Option(verdict));
   for (const spec of run.specs.filter((candidate) => candidate.verdict === verdict)) rows.set(spec.text, specRow(spec));
 }
 byId("specs").append(...rows.values());
-byId("search").addEventListener("input", filterSpecs);
-byId("show").addEventListener("change", filterSpecs);

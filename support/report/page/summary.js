@@ -9,8 +9,9 @@ function showSummary() {
   );
   const passes = (real) => run.specs.filter((spec) => spec.verdict === "passed" && spec.real === real).length;
   if (passes(true) + passes(false) > 0) byId("target").append(` Of the passes, ${passes(true)} tested real parts and ${passes(false)} only a stand-in.`);
-  if (run.retries) byId("target").append(` Retries: ${run.retries}.`);
-  for (const note of run.notes ?? []) byId("target").append(element("br"), note);
+  const remarks = [...run.specs.filter((spec) => spec.mended).map((spec) => `Known fault mended: ${spec.text}`), ...(run.notes ?? [])];
+  if (run.retries) remarks.push(`Retries: ${run.retries}, of requests that are safe to repeat`);
+  byId("remarks").append(...remarks.map((remark) => element("li", "", remark)));
   if (run.problem) Object.assign(byId("problem"), { hidden: false, textContent: run.problem });
   if (run.defect) {
     const fate = {
@@ -22,12 +23,13 @@ function showSummary() {
   }
 
   const shown = verdicts.filter((verdict) => count(verdict) > 0 || verdict === "passed");
+  const shards = [...["core", "mcp", "multi-agent"].filter((shard) => run.specs.some((spec) => spec.labels.includes(shard))), ""];
+  const badge = (verdict) => element("span", `badge ${verdict}`, verdict);
   byId("counts").append(
-    element("tr", "", element("th", "", "shard"), shown.map((verdict) => element("th", "", verdict))),
-    ...["core", "mcp", "multi-agent", ""].map((shard) =>
-      element("tr", "", element("th", "", shard || "all"), shown.map((verdict) => element("td", "", String(count(verdict, shard))))),
-    ),
+    element("tr", "", element("th", "", "verdict"), shards.map((shard) => element("th", "", shard || "all"))),
+    ...shown.map((verdict) => element("tr", "", element("th", "", badge(verdict)), shards.map((shard) => element("td", "", String(count(verdict, shard)))))),
   );
+  byId("legend").append(...[...shown, "running", "later"].map(badge));
 
   for (const part of run.components) {
     const kind = element("span", `badge ${part.real ? "passed" : "unsupported"}`, part.real ? "real" : "stand-in");
@@ -36,4 +38,15 @@ function showSummary() {
   }
 }
 
+// Specs that were blocked without a failure of their own share the run's problem, and are only counted.
+function showFailures() {
+  const failures = run.specs.filter((spec) => isRed(spec.verdict) && spec.failure);
+  byId("failures").hidden = failures.length === 0;
+  for (const spec of failures) {
+    const cause = spec.failure.cause || spec.reason || spec.failure.observed || spec.failure.message;
+    byId("failure-list").append(element("li", "", link(addressOf(spec), spec.text), element("p", "faint", cause)));
+  }
+}
+
 showSummary();
+showFailures();

@@ -1,22 +1,37 @@
 const duration = Math.ceil(run.seconds * 10) / 10 || 0.1;
+const leastBarShare = 0.008;
 const percent = (time) => `${(100 * time) / duration}%`;
 
 // While it plays, the time is `at` plus what has passed since `since`, at `speed`.
 const player = { at: duration, since: null, speed: 1, frame: 0 };
 const now = () => Math.min(duration, player.at + (player.since === null ? 0 : ((performance.now() - player.since) / 1000) * player.speed));
 
+const openSpec = (spec) => (location.hash === addressOf(spec) ? followAddress() : location.assign(addressOf(spec)));
+
 function buildLane(process) {
   const bars = run.specs
     .filter((spec) => spec.process === process)
-    .map((spec) => {
-      const bar = element("div", `bar ${spec.verdict}`);
-      Object.assign(bar.style, { left: percent(spec.start), width: percent(spec.seconds) });
-      bar.title = `${spec.text}: ${spec.verdict}, ${seconds(spec.seconds)}`;
-      bar.addEventListener("click", () => revealSpec(spec.text));
+    .sort((a, b) => a.start - b.start)
+    .map((spec, index) => {
+      const bar = element("button", `bar ${spec.verdict}`);
+      Object.assign(bar.style, { left: percent(spec.start), width: percent(Math.max(spec.seconds, duration * leastBarShare)) });
+      Object.assign(bar, { title: `${spec.text}: ${spec.verdict}, ${seconds(spec.seconds)}`, tabIndex: index === 0 ? 0 : -1 });
+      bar.addEventListener("click", () => openSpec(spec));
+      bar.addEventListener("focus", () => (caption.textContent = `Process ${process}: ${bar.title}`));
+      bar.addEventListener("keydown", (event) => bars[index + { ArrowLeft: -1, ArrowRight: 1 }[event.key]]?.bar.focus());
       return { spec, bar };
     });
-  const caption = element("p");
-  byId("lanes").append(element("div", "lane", caption, element("div", "track", bars.map(({ bar }) => bar))));
+  // Specs that start within a bar's least width of each other take turns over several rows, so that each can be hit.
+  const rowEnds = [];
+  for (const { spec, bar } of bars) {
+    const free = rowEnds.findIndex((end) => end <= spec.start + 0.001);
+    const row = free < 0 ? rowEnds.length : free;
+    rowEnds[row] = spec.start + Math.max(spec.seconds, duration * leastBarShare);
+    bar.style.setProperty("--row", row);
+  }
+  const [caption, track] = [element("p"), element("div", "track", bars.map(({ bar }) => bar))];
+  track.style.setProperty("--rows", Math.max(1, rowEnds.length));
+  byId("lanes").append(element("div", "lane", caption, track));
   return { process, caption, bars };
 }
 

@@ -27,6 +27,8 @@ type Defect struct {
 	traffic func(call podnet.Call, deliver podnet.Deliver, trigger func()) (*http.Response, error)
 	read    func(resource api.Resource) bool
 	write   func(desired, live client.Object, memo *sync.Map) bool
+	// dropsField is a path in the schema of an Agent's spec.
+	dropsField string
 }
 
 // Catalogue lists every defect.

@@ -55,7 +55,9 @@ type Request struct {
 // A Server is one preloaded interpreter.
 type Server struct {
 	*supervisor.Process
-	ready chan struct{}
+	// Python is the interpreter's program.
+	Python string
+	ready  chan struct{}
 
 	writing  sync.Mutex
 	requests io.Writer
@@ -73,7 +75,7 @@ func Start(config Config) (*Server, error) {
 	preload, _ := json.Marshal(config.Preload) // strings always marshal
 	cmd := exec.Command(config.Python, "-I", "-u", "-X", "utf8", "-c", source, string(preload))
 	cmd.Env, cmd.Dir, cmd.ExtraFiles = config.Env, filepath.Dir(config.Log), []*os.File{eventsOut}
-	server := &Server{ready: make(chan struct{})}
+	server := &Server{Python: config.Python, ready: make(chan struct{})}
 	if server.requests, err = cmd.StdinPipe(); err == nil {
 		server.Process, err = supervisor.StartLogged(cmd, config.Log)
 	}

@@ -29,6 +29,8 @@ type Image struct {
 	// Env wins over the pod's own.
 	Env map[string]string `yaml:"env"`
 
+	// Tag, when given, limits the entry to references with that tag.
+	Tag string `yaml:"-"`
 	// Interpreter runs every command that starts with "python".
 	Interpreter *forkserver.Server `yaml:"-"`
 	// Prepare, when given, installs the image at its first use, and gives its real entry.
@@ -42,6 +44,9 @@ type Map []Image
 
 // Find returns the entry for an image reference.
 func (m Map) Find(reference string) (Image, bool) {
+	if i := slices.IndexFunc(m, func(image Image) bool { return image.Tag != "" && image.Match+":"+image.Tag == reference }); i >= 0 {
+		return m[i], true
+	}
 	if i := m.index(reference); i >= 0 {
 		return m[i], true
 	}

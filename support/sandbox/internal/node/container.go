@@ -26,6 +26,8 @@ type container struct {
 
 	status corev1.ContainerStatus
 	runs   int
+	// running is how its process was started, for kubectl exec.
+	running launched
 }
 
 func newContainer(p *pod, spec corev1.Container, init bool) *container {
@@ -40,7 +42,7 @@ func waiting(reason, message string) corev1.ContainerState {
 
 // run keeps the container running as its restart policy asks, until the pod stops.
 func (c *container) run() {
-	image, mapped := c.pod.node.Images.Find(c.Image)
+	image, mapped := c.pod.node.FindImage(c.pod.Namespace, c.Container)
 	if !mapped {
 		c.wait("ErrImageNeverPull", fmt.Sprintf(
 			"the sandbox pulls no images and cannot run %s; add {match: %s, command: [...]} under \"images\" in the file that E2E_IMAGE_MAP names",
@@ -67,6 +69,9 @@ func (c *container) run() {
 			}
 			return
 		} else {
+			if c.pod.alive.Err() == nil {
+				c.warn("BackOff", fmt.Sprintf("Back-off restarting container %s, which exited with status %d", c.Name, ended.ExitCode))
+			}
 			c.update(func() {
 				c.status.LastTerminationState, c.status.Ready = corev1.ContainerState{Terminated: ended}, false
 				c.status.State = waiting("CrashLoopBackOff", fmt.Sprintf("back-off %s restarting failed container %s", backoff, c.Name))
@@ -79,6 +84,7 @@ func (c *container) run() {
 // supervise probes a started process until it ends or the pod stops.
 func (c *container) supervise(process *supervisor.Process, log string) *corev1.ContainerStateTerminated {
 	started := metav1.Now()
+	c.pod.node.events.Event(c.pod.Pod, corev1.EventTypeNormal, "Started", "Started container "+c.Name)
 	c.pod.node.groups.Store(process.Group(), c.pod.Namespace+"/"+c.pod.Name)
 	defer c.pod.node.groups.Delete(process.Group())
 	c.update(func() {
@@ -120,7 +126,12 @@ func (c *container) succeeded() bool {
 	return ended != nil && ended.ExitCode == 0
 }
 
+func (c *container) warn(reason, message string) {
+	c.pod.node.events.Event(c.pod.Pod, corev1.EventTypeWarning, reason, message)
+}
+
 func (c *container) wait(reason, message string) {
+	c.warn("Failed", reason+": "+message)
 	c.update(func() { c.status.State = waiting(reason, message) })
 }
 

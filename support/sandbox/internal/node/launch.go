@@ -71,6 +71,7 @@ func (c *container) start(image images.Image, log string) (*supervisor.Process, 
 	if image.Dir != "" {
 		request.Dir = image.Dir
 	}
+	c.update(func() { c.running = launched{Request: request, mounts: mounts, interpreter: image.Interpreter} })
 	if image.Interpreter != nil && slices.Contains([]string{"python", "python3"}, command[0]) {
 		return image.Interpreter.Fork(c.pod.alive, request)
 	}

@@ -14,7 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/record"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/images"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/ports"
@@ -27,7 +30,8 @@ type Config struct {
 	Client kubernetes.Interface
 	Dir    string
 	Ports  *ports.Pool
-	Images images.Map
+	// FindImage says how a container runs.
+	FindImage func(namespace string, container corev1.Container) (images.Image, bool)
 	// Cert secures the endpoint for logs and port-forwards. A caller must hold it too.
 	Cert tls.Certificate
 	// NetworkEnv gives the variables that connect a pod to the pod network.
@@ -46,6 +50,7 @@ type Config struct {
 type Node struct {
 	Config
 	running sync.WaitGroup
+	events  record.EventRecorder
 
 	mu     sync.Mutex
 	pods   map[types.UID]*pod
@@ -66,6 +71,9 @@ type Endpoint struct {
 func Start(ctx context.Context, config Config) (*Node, error) {
 	// Kubernetes refuses loopback pod addresses. This range is reserved, and nothing dials it.
 	n := &Node{Config: config, pods: map[types.UID]*pod{}, lastIP: netip.MustParseAddr("198.18.0.1")}
+	events := record.NewBroadcaster(record.WithContext(ctx))
+	events.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: n.Client.CoreV1().Events("")})
+	n.events = events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "kubelet", Host: nodeName})
 	port, err := n.serve(ctx)
 	if err != nil {
 		return nil, err

@@ -44,6 +44,7 @@ func (c *container) probeReadiness(ctx context.Context) {
 				failures = 0
 			}
 		}
+		c.warn("Unhealthy", "Readiness probe of container "+c.Name+" failed")
 		c.update(func() { c.status.Ready = false })
 	}
 }
@@ -61,6 +62,7 @@ func (c *container) probeLiveness(ctx context.Context, kill func()) {
 		if failures++; c.answers(ctx, probe) {
 			failures = 0
 		} else if failures >= probe.FailureThreshold {
+			c.warn("Unhealthy", "Liveness probe of container "+c.Name+" failed, so it is restarted")
 			kill()
 		}
 	}

@@ -26,7 +26,7 @@ const (
 	followInterval        = 200 * time.Millisecond
 )
 
-// serve answers the API server's requests for logs and port-forwards.
+// serve answers the API server's requests for logs, port-forwards and kubectl exec.
 func (n *Node) serve(ctx context.Context) (port int, err error) {
 	if port, err = n.Ports.Take(); err != nil {
 		return 0, err
@@ -46,6 +46,7 @@ func (n *Node) serve(ctx context.Context) (port int, err error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/containerLogs/{namespace}/{pod}/{container}", n.forPod((*pod).serveLogs))
 	mux.HandleFunc("/portForward/{namespace}/{pod}", n.forPod((*pod).servePortForward))
+	mux.HandleFunc("/exec/{namespace}/{pod}/{container}", n.forPod((*pod).serveExec))
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: streamCreationTimeout, ErrorLog: log.New(io.Discard, "", 0)}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	go func() { _ = server.Serve(listener) }()

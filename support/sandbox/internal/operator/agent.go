@@ -49,7 +49,7 @@ func (o *operator) planAgent(ctx context.Context, resource api.Resource) (plan, 
 
 	p := plan{hidden: !ptr.Deref(spec.AgentNetwork.Expose, true), linked: map[string]string{"modelapi": model.Name}}
 	err := o.bindStore(ctx, agent, &env, &p)
-	p.pod.Containers = []corev1.Container{overridden(server("agent", AgentImage, 8000, "/ready", "/health", env), spec.Container)}
+	p.pod.Containers = []corev1.Container{overridden(server("agent", AgentImage+o.Tag, 8000, "/ready", "/health", env), spec.Container)}
 	return p, err
 }
 

@@ -33,7 +33,7 @@ func (o *operator) planMemoryStore(ctx context.Context, owner api.Resource) (pla
 	}
 	env := storeEnvironment(spec, model.Status.Endpoint)
 	env.setTelemetry(owner, name, spec.Telemetry)
-	container := overridden(server("memory", MemoryImage, 8080, "/readyz", "/healthz", env), spec.Container)
+	container := overridden(server("memory", MemoryImage+o.Tag, 8080, "/readyz", "/healthz", env), spec.Container)
 
 	if spec.Storage.Type == "external" {
 		p := plan{pod: corev1.PodSpec{Containers: []corev1.Container{container}}, replicas: ptr.Deref(spec.Replicas, 2)}

@@ -55,6 +55,8 @@ const settleDelay = 150 * time.Millisecond
 type Options struct {
 	Gateway types.NamespacedName
 	Log     io.Writer
+	// Tag, as ":name", ends the images of agents and MemoryStores. It may be "".
+	Tag string
 	// Hooks may be nil.
 	Hooks Hooks
 }

@@ -1,0 +1,66 @@
+package releases
+
+import (
+	"fmt"
+	"html"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+)
+
+// Table is Markdown: each release's counts, then the releases that have each feature and each fault.
+func Table(all []Release) string {
+	var out strings.Builder
+	out.WriteString("| Release | Verdict | Passed | Known failure | Unsupported | Red |\n|---|---|--:|--:|--:|--:|\n")
+	features, faults := map[string]map[string]bool{}, map[string]map[string]bool{}
+	mark := func(rows map[string]map[string]bool, row, version string, has bool) {
+		if rows[row] == nil {
+			rows[row] = map[string]bool{}
+		}
+		rows[row][version] = rows[row][version] || has
+	}
+	for _, release := range all {
+		counts := map[report.Verdict]int{}
+		for _, spec := range release.Specs {
+			counts[spec.Verdict]++
+			for _, need := range spec.Needs {
+				mark(features, need, release.Version, spec.Verdict == report.Passed || spec.Verdict == report.KnownFailure)
+			}
+			if spec.Verdict == report.KnownFailure {
+				mark(faults, spec.Reason, release.Version, true)
+			} else if spec.Verdict == report.Failed {
+				mark(faults, "RED: "+spec.Text, release.Version, true)
+			}
+		}
+		fmt.Fprintf(&out, "| %s | %s | %d | %d | %d | %d |\n", release.Version, release.Verdict,
+			counts[report.Passed], counts[report.KnownFailure], counts[report.Unsupported], counts[report.Failed]+counts[report.Blocked])
+	}
+	for i, rows := range []map[string]map[string]bool{features, faults} {
+		fmt.Fprintf(&out, "\n| %s | Seen in |\n|---|---|\n", []string{"Feature", "Fault"}[i])
+		for _, row := range slices.Sorted(maps.Keys(rows)) {
+			fmt.Fprintf(&out, "| %s | %s |\n", strings.NewReplacer("|", `\|`, "&#39;", "'", "\n", " ").Replace(html.EscapeString(row)), spans(all, rows[row]))
+		}
+	}
+	return out.String()
+}
+
+// spans joins neighbouring releases, as in "0.3.0, 0.4.5 to 0.6.0".
+func spans(all []Release, has map[string]bool) string {
+	var parts []string
+	for i, release := range all {
+		switch {
+		case !has[release.Version]:
+		case i > 0 && has[all[i-1].Version]:
+			first, _, _ := strings.Cut(parts[len(parts)-1], " ")
+			parts[len(parts)-1] = first + " to " + release.Version
+		default:
+			parts = append(parts, release.Version)
+		}
+	}
+	if parts == nil {
+		return "none"
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,110 @@
+package upgrade
+
+import (
+	"context"
+	"net/http"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
+	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
+	"github.com/kaos-acceptance/kaos-acceptance/support/script"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+var multiply = script.Call("multiply", script.Args{"a": 37, "b": 41})
+
+// product is in no script; only the tool can give it.
+const product = "1517"
+
+// route waits for an object of the built-in set, and gives its client.
+func (c *check) route(ctx context.Context, role string) gateway.Route {
+	GinkgoHelper()
+	o := c.state.Groups[0].find(role)
+	settle(ctx, c.sites[0], o)
+	return suite.Session().Gateway.Route(c.sites[0].namespace.Existing(o.Kind, o.Name).Path())
+}
+
+func (c *check) agent(ctx context.Context, role string) gateway.Agent {
+	GinkgoHelper()
+	return gateway.Agent{Route: c.route(ctx, role), Name: c.state.Name(role)}
+}
+
+func (c *check) script(ctx context.Context, prompt string, replies ...script.Reply) recorder.Conversation {
+	GinkgoHelper()
+	c.route(ctx, "model")
+	c.route(ctx, "tools")
+	model, err := recorder.Start(ctx, c.route(ctx, "recorder"), prompt, replies...)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(func(ctx SpecContext) { _ = model.End(ctx) }, NodeTimeout(timeouts.Call)) // a recorder that restarted has forgotten it
+	return model
+}
+
+// ifDeployed adds a spec about an object that not every release can have.
+func (c *check) ifDeployed(role, text string, labels Labels, body func(SpecContext)) {
+	if !c.After {
+		It(text, labels, suite.Needs(optional[role]...), body)
+	} else if c.state.Name(role) != "" {
+		It(text, labels, body)
+	}
+}
+
+func (c *check) behaviourSpecs() {
+	It("an agent gives its model its instructions and a tool's result", func(ctx SpecContext) {
+		prompt := suite.Unique("Multiply")
+		model := c.script(ctx, prompt, multiply, script.Say("Done."))
+		Expect(c.agent(ctx, "worker").Chat(ctx, prompt)).To(HaveText("Done."))
+		Expect(model.ToolResults(ctx)).To(HaveExactElements(product))
+		Expect(model.Requests(ctx)).To(HaveEach(WithTransform(func(r recorder.Request) []string { return r.Said("system") }, ContainElement("You multiply."))))
+	})
+
+	DescribeTable("a task is delegated",
+		func(ctx SpecContext, from, to string) {
+			prompt, task, answer := suite.Unique("Ask"), suite.Unique("Multiply"), suite.Unique("Multiplied")
+			lead, worker := c.agent(ctx, from), c.agent(ctx, to)
+			asked := c.script(ctx, prompt, script.Call(worker.DelegationTool(), script.Args{"task": task}), script.Say("Done."))
+			working := c.script(ctx, task, multiply, script.Say(answer))
+			Expect(lead.Chat(ctx, prompt)).To(HaveText("Done."))
+			Expect(working.ToolResults(ctx)).To(HaveExactElements(product))
+			Expect(asked.ToolResults(ctx)).To(HaveExactElements(answer))
+			c.noteImages(ctx)
+		},
+		Entry("within a team", "lead", "worker"),
+		Entry("by an agent that stays on the old runtime", "old-lead", "worker"),
+		Entry("to an agent that stays on the old runtime", "lead", "old-worker"),
+	)
+
+	c.ifDeployed("watcher", "an autonomous agent goes on working", nil, func(ctx SpecContext) {
+		c.route(ctx, "watcher")
+		model := c.script(ctx, "Keep watch.", multiply, script.Say("Seen.").Held())
+		Eventually(ctx, model.ToolResults).WithTimeout(timeouts.Ready).Should(ContainElement(product))
+	})
+
+	c.ifDeployed("store", "a MemoryStore recalls its fact and its turns", Label("memory-store"), func(ctx SpecContext) {
+		c.route(ctx, "recorder")
+		c.route(ctx, "model")
+		store, owner := gateway.Store{Route: c.route(ctx, "store")}, gateway.Owner{Principal: "owner", Agent: "keeper", Session: "first"}
+		if !c.After {
+			c.state.Fact = suite.Unique("Likes tea")
+			Expect(store.Write(ctx, gateway.Turns(owner, c.state.Fact, "one", "two"))).To(Answer(http.StatusAccepted))
+			Eventually(ctx, store.Facts).WithArguments(owner.At("user")).ShouldNot(BeEmpty())
+		}
+		Expect(store.Post(ctx, "/v1/recall", gateway.Params{"scope": owner.At("user"), "query": c.state.Fact})).To(AnswerWith(http.StatusOK,
+			`{degraded: false, long_term: {facts: [{memory: %s}]}, short_term: {window: [[user, one], [user, two]]}}`, c.state.Fact))
+	})
+}
+
+// noteImages says so if the upgrade left agents on the image that they had.
+func (c *check) noteImages(ctx context.Context) {
+	images := map[string]bool{}
+	for _, role := range []string{"worker", "old-worker"} {
+		container, _ := c.sites[0].namespace.Existing("Agent", c.state.Name(role)).Container(ctx) // both have just answered
+		images[container.Image] = true
+	}
+	if spec := &suite.Session().Spec; c.After && len(images) == 1 && !c.sameImage {
+		c.sameImage, spec.Notes = true, append(spec.Notes, "UNCHECKED: delegation between two runtimes, since the agents' image is the one from before the upgrade")
+	}
+}

@@ -1,0 +1,102 @@
+package upgrade
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/onsi/ginkgo/v2/types"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
+	"github.com/kaos-acceptance/kaos-acceptance/manifests"
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+)
+
+// finished are the states of a spec that came to its own end.
+const finished = types.SpecStatePassed | types.SpecStateSkipped | types.SpecStateFailed | types.SpecStatePanicked | types.SpecStateTimedout
+
+// optional gives the capabilities that some objects of the built-in set need.
+var optional = map[string][]capability.Name{
+	"store":   {capability.MemoryStore, capability.LaterKinds},
+	"watcher": {capability.AutonomousConfig, capability.A2A},
+}
+
+func (c *check) deploy(ctx context.Context) error {
+	if err := c.deploySet(ctx); err != nil {
+		return err
+	}
+	for i, s := range c.scenarios {
+		at, err := c.open(ctx, func(namespace *cluster.Namespace) (*cluster.Bundle, error) {
+			return s.Bundle(namespace, &suite.Session().Spec.Spec, false)
+		})
+		if err != nil {
+			return err
+		} else if err := scenario.Start(ctx, at.app); err != nil {
+			return fmt.Errorf("%s: %w", s.Position("manifests"), err)
+		}
+		c.record(at, c.relative(c.Scenarios[i]))
+	}
+	return nil
+}
+
+// open gives a bundle a namespace that can outlive the run.
+func (c *check) open(ctx context.Context, load func(*cluster.Namespace) (*cluster.Bundle, error)) (at site, err error) {
+	run := suite.Session()
+	// Process 0 is no process's, so the names are free.
+	if at.namespace, err = run.Namespace.OpenNamespace(ctx, run.Info.Run, fmt.Sprint("0-", len(c.sites)), run.Settings.Namespace); err != nil {
+		return at, err
+	}
+	bundle, err := load(at.namespace)
+	if err == nil {
+		at.app, _ = run.Track(bundle)
+	}
+	c.sites = append(c.sites, at)
+	return at, err
+}
+
+func (c *check) deploySet(ctx context.Context) error {
+	at, err := c.open(ctx, func(namespace *cluster.Namespace) (*cluster.Bundle, error) {
+		return namespace.Load(manifests.MustRead("upgrade.yaml"))
+	})
+	if err != nil {
+		return err
+	}
+	app, first := at.app, []string{"key", "recorder", "model", "tools", "worker"}
+	if err := errors.Join(deploy.RunPython(app.Bundle, "recorder", recorder.Source), app.Start(ctx, first...)); err != nil {
+		return err
+	} else if err := app.Await(ctx, first...); err != nil {
+		return err
+	}
+	worker, err := app.Ref("worker").Container(ctx)
+	for _, name := range []string{"old-worker", "old-lead"} {
+		err = errors.Join(err, app.Edit(name, fmt.Sprintf("spec: {podSpec: {containers: [{name: agent, image: %q}]}}", worker.Image)))
+	}
+	if suite.Has(ctx, capability.AutonomousEnabled) {
+		err = errors.Join(err, app.Edit("watcher", "spec: {config: {autonomous: {enabled: true}}}"))
+	}
+	rest := slices.DeleteFunc(app.Names(), func(name string) bool {
+		return slices.Contains(first, name) || slices.ContainsFunc(optional[name], func(need capability.Name) bool { return !suite.Has(ctx, need) })
+	})
+	if err := errors.Join(err, app.Start(ctx, rest...)); err != nil {
+		return err
+	}
+	c.record(at, "")
+	return app.Await(ctx, rest...)
+}
+
+func (c *check) record(at site, scenarioFile string) {
+	group := Group{Scenario: scenarioFile, Namespace: at.namespace.Mark()}
+	for _, key := range at.app.Names() {
+		if o := at.app.Render(key); at.app.Applied(key) {
+			group.Objects = append(group.Objects, Object{
+				Role: key, APIVersion: o.GetAPIVersion(), Kind: o.GetKind(), Name: o.GetName(), Hidden: at.app.Field(key, "spec", "agentNetwork", "expose") == false,
+			})
+		}
+	}
+	c.state.Groups = append(c.state.Groups, group)
+}

@@ -1,0 +1,115 @@
+package upgrade
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+var ofOperator = suite.About(component.Operator)
+
+// settle waits until a workload's pods are all of its newest template, and answer.
+func settle(ctx context.Context, at site, o Object) {
+	GinkgoHelper()
+	ref := at.namespace.Existing(o.Kind, o.Name)
+	Eventually(ctx, func(ctx context.Context) (cluster.Resource, error) {
+		if trouble := ref.Trouble(ctx); cluster.IsHopeless(trouble) {
+			return cluster.Resource{}, StopTrying("it cannot start").Wrap(trouble)
+		}
+		state, err := ref.State(ctx)
+		if strings.Contains(state.Status.Message, "is invalid") {
+			return state, StopTrying(state.GomegaString())
+		}
+		return state, err
+	}).WithTimeout(timeouts.Ready).Should(BeReady())
+	Eventually(ctx, ref.Deployment).WithTimeout(timeouts.Ready).Should(BeRolledOut())
+	Eventually(ctx, ref.PodStates).WithTimeout(timeouts.Ready).Should(HaveEach("ready"), "the pods of %s", ref)
+	if kind := kinds.Named(o.Kind); !o.Hidden {
+		Eventually(ctx, suite.Session().Gateway.Route(ref.Path()).Get).WithArguments(kind.Health).
+			WithTimeout(timeouts.Route).MustPassRepeatedly(3).Should(Answer(kind.Healthy...))
+	}
+}
+
+func (c *check) objectSpecs() {
+	// each gives every workload as it was and as it is.
+	each := func(ctx context.Context, visit func(was, is Object)) {
+		GinkgoHelper()
+		Expect(c.eachWorkload(func(at site, o *Object) error {
+			now, err := o.observe(ctx, at.namespace)
+			visit(*o, now)
+			return err
+		})).To(Succeed())
+	}
+
+	It("every resource is Ready, and its route answers", ofOperator, func(ctx SpecContext) {
+		Expect(c.eachWorkload(func(at site, o *Object) error {
+			settle(ctx, at, *o)
+			return nil
+		})).To(Succeed())
+		if !c.After {
+			return
+		}
+		fates := map[bool][]string{}
+		each(ctx, func(was, is Object) {
+			fates[slices.Equal(was.Pods, is.Pods)] = append(fates[slices.Equal(was.Pods, is.Pods)], was.Kind+" "+was.Name)
+		})
+		for kept, title := range map[bool]string{false: "Pods restarted", true: "Pods that kept running"} {
+			suite.Session().Spec.Notes = append(suite.Session().Spec.Notes, strings.TrimSuffix(fmt.Sprintf("%s (%d): %s", title, len(fates[kept]), strings.Join(fates[kept], ", ")), ": "))
+		}
+	})
+	if !c.After {
+		return
+	}
+
+	It("every resource is the same object", ofOperator, func(ctx SpecContext) {
+		each(ctx, func(was, is Object) { Expect(is.UID).To(Equal(was.UID), "the uid of %s %s", was.Kind, was.Name) })
+	})
+
+	It("every resource keeps every field", ofOperator, func(ctx SpecContext) {
+		var lost []string
+		each(ctx, func(was, is Object) { lost = append(lost, was.lostIn(is)...) })
+		Expect(lost).To(BeEmpty())
+	})
+}
+
+// changeSpecs come last, since they use the objects up. Each takes one that the later ones do not need.
+func (c *check) changeSpecs() {
+	for _, role := range []string{"worker", "store", "tools", "model"} {
+		o := c.state.Groups[0].find(role)
+		if o.Name == "" {
+			continue
+		}
+		It("an old "+o.Kind+" accepts an edit, and then a delete", ofOperator, func(ctx SpecContext) {
+			at, value := c.sites[0], suite.Unique("edited")
+			ref := at.namespace.Existing(o.Kind, o.Name)
+			live, err := ref.Object(ctx)
+			if err == nil && live.GetLabels()[cluster.RunLabel] != c.state.Run {
+				err = errors.New(ref.String() + " is not the one that upgrade before made, so it is left alone")
+			}
+			Expect(err).NotTo(HaveOccurred())
+
+			patch := fmt.Appendf(nil, `{"spec": {"container": {"env": [{"name": "UPGRADE_CHECK", "value": %q}]}}}`, value)
+			Expect(at.namespace.Patch(ctx, live, client.RawPatch(types.MergePatchType, patch))).To(Succeed())
+			Eventually(ctx, ref.Env).Should(HaveKeyWithValue("UPGRADE_CHECK", value), "the Deployment of %s", ref)
+			settle(ctx, at, o)
+
+			Expect(at.namespace.Delete(ctx, live)).To(Succeed())
+			Eventually(ctx, ref.Exists).Should(BeFalse(), "whether %s exists", ref)
+			Eventually(ctx, ref.Children).WithTimeout(timeouts.Ready).Should(BeEmpty(), "the children of %s", ref)
+		})
+	}
+}
