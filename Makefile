@@ -24,7 +24,7 @@ specs = E2E_OWNER_PIDS="$$PPID $$$$" $(if $(needs-ginkgo),go tool ginkgo --procs
 # KAOS's targets mean a cluster: the one in KUBECONFIG, or else the one that kind-create made.
 on-cluster = if [[ -z $${KUBECONFIG:-} && -f .kind/kubeconfig ]]; then export KUBECONFIG=$$PWD/.kind/kubeconfig; fi; export E2E_TARGET=cluster;
 
-.PHONY: help build forget-reports acceptance examples test lint generate defects coverage mutants durations bench dist sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
+.PHONY: help build prefetch forget-reports acceptance examples test lint generate defects coverage mutants durations bench dist sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
 	kind-create kind-load-images kind-e2e-install-kaos kind-e2e-run-tests kind-delete
 
 help: ## List the targets
@@ -38,7 +38,13 @@ build: ## Build bin/kaos-acceptance
 forget-reports:
 	@$(if $(findstring -failed,$(GINKGO_FLAGS)),,rm -f "$${E2E_ARTIFACTS:-artifacts}"/{run.json,junit.xml,report.html})
 
-acceptance: forget-reports build ## Run every spec in parallel; LABEL= and FOCUS= narrow it
+# A first run on the sandbox installs its tools while it compiles.
+prefetch:
+	@[[ -x $(command) || -n $${GATEWAY_URL:-}$${OPERATOR_MANAGED_EXTERNALLY:-}$${HELM_VALUES_FILE:-} || $${E2E_TARGET:-} == cluster ]] || \
+		go run ./hack/prefetch control-plane litellm agent fastmcp
+
+acceptance: forget-reports ## Run every spec in parallel; LABEL= and FOCUS= narrow it
+	@$(MAKE) --no-print-directory --jobs=2 build prefetch
 	@$(call specs,$(PROCS))
 
 examples: forget-reports build ## Run the scenarios in examples/

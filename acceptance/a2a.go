@@ -68,7 +68,7 @@ var _ = Describe("An Agent's A2A endpoint", Ordered, ContinueOnFailure, Label("c
 		))
 	})
 
-	DescribeTable("lists its tasks, newest first, through",
+	DescribeTable("lists its tasks, newest first, through", listsTasks,
 		func(ctx SpecContext, method string) {
 			suite.Script(ctx, prompt, script.Say("One."), script.Say("Two."))
 			before := must(agent.ListTasks(ctx))

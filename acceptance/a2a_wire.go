@@ -35,7 +35,7 @@ var _ = Describe("On the wire, A2A", Ordered, ContinueOnFailure, Label("core", "
 				artifacts: [], metadata: {}, events: [], autonomous: false, output: ""}}`, prompt))
 	})
 
-	It("shows a task as working while its model thinks", func(ctx SpecContext) {
+	It("shows a task as working while its model thinks", listsTasks, func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Say("Thought.").Held())
 		reply := inBackground(func() (gateway.Task, error) { return agent.SendMessage(ctx, gateway.Message(prompt)) })
 		Eventually(ctx, model.Count).Should(Equal(1))
@@ -110,7 +110,7 @@ var _ = Describe("On the wire, A2A", Ordered, ContinueOnFailure, Label("core", "
 		Expect(agent.SendMessage(ctx, gateway.Params{"message": script.Args{"text": prompt, "contextId": prompt}})).To(HaveField("SessionID", HavePrefix("session_")))
 	})
 
-	It("lists first the task that changed last, whatever the filter", func(ctx SpecContext) {
+	It("lists first the task that changed last, whatever the filter", listsTasks, func(ctx SpecContext) {
 		quick := suite.Unique("Quick")
 		model := suite.Script(ctx, prompt, script.Say("Slow.").Held())
 		suite.Script(ctx, quick, script.Say("Quick."))

@@ -168,7 +168,7 @@ var _ = Describe("An Agent with no memory, no task store and no settings", Order
 		Expect(agent.Card(ctx)).To(And(HaveField("Description", "AI Agent"), HaveField("Capabilities", gateway.CardCapabilities{Streaming: true})))
 	})
 
-	DescribeTable("answers a task at once, runs nothing and forgets it, in the mode", suite.Needs(capability.A2A),
+	DescribeTable("answers a task at once, runs nothing and forgets it, in the mode", suite.Needs(capability.A2A), listsTasks,
 		func(ctx SpecContext, mode string) {
 			prompt := suite.Unique("Task")
 			model := suite.Script(ctx, prompt, script.Say("Not asked."))

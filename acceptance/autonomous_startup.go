@@ -14,7 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Needs(capability.AutonomousConfig), func() {
+var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Needs(capability.AutonomousConfig, capability.A2A), func() {
 	var goal string
 
 	BeforeEach(func() { goal = suite.Unique("Watch") })
@@ -33,7 +33,7 @@ var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Nee
 	}
 	park := script.Say("Never sent.").Held()
 
-	It("runs at its interval, in one task that keeps working", func(ctx SpecContext) {
+	It("runs at its interval, in one task that keeps working", listsTasks, func(ctx SpecContext) {
 		agent, model := start(ctx, "intervalSeconds: 1", script.Say("First look."), script.Say("Second look."), park)
 
 		Eventually(ctx, model.Count).Should(Equal(3))

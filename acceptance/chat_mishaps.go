@@ -68,7 +68,7 @@ var _ = Describe("When its caller hangs up, an Agent", Label("core", "chat"), fu
 		Expect(suite.SharedTools(ctx).Call(ctx, "release", script.Args{"key": key})).To(Equal(gateway.Result{Text: "released"}))
 	}
 
-	It("completes the task, once", suite.Needs(capability.A2A), func(ctx SpecContext) {
+	It("completes the task, once", suite.Needs(capability.A2A), listsTasks, func(ctx SpecContext) {
 		hangUp(ctx, func(ctx context.Context) (any, error) {
 			return agent.SendMessage(ctx, gateway.Message(key).With("contextId", key))
 		})

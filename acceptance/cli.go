@@ -43,7 +43,7 @@ var _ = Describe("The kaos CLI", Label("multi-agent", "cli"), suite.Needs(capabi
 		Entry("progress and an answer", "Counted."), Entry("an answer that is JSON", `{"count": 1}`),
 	)
 
-	It("sends a task", suite.Needs(capability.A2A), func(ctx SpecContext) {
+	It("sends a task", suite.Needs(capability.A2A), listsTasks, func(ctx SpecContext) {
 		agent := suite.SharedAgent(ctx)
 		suite.Script(ctx, prompt, script.Say("Done."))
 		sent := suite.Kaos(ctx, "agent", "a2a", "send", agent.Name, "--port", "$FREE_PORT", "--message", prompt)

@@ -40,13 +40,13 @@ var _ = Describe("A coordinator's delegation", Ordered, ContinueOnFailure, Label
 		Expect(reply).To(HaveText("The worker is done."))
 	})
 
-	It("arrives as one completed A2A task that is marked as delegated", func(ctx SpecContext) {
+	It("arrives as one completed A2A task that is marked as delegated", listsTasks, func(ctx SpecContext) {
 		Expect(must(busy.ListTasks(ctx)).Tasks).To(HaveExactElements(And(
 			BeInState("completed"), HaveField("Metadata", HaveKeyWithValue("delegation", true)),
 		)))
 	})
 
-	It("leaves a worker that was not asked untouched", func(ctx SpecContext) {
+	It("leaves a worker that was not asked untouched", listsTasks, func(ctx SpecContext) {
 		Consistently(ctx, idle.Sessions).Should(BeEmpty())
 		Expect(idle.ListTasks(ctx)).To(HaveField("Count", 0))
 	})

@@ -35,6 +35,9 @@ var (
 	ofCodeMode     = suite.About(component.CodeMode)
 )
 
+// listsTasks marks the specs that call ListTasks.
+var listsTasks = suite.Needs(capability.ListTasks)
+
 // needsStores marks the specs that apply a MemoryStore.
 var needsStores = suite.Needs(capability.MemoryStore, capability.LaterKinds)
 

@@ -66,7 +66,7 @@ func TestAnUnsteadyTargetGivesTheCleanRunsVerdicts(t *testing.T) {
 	clean := u.result()
 	u = u.behindProxies(every(oneIn, func(*http.Request) bool { return true }), every(oneIn, func(r *http.Request) bool { return r.Method != http.MethodPost }))
 	for range runs {
-		u.Expect(u.suite(filter).succeeds()).To(MatchRegexp(`Retries: \d+`))
+		u.Expect(u.suite(filter, "--randomize-all").succeeds()).To(MatchRegexp(`Retries: \d+`))
 		u.Expect(u.result().Counts()).To(Equal(clean.Counts()))
 		t.Log(u.result().Counts(), "with", u.result().Retries, "retries")
 	}

@@ -1,4 +1,4 @@
-name: Acceptance on KIND
+name: Acceptance on KIND or the sandbox
 on:
   workflow_call:
     inputs:
@@ -54,11 +54,72 @@ on:
         description: Also run the specs that pull Ollama, whose image needs more disk than a standard runner has
         type: boolean
         default: false
+      kind:
+        description: Run the specs on KIND
+        type: boolean
+        default: true
+      sandbox:
+        description: Run them on the sandbox, with the caller's chart, operator and runtime
+        type: boolean
+        default: false
+      operator-file:
+        description: For the sandbox, the operator's binary or image archive in images-artifact. Without it, operator-image is pulled.
+        type: string
+        default: ""
+      agent-folder:
+        description: For the sandbox, the agent runtime's folder in the calling repository
+        type: string
+        default: ""
+      python-string-folder:
+        description: For the sandbox, the python-string runner's folder in the calling repository
+        type: string
+        default: ""
 permissions:
   contents: read
 
 jobs:
+  sandbox:
+    if: inputs.sandbox
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    env:
+      E2E_TARGET: sandbox
+      E2E_KAOS: ${{ inputs.kaos-version }}
+      E2E_OPERATOR: ${{ inputs.operator-file && format('{0}/images/{1}', github.workspace, inputs.operator-file) || inputs.operator-image }}
+      E2E_AGENT_PACKAGE: ${{ inputs.agent-folder && format('{0}/caller/{1}', github.workspace, inputs.agent-folder) }}
+      E2E_PYTHON_STRING: ${{ inputs.python-string-folder && format('{0}/caller/{1}', github.workspace, inputs.python-string-folder) }}
+      E2E_CHART: ${{ inputs.chart && format('{0}/caller/{1}', github.workspace, inputs.chart) }}
+      HELM_VALUES_FILE: ${{ inputs.values-file && format('{0}/caller/{1}', github.workspace, inputs.values-file) }}
+      E2E_KNOWN_FAILURES: ${{ inputs.known-failures && format('{0}/caller/{1}', github.workspace, inputs.known-failures) }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          path: caller
+      - uses: actions/checkout@v4
+        with:
+          repository: ${{ inputs.suite-repository }}
+          ref: ${{ inputs.suite-ref }}
+          path: suite
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: suite/go.mod
+          cache-dependency-path: suite/go.sum
+      - if: inputs.operator-file != ''
+        uses: actions/download-artifact@v4
+        with:
+          name: ${{ inputs.images-artifact }}
+          path: images
+      - if: inputs.operator-file != ''
+        run: chmod +x "$E2E_OPERATOR" # an artifact loses its mode
+      - run: make -C suite acceptance
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: kaos-acceptance-sandbox
+          path: suite/artifacts
+
   shard:
+    if: inputs.kind
     runs-on: ubuntu-latest
     timeout-minutes: 45
     strategy:

@@ -30,6 +30,7 @@ type results struct {
 	StartOverFloor    float64            `json:"start_over_floor"`
 	FocusOverFloor    float64            `json:"focus_over_floor"`
 	SmokeOverFloor    float64            `json:"smoke_over_floor"`
+	EditOverFloor     float64            `json:"edit_over_floor"`
 	ScenarioOverFloor float64            `json:"scenario_over_floor"`
 	ScenarioScale     float64            `json:"scenario_500_over_50"`
 	ShardBalance      float64            `json:"shard_balance"`
@@ -75,7 +76,7 @@ func run(ctx context.Context, procs int, suite runner.Suite) error {
 		Seconds: map[string]float64{}, Shards: map[string]podCost{}, Cores: runtime.NumCPU(), Processes: procs,
 	}}
 	for _, step := range []func(context.Context) error{
-		b.measureShards, b.measureFloor, b.measureSuite, b.measureSandbox, b.measureFloor,
+		b.measureShards, b.measureFloor, b.measureSuite, b.measureSandbox, b.measureEdit, b.measureFloor,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -87,7 +88,7 @@ func run(ctx context.Context, procs int, suite runner.Suite) error {
 	b.SuiteOverFloor, b.StartOverFloor = round(b.Seconds["suite"]/floor), round(b.Seconds["start"]/floor)
 	b.FocusOverFloor, b.Scale = round(b.Seconds["focus"]/floor), round(b.Seconds["agents_100"]/b.Seconds["agents_10"])
 	b.SmokeOverFloor, b.ScenarioOverFloor = round(b.Seconds["smoke"]/floor), round(b.Seconds["scenario_50"]/floor)
-	b.ScenarioScale = round(b.Seconds["scenario_500"] / b.Seconds["scenario_50"])
+	b.ScenarioScale, b.EditOverFloor = round(b.Seconds["scenario_500"]/b.Seconds["scenario_50"]), round(b.Seconds["edit"]/floor)
 	shards := []float64{b.Seconds["shard_1"], b.Seconds["shard_2"], b.Seconds["shard_3"]}
 	b.ShardBalance = round(slices.Max(shards) / slices.Min(shards))
 	text, err := json.MarshalIndent(b.results, "", " ")

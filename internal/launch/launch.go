@@ -13,6 +13,8 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 	"testing"
 	"time"
@@ -39,6 +41,9 @@ func PlayRole(runSuite func() bool) {
 		go endWithCommand(filepath.Dir(os.Args[len(os.Args)-1]))
 		command.Program{Name: "ginkgo", DefaultCommand: run.BuildRunCommand()}.RunAndExit(os.Args)
 	case suiteRole:
+		// A suite's process mostly waits. Idle threads and frequent collections would take time from the target.
+		runtime.GOMAXPROCS(max(1, runtime.NumCPU()/2))
+		debug.SetGCPercent(300)
 		testing.Init() // Ginkgo passes go test's flags
 		if flag.Parse(); runSuite() {
 			os.Exit(0)

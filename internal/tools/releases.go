@@ -20,7 +20,7 @@ const Runtime = "pydantic-ai-server"
 
 const (
 	// asOfMarker holds the date that a release's dependencies were resolved by, and is empty for today's.
-	asOfMarker   = ".as-of"
+	asOfMarker   = ".starts-as-of"
 	indexTimeout = 2 * time.Minute
 )
 
@@ -66,32 +66,46 @@ func (c *Cache) Releases(ctx context.Context) (versions []string, err error) {
 	}
 }
 
-// runtimeRelease installs a release with today's dependencies or, if it does not import with those, with its own day's.
+// runtimeRelease installs a release with today's dependencies or, if it does not start with those, with its own day's.
 func (c *Cache) runtimeRelease(ctx context.Context, name, version string) (Prefix, error) {
 	requirement := []string{Runtime + "==" + version}
-	today, err := c.virtualenv(ctx, name, "", requirement)
-	if err == nil && today.markImporting(ctx, "") {
+	// A release asks for any version of KAOS's other packages, and works only with its own.
+	siblings, err := c.ensure(ctx, "siblings", version, func(_ context.Context, dir Prefix) error {
+		return errors.Join(os.Mkdir(string(dir), 0o755), os.WriteFile(string(dir)+"/limits.txt", fmt.Appendf(nil, "kaos-memory<=%s\nkaos-identity<=%[1]s\n", version), 0o644))
+	})
+	if err != nil {
+		return "", err
+	}
+	limits := "--constraints=" + filepath.Base(string(siblings)) + "/limits.txt" // uv splits this value at spaces
+	today, err := c.virtualenv(ctx, name, "", requirement, limits)
+	if err == nil && today.markStarting(ctx, "") {
 		return today, nil
 	}
 	_, published, dateErr := c.newest(ctx, "=="+version)
 	if published.IsZero() {
-		return today, errors.Join(err, dateErr) // the sandbox's start names what does not import
+		return today, errors.Join(err, dateErr) // the sandbox's start names the cause
 	}
 	day := published.Add(24 * time.Hour) // its sibling packages may follow it by some minutes
-	dated, err := c.virtualenv(ctx, name, "", requirement, "--exclude-newer", day.Format(time.RFC3339))
+	// Named first, pydantic-ai gets that day's newest. Otherwise the resolver may go back a year to please OpenTelemetry.
+	dated, err := c.virtualenv(ctx, name, "", append([]string{"pydantic-ai"}, requirement...), limits, "--exclude-newer", day.Format(time.RFC3339))
 	if err == nil {
-		dated.markImporting(ctx, published.Format(time.DateOnly))
+		dated.markStarting(ctx, published.Format(time.DateOnly))
 	}
 	return dated, err
 }
 
-// markImporting reports whether the runtime imports, and remembers it if so.
-func (p Prefix) markImporting(ctx context.Context, asOf string) bool {
+// markStarting reports whether the runtime can build an agent that has a tool server, and remembers it if so.
+func (p Prefix) markStarting(ctx context.Context, asOf string) bool {
 	marker := filepath.Join(string(p), asOfMarker)
 	if _, err := os.Stat(marker); err == nil {
 		return true
 	}
-	_, err := supervisor.Output(ctx, exec.Command(p.Bin("python"), "-I", "-c", "import pais.server"))
+	const nowhere = "http://127.0.0.1:1" // building it calls nothing
+	cmd := exec.Command(p.Bin("python"), "-I", "-c", "import pais.server; pais.server.get_app()")
+	cmd.Dir, cmd.Env = string(p), []string{"AGENT_NAME=probe", "MODEL_NAME=any", "MODEL_API_URL=" + nowhere, "MCP_SERVERS=tools", "MCP_SERVER_tools_URL=" + nowhere}
+	ctx, cancel := context.WithTimeout(ctx, indexTimeout)
+	defer cancel()
+	_, err := supervisor.Output(ctx, cmd)
 	return err == nil && os.WriteFile(marker, []byte(asOf), 0o644) == nil
 }
 

@@ -92,6 +92,6 @@ func TestVersionsComeFromWhatIsInstalled(t *testing.T) {
 func TestEveryRequirementIsPinned(t *testing.T) {
 	lists, _ := pins.ReadDir("pins")
 	for _, list := range lists {
-		NewWithT(t).Expect(pinned(list.Name())).To(HaveEach(MatchRegexp(`^[\w.-]+==?\d[^/]*$`)), list.Name())
+		NewWithT(t).Expect(pinned(list.Name())).To(HaveEach(MatchRegexp(`^[\w.-]+(==?\d[^/]*|@\d\S+ sha512-\S+)$`)), list.Name())
 	}
 }

@@ -32,6 +32,7 @@ const (
 	RemoteMemory Name = "remote-memory"
 	ToolsRoute   Name = "tools-route"
 	SystemPrompt Name = "system-prompt"
+	ListTasks    Name = "list-tasks"
 	MCPRuntimes  Name = "mcp-runtimes"
 	// CustomAgentTools is that a custom agent can be given MCP servers and peers.
 	CustomAgentTools Name = "custom-agent-tools"
@@ -57,7 +58,7 @@ const (
 // All lists every capability.
 var All = []Name{
 	AutonomousConfig, AutonomousEnabled, TaskConfig, A2A, Streaming, RouteTimeouts, Namespaces, RealModel,
-	MemoryStore, AccessGrant, PromptFields, Identity, RemoteMemory, ToolsRoute, SystemPrompt, MCPRuntimes, CustomAgentTools, LaterKinds, CallerToken,
+	MemoryStore, AccessGrant, PromptFields, Identity, RemoteMemory, ToolsRoute, SystemPrompt, ListTasks, MCPRuntimes, CustomAgentTools, LaterKinds, CallerToken,
 }
 
 // Missing gives the reason for each capability that a target lacks.
@@ -83,6 +84,7 @@ var origins = map[Name]origin{
 	RemoteMemory:     {component.Agent, "0.7.0", false},
 	ToolsRoute:       {component.Agent, "0.7.0", false},
 	CustomAgentTools: {component.Agent, "0.7.0", false},
+	ListTasks:        {component.Agent, "0.4.5", false},
 	SystemPrompt:     {component.Agent, "0.6.0", false},
 }
 

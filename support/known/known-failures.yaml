@@ -206,6 +206,21 @@ failures:
     failure: 'KeyError: ''otelTraceID'''
     mayPass: true
 
+  - &taskLeavesTrace
+    spec: With telemetry, a team traces a canceled task with its budgets, and counts the request
+    component: agent
+    versions: ">=0.4.0 <=0.4.4"
+    reason: An A2A task continues its caller's trace only with a newer FastAPI, which does that by itself.
+    failure: 'len:0, cap:0>: \[\] to contain element matching .*"task\.state"'
+  - <<: *taskLeavesTrace
+    spec: With telemetry, a team traces, counts and times a task that is completed
+  - <<: *taskLeavesTrace
+    spec: With telemetry, a team traces, counts and times a task that is failed
+  - <<: *taskLeavesTrace
+    spec: With telemetry, a team traces, counts and times a task that is autonomous and completed
+  - <<: *taskLeavesTrace
+    spec: With telemetry, a team traces, counts and times a task that is autonomous and failed
+
   - spec: An Agent's identity with a token and a principal of its own keeps the token out of its log
     component: agent
     versions: ">=0.7.0 <=0.8.4"

@@ -34,7 +34,7 @@ var gatewayManifest string
 func (s *Sandbox) gatewayImage(found *installed) images.Image {
 	return images.Image{
 		Match: "traefik", Command: []string{found.controlPlane.Bin("traefik")},
-		Env: map[string]string{"KUBECONFIG": "$(KUBECONFIG)", "HTTP_PROXY": s.network.SOCKS(), "http_proxy": s.network.SOCKS()},
+		Env: map[string]string{"GOGC": "300", "GOMAXPROCS": halfOfTheCores, "KUBECONFIG": "$(KUBECONFIG)", "HTTP_PROXY": s.network.SOCKS(), "http_proxy": s.network.SOCKS()},
 	}
 }
 

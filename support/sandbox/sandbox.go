@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -113,11 +114,14 @@ func (s *Sandbox) fail(part, detail string) {
 }
 
 // A rare collection saves CPU time. These soft limits keep the heaps from growing with it.
-var memoryLimits = map[string]string{"API server": "450MiB"}
+var memoryLimits = map[string]string{"API server": "600MiB"}
+
+// With every core each, the parts spend their time waking threads that find no core.
+var halfOfTheCores = fmt.Sprint(max(1, runtime.NumCPU()/2))
 
 func (s *Sandbox) launch(name, program string, args ...string) error {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = s.Dir, []string{"HOME=" + s.Dir, "ETCD_UNSUPPORTED_ARCH=arm64", "GOGC=300", "GOMEMLIMIT=" + cmp.Or(memoryLimits[name], "150MiB")}
+	cmd.Dir, cmd.Env = s.Dir, []string{"HOME=" + s.Dir, "ETCD_UNSUPPORTED_ARCH=arm64", "GOGC=300", "GOMAXPROCS=" + halfOfTheCores, "GOMEMLIMIT=" + cmp.Or(memoryLimits[name], "150MiB")}
 	process, err := supervisor.StartLogged(cmd, s.logPath(name))
 	if err != nil {
 		return fmt.Errorf("starting the %s: %w; delete %s to have it installed again", name, err, filepath.Dir(filepath.Dir(program)))

@@ -12,8 +12,6 @@ byId("notes").addEventListener("input", (event) => {
   const saved = storage.save("notes", { version: 1, text: event.target.value, runs: notedRuns });
   byId("notes-status").textContent = saved ? "Saved in this browser." : "This browser will not keep them. Export them before you leave.";
 });
-  byId("notes-status").textContent = saved ? "Saved in this browser." : "This browser will not keep them. Export them before you leave.";
-});
 byId("export").addEventListener("click", () => {
   const subject = notedRuns.map((id) => `run ${id}`).join(" and ") || "an earlier run";
   const text = `# Notes on ${subject}\n\n${byId("notes").value}\n`;

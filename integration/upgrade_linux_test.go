@@ -1,0 +1,58 @@
+package integration
+
+import (
+	"os"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+)
+
+func TestAnUpgradesTwoHalvesKeepCheckAndRemove(t *testing.T) {
+	u := onSharedSandbox(t)
+	u.copyOf("examples/tool", "tool")
+	u.Expect(u.suite("upgrade", "after", "--state=state.json").isBadInput()).To(ContainSubstring("upgrade before wrote"))
+	u.suite("upgrade", "before", "--state=state.json", "tool").succeeds()
+	id := u.result().ID
+	left := "kubectl get namespaces -l kaos-acceptance/run=" + id + " --field-selector status.phase=Active -o name"
+	u.Expect(u.suite("upgrade", "before", "--state=state.json").isBadInput()).To(ContainSubstring("still run"))
+	u.suite("sweep").succeeds()
+	u.Expect(u.shell(left + " | wc -l")).To(Equal("2"))
+
+	u.shell("n=kaos-e2e-" + id + "-0-1; kubectl -n $n delete pod -l mcpserver=shop; " +
+		`kubectl -n $n patch agent shop --type=json -p '[{"op": "remove", "path": "/spec/config/instructions"}]'`)
+	output := u.suite("upgrade", "after", "--state=state.json").fails()
+	u.Expect(output).To(And(MatchRegexp(`Pods restarted \(2\): MCPServer shop, Agent shop`), ContainSubstring("UNCHECKED: delegation between two runtimes")))
+	u.Expect(u.spec("keeps every field").Failure.Observed).To(ContainSubstring("Agent shop has lost spec.config.instructions"))
+	u.Expect(u.spec("Postage is what the tool computes").Verdict).To(Equal(report.Failed))
+	u.Expect(u.result().Counts()).To(Equal("13 passed, 2 failed"))
+	u.Expect(u.shell(left)).To(BeEmpty())
+	u.Expect(u.suite("upgrade", "after", "--state=state.json").isBadInput()).To(ContainSubstring("checked and removed"))
+}
+
+func TestAnUpgradeIsGreenAndEachOfItsDefectsIsCaught(t *testing.T) {
+	if os.Getenv("WHOLE_RUNS") == "" {
+		t.Skip("it takes minutes; set WHOLE_RUNS=1")
+	}
+	u := newUser(t)
+	u.Expect(u.suite("upgrade", "--from=0.4.7", "--to=0.8.4").succeeds()).To(And(
+		MatchRegexp(`Traffic during the upgrade: \d+ failed requests of \d\d+; the longest gap`), Not(ContainSubstring("UNCHECKED")),
+	))
+	for _, defect := range []string{"crd-loses-field", "selector-changed", "volume-lost"} {
+		u.suite("upgrade", "--from=0.4.7", "--to=0.8.4", "--defect="+defect).fails()
+		u.Expect(u.result().Defect).To(HaveField("Verdict", report.Caught), defect)
+	}
+}
+
+func TestKubectlExecAndPodEventsWork(t *testing.T) {
+	u := onSharedSandbox(t)
+	u.write("tools.yaml", `{apiVersion: kaos.tools/v1alpha1, kind: MCPServer, metadata: {name: t}, spec: {runtime: python-string, container: {env: [{name: WHO, value: me}]}}}`)
+	u.shell("kubectl create namespace debug; kubectl -n debug apply -f tools.yaml; kubectl -n debug wait mcpserver/t --for=jsonpath={.status.ready}=true")
+	defer u.shell("kubectl delete namespace debug --wait=false")
+	const exec = "kubectl -n debug exec deploy/mcpserver-t "
+	u.Expect(u.shell("echo typed | " + exec + `-i -- python -c 'import os, uvicorn; print(os.environ["WHO"], input())'`)).To(Equal("me typed"))
+	u.Expect(u.shell(exec + "-- sh -c 'exit 3' 2>/dev/null || echo $?")).To(Equal("3"))
+	u.Expect(u.shell(`script -qec "` + exec + `-it -- tty" /dev/null`)).To(ContainSubstring("/dev/pts/"))
+	u.Expect(u.shell("kubectl -n debug describe pods")).To(ContainSubstring("Started container mcp-server"))
+}
