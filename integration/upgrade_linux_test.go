@@ -17,7 +17,8 @@ func TestAnUpgradesTwoHalvesKeepCheckAndRemove(t *testing.T) {
 	id := u.result().ID
 	left := "kubectl get namespaces -l kaos-acceptance/run=" + id + " --field-selector status.phase=Active -o name"
 	u.Expect(u.suite("upgrade", "before", "--state=state.json").isBadInput()).To(ContainSubstring("still run"))
-	u.suite("sweep").succeeds()
+	u.Expect(u.suite("sweep").succeeds()).To(ContainSubstring("it waits for upgrade after"))
+	u.Expect(u.suite("sweep", "--held", "--dry-run").succeeds()).To(ContainSubstring("would remove  Namespace kaos-e2e-" + id + "-0-0"))
 	u.Expect(u.shell(left + " | wc -l")).To(Equal("2"))
 
 	u.shell("n=kaos-e2e-" + id + "-0-1; kubectl -n $n delete pod -l mcpserver=shop; " +

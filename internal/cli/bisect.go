@@ -45,10 +45,14 @@ func (p published) bisect(ctx context.Context, good, bad string) error {
 	edge, err := releases.Bisect(ctx, between, func(ctx context.Context, version string) (releases.Release, error) {
 		fmt.Printf("%-7s ", version)
 		release, run, err := p.try(ctx, "bisect", version)
-		fmt.Printf("%-11s %s\n", release.Outcome(), run.Counts())
+		if fmt.Printf("%-12s %s\n", release.Outcome(), run.Counts()); release.Verdict == releases.Unusable {
+			fmt.Println(run.Problem)
+		}
 		return release, err
 	})
-	if err != nil {
+	if errors.Is(err, releases.ErrWrongEnd) {
+		return badInput(err)
+	} else if err != nil {
 		return err
 	}
 	change := "fails"

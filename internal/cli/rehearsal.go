@@ -14,13 +14,15 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/overlay"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/runner"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/upgrade"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	"github.com/kaos-acceptance/kaos-acceptance/support/known"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
@@ -47,7 +49,7 @@ func rehearsalCommand() *cobra.Command {
 		Long: "Tries an upgrade on a sandbox, under steady traffic. On a cluster, run upgrade before, upgrade KAOS your own way, and run upgrade after.",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			r, err := planRehearsal(from, to, whole, paths)
-			if err := errors.Join(err, os.RemoveAll(filepath.Join(r.from.Artifacts, "upgrade.json"))); err != nil {
+			if err := errors.Join(err, os.RemoveAll(filepath.Join(r.from.Artifacts, "traffic.json"))); err != nil {
 				return refuse(r.from.Artifacts, err)
 			}
 			return r.run(cmd.Context())
@@ -84,14 +86,16 @@ func (f side) settings(flag string, whole bool) (settings.Settings, error) {
 
 func planRehearsal(from, to side, whole bool, paths []string) (r rehearsal, err error) {
 	s, err := measuringSettings()
-	if s.AgentPackage+s.KAOS != "" {
-		err = errors.Join(err, errors.New("--from and --to choose the runtimes, and --published whole releases; unset E2E_AGENT_PACKAGE and E2E_KAOS"))
+	if s.AgentPackage+s.KAOS+s.Versions[component.Agent] != "" {
+		err = errors.Join(err, errors.New("--from and --to choose the runtimes, and --published whole releases; unset E2E_AGENT_PACKAGE, E2E_KAOS and E2E_VERSIONS"))
 	}
-	var problems [4]error
+	var problems [6]error
 	r.from, problems[0] = from.settings("--from", whole)
 	r.to, problems[1] = to.settings("--to", whole)
 	r.scenarios, problems[2] = findScenarios(paths)
-	_, problems[3] = scenario.LoadAll(r.scenarios)
+	_, problems[3] = upgrade.LoadScenarios(r.scenarios)
+	_, problems[4] = known.Load(s.KnownFailures)
+	_, problems[5] = overlay.Load(s.Overlay)
 	if r.from.Artifacts = s.Artifacts; r.from.NamesChart() != r.to.NamesChart() && errors.Join(problems[:2]...) == nil {
 		err = errors.Join(err, errors.New("only one side has a chart or an operator, and the stand-in cannot take turns with a real one; give both"))
 	}
@@ -161,26 +165,29 @@ func (r rehearsal) rehearse(ctx context.Context) (run report.Run, err error) {
 	if err := errors.Join(run.Write(filepath.Join(r.from.Artifacts, "before")), report.Begin(r.from.Artifacts)); err != nil {
 		return run, err
 	}
-	traffic, err := r.swap(ctx, running, statePath)
+	traffic, tookOver, err := r.swap(ctx, running, statePath)
 	if err != nil {
 		return run, err
 	} else if run, err = half(r.from.Artifacts, "after"); err != nil {
 		return run, err
 	}
+	if !tookOver && run.Green() {
+		run.Problem = "the agents did not move to the new runtime, so it was not tested; the new chart and operator must obey defaultImages.agentRuntime"
+	}
 	if run.Notes = append(run.Notes, redact.Text(traffic.String())); r.defect.Name != "" {
 		run.Defect = run.Judge(r.defect.Name, regexp.MustCompile(r.defect.About), 1)
 	}
-	return run, writeJSON(filepath.Join(r.from.Artifacts, "upgrade.json"), traffic)
+	return run, writeJSON(filepath.Join(r.from.Artifacts, "traffic.json"), traffic)
 }
 
 // swap upgrades the sandbox under traffic, which lasts until the new pods have taken over.
-func (r rehearsal) swap(ctx context.Context, running *sandbox.Sandbox, statePath string) (traffic upgrade.Traffic, err error) {
+func (r rehearsal) swap(ctx context.Context, running *sandbox.Sandbox, statePath string) (traffic upgrade.Traffic, tookOver bool, err error) {
 	access := target.Access{Kubeconfig: running.Kubeconfig}
 	state, stateErr := upgrade.ReadState(statePath)
 	way, wayErr := gateway.New(gateway.Config{URL: running.GatewayURL})
 	c, err := access.Connect()
 	if err := errors.Join(stateErr, wayErr, err); err != nil {
-		return traffic, err
+		return traffic, false, err
 	}
 	fmt.Println("Upgrading, under steady traffic")
 	stop := state.SendTraffic(ctx, way)
@@ -190,14 +197,14 @@ func (r rehearsal) swap(ctx context.Context, running *sandbox.Sandbox, statePath
 		err = target.NewRelease(r.to, access, values, os.Stdout).Replace(ctx)
 	}
 	if err != nil {
-		return traffic, fmt.Errorf("the upgrade failed: %w", err)
+		return traffic, false, fmt.Errorf("the upgrade failed: %w", err)
 	}
 	waiting, cancel := context.WithTimeout(ctx, timeouts.Ready)
 	defer cancel()
 	echo := c.Visit(state.Groups[0].Namespace.Name).Existing(cluster.Agent, state.Name("echo"))
-	_ = cluster.Until(waiting, func(ctx context.Context) error { // the second half says what did not roll out
+	err = cluster.Until(waiting, func(ctx context.Context) error { // the second half says what did not roll out
 		if state, _ := echo.State(ctx); strings.Contains(state.Status.Message, "is invalid") {
-			return nil
+			return cluster.Hopeless(errors.New(state.Status.Message))
 		}
 		pods, err := echo.Pods(ctx)
 		if len(pods) != 1 || !strings.HasSuffix(pods[0].Spec.Containers[0].Image, ":"+sandbox.NextTag) {
@@ -205,5 +212,5 @@ func (r rehearsal) swap(ctx context.Context, running *sandbox.Sandbox, statePath
 		}
 		return nil
 	})
-	return traffic, nil
+	return traffic, err == nil, nil
 }

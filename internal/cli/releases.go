@@ -17,7 +17,9 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/releases"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/runner"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
@@ -64,9 +66,12 @@ type published struct {
 
 func openPublished(ctx context.Context, line *commandLine, flagErr error) (p published, err error) {
 	c, err := choose(line, narrowing{}, errors.Join(flagErr, line.noArguments(), errors.Join(vet(line)...)))
-	if c.Settings.Cluster || c.Settings.AgentPackage != "" || line.suite.DryRun {
+	if err == nil {
+		err = sandbox.Options{AgentPackage: tools.Runtime, ImageMap: c.Settings.ImageMap}.Check()
+	}
+	if c.Settings.Cluster || c.Settings.AgentPackage+c.Settings.Versions[component.Agent] != "" || line.suite.DryRun {
 		err = errors.Join(err, errors.New("this command runs specs on sandboxes of its own, and chooses their runtime; "+
-			"leave out --dry-run, and unset E2E_AGENT_PACKAGE, GATEWAY_URL and OPERATOR_MANAGED_EXTERNALLY"))
+			"leave out --dry-run, and unset E2E_AGENT_PACKAGE, E2E_VERSIONS, GATEWAY_URL and OPERATOR_MANAGED_EXTERNALLY"))
 	}
 	if err != nil {
 		return p, badInput(err)
@@ -105,7 +110,7 @@ func (p published) survey(ctx context.Context, versions []string) error {
 				now.Releases = append(now.Releases, release)
 			}
 		}
-		return errors.Join(writeJSON(path+".json", now), report.WriteFile(path+".md", []byte(releases.Table(now.Releases))))
+		return errors.Join(writeJSON(path+".json", now), report.WriteFile(path+".md", []byte(releases.Table(now.Releases, p.versions))))
 	}
 	if err := save(); err != nil {
 		return badInput(err)
@@ -131,8 +136,8 @@ func (p published) survey(ctx context.Context, versions []string) error {
 		}
 	}
 	fmt.Printf("\n%s\n%d green, %d red, %d unusable. Results: %s.json and %[5]s.md, and each run's report under %[5]s\n",
-		releases.Table(now.Releases), counts[releases.Green], counts[releases.Red], counts[releases.Unusable], path)
-	if counts[releases.Red] > 0 || counts[releases.Green] == 0 {
+		releases.Table(now.Releases, p.versions), counts[releases.Green], counts[releases.Red], counts[releases.Unusable], path)
+	if counts[releases.Green] < len(versions) {
 		return errRed
 	}
 	return nil

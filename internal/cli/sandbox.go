@@ -22,10 +22,12 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 const stopTimeout = 30 * time.Second
@@ -86,7 +88,7 @@ func startedWith(s settings.Settings, noOperator bool) map[string]string {
 	given := target.SandboxOptions(s, nil).Fingerprints()
 	for name, source := range map[string]string{"E2E_CHART": s.Chart, "HELM_VALUES_FILE": s.HelmValues} {
 		if source != "" {
-			given[name] = source + " (" + tools.Digest(source) + ")"
+			given[name] = redact.Text(source) + " (" + tools.Digest(source) + ")"
 		}
 	}
 	if noOperator {
@@ -188,6 +190,7 @@ func startSandbox(ctx context.Context, noOperator bool, changes ...func(*sandbox
 }
 
 func startSandboxFor(ctx context.Context, s settings.Settings, noOperator bool, changes ...func(*sandbox.Options)) (*sandbox.Sandbox, error) {
+	timeouts.Set(true, s.TimeoutScale)
 	options := target.SandboxOptions(s, os.Stdout)
 	options.NoOperator = options.NoOperator || noOperator
 	for _, change := range changes {

@@ -12,16 +12,17 @@ import (
 )
 
 func sweepCommand() *cobra.Command {
-	var dryRun bool
+	var dryRun, held bool
 	cmd := &cobra.Command{
 		Use: "sweep", Short: "Remove what finished runs left on a cluster", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return sweep(cmd.Context(), dryRun) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return sweep(cmd.Context(), dryRun, held) },
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list it")
+	cmd.Flags().BoolVar(&held, "held", false, "also remove what upgrade before left running")
 	return cmd
 }
 
-func sweep(ctx context.Context, dryRun bool) error {
+func sweep(ctx context.Context, dryRun, held bool) error {
 	if os.Getenv("E2E_TARGET") == "" {
 		_ = os.Setenv("E2E_TARGET", "cluster") // the only kind that has leftovers
 	}
@@ -44,7 +45,9 @@ func sweep(ctx context.Context, dryRun bool) error {
 	}
 	for _, leftover := range leftovers {
 		switch {
-		case leftover.InProgress:
+		case leftover.Held && !held:
+			fmt.Printf("spared        %s (it waits for upgrade after; --held removes it)\n", leftover)
+		case leftover.InProgress && !leftover.Held:
 			fmt.Printf("spared        %s (run %s is in progress, or was killed in the last two minutes)\n", leftover, leftover.Run)
 		case dryRun:
 			fmt.Printf("would remove  %s\n", leftover)

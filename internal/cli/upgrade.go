@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
 	"path/filepath"
 
 	"github.com/onsi/ginkgo/v2/types"
@@ -56,6 +57,9 @@ func runHalf(ctx context.Context, after bool, state string, paths []string) erro
 	}
 	if err != nil {
 		return refuse(s.Artifacts, err)
+	}
+	if after { // an operator that the upgrade lost is a finding, and not something to install
+		_ = os.Setenv("OPERATOR_MANAGED_EXTERNALLY", "1")
 	}
 	var narrow narrowing
 	narrow.plan.Command = append([]string{"upgrade", map[bool]string{false: "before", true: "after"}[after], "--state", state}, paths...)

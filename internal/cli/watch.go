@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +16,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 )
 
 const watchInterval = 200 * time.Millisecond
@@ -69,14 +69,17 @@ func digests(paths []string) (all string) {
 type watchedSandbox struct {
 	settings settings.Settings
 	running  *sandbox.Sandbox
+	// from is what it was started with.
+	from map[string]string
 }
 
-// refresh starts it, and again after a change that it cannot reload, such as a new dependency.
+// refresh starts it, and again after a change that it cannot reload, such as a new dependency or CRD.
 func (w *watchedSandbox) refresh(ctx context.Context) (err error) {
-	if w.settings.Cluster || w.running != nil && w.running.Failure() == nil && target.CheckSandbox(w.running.Settings, target.SandboxOptions(w.settings, nil).Fingerprints()) == nil {
+	if w.settings.Cluster || w.running != nil && w.running.Failure() == nil && maps.Equal(w.from, startedWith(w.settings, false)) {
 		return nil
 	}
 	w.stop()
+	w.from = startedWith(w.settings, false)
 	if w.running, err = startSandboxFor(ctx, w.settings, false); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package releases
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +72,7 @@ type Outcome string
 const (
 	Passes  Outcome = "passes"
 	Fails   Outcome = "fails"
-	Unknown Outcome = "cannot tell"
+	Unknown Outcome = "does not run"
 )
 
 // Outcome is Fails if any spec failed on its own assertion.
@@ -91,6 +92,9 @@ func (r Release) Outcome() Outcome {
 	return outcome
 }
 
+// ErrWrongEnd marks a good release that is not good, or a bad one that is not bad.
+var ErrWrongEnd = errors.New("choose another")
+
 // Bisect takes versions from a good one to a bad one, in either order of time. It returns
 // the last that passes and the first that fails, with those between that could not tell.
 func Bisect(ctx context.Context, versions []string, try func(context.Context, string) (Release, error)) ([]string, error) {
@@ -100,7 +104,7 @@ func Bisect(ctx context.Context, versions []string, try func(context.Context, st
 			return nil, err
 		} else if got := release.Outcome(); got != want {
 			flag := map[Outcome]string{Passes: "--good", Fails: "--bad"}[want]
-			return nil, fmt.Errorf("%s must name a release on which the spec %s, and on %s it %s; choose another", flag, want, version, strings.ReplaceAll(string(got), string(Unknown), "does not run"))
+			return nil, fmt.Errorf("%s must name a release on which the spec %s, and on %s it %s; %w", flag, want, version, got, ErrWrongEnd)
 		}
 	}
 	for open := slices.Clone(versions); ; {

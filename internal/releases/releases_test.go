@@ -71,6 +71,7 @@ func TestBisectRefusesEndsThatAreNotGoodAndBad(t *testing.T) {
 
 func TestTheTableJoinsNeighbouringReleases(t *testing.T) {
 	fault, fine := report.Spec{Verdict: report.KnownFailure, Reason: "a|b <i>", Labels: []string{"needs-a2a"}}, report.Spec{Verdict: report.Passed}
-	table := Table([]Release{with("1", fault, fine), with("2", fine), with("3", fault, fine), with("4", fault, fine), with("5", fault, fine)})
-	NewWithT(t).Expect(table).To(And(ContainSubstring("| 2 | green | 1 | 0 | 0 | 0 |"), ContainSubstring("| a2a | 1, 3 to 5 |"), ContainSubstring(`| a\|b &lt;i&gt; | 1, 3 to 5 |`)))
+	table := Table([]Release{with("1", fault, fine), with("2", fine), with("3", fault, fine), with("4", fault, fine), with("5", fault, fine), with("7", fault, fine)},
+		[]string{"1", "2", "3", "4", "5", "6", "7"})
+	NewWithT(t).Expect(table).To(And(ContainSubstring("| 2 | green | 1 | 0 | 0 | 0 |"), ContainSubstring("| a2a | 1, 3 to 5, 7 |"), ContainSubstring(`| a\|b &lt;i&gt; | 1, 3 to 5, 7 |`)))
 }

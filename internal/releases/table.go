@@ -11,7 +11,7 @@ import (
 )
 
 // Table is Markdown: each release's counts, then the releases that have each feature and each fault.
-func Table(all []Release) string {
+func Table(all []Release, published []string) string {
 	var out strings.Builder
 	out.WriteString("| Release | Verdict | Passed | Known failure | Unsupported | Red |\n|---|---|--:|--:|--:|--:|\n")
 	features, faults := map[string]map[string]bool{}, map[string]map[string]bool{}
@@ -40,23 +40,23 @@ func Table(all []Release) string {
 	for i, rows := range []map[string]map[string]bool{features, faults} {
 		fmt.Fprintf(&out, "\n| %s | Seen in |\n|---|---|\n", []string{"Feature", "Fault"}[i])
 		for _, row := range slices.Sorted(maps.Keys(rows)) {
-			fmt.Fprintf(&out, "| %s | %s |\n", strings.NewReplacer("|", `\|`, "&#39;", "'", "\n", " ").Replace(html.EscapeString(row)), spans(all, rows[row]))
+			fmt.Fprintf(&out, "| %s | %s |\n", strings.NewReplacer("|", `\|`, "&#39;", "'", "\n", " ").Replace(html.EscapeString(row)), spans(published, rows[row]))
 		}
 	}
 	return out.String()
 }
 
 // spans joins neighbouring releases, as in "0.3.0, 0.4.5 to 0.6.0".
-func spans(all []Release, has map[string]bool) string {
+func spans(published []string, has map[string]bool) string {
 	var parts []string
-	for i, release := range all {
+	for i, version := range published {
 		switch {
-		case !has[release.Version]:
-		case i > 0 && has[all[i-1].Version]:
+		case !has[version]:
+		case i > 0 && has[published[i-1]]:
 			first, _, _ := strings.Cut(parts[len(parts)-1], " ")
-			parts[len(parts)-1] = first + " to " + release.Version
+			parts[len(parts)-1] = first + " to " + version
 		default:
-			parts = append(parts, release.Version)
+			parts = append(parts, version)
 		}
 	}
 	if parts == nil {

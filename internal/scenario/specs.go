@@ -66,14 +66,8 @@ func (s *Scenario) repeat(ctx context.Context, agents cast, c testCase, options 
 	var first *finding
 	var calls []report.Call
 	for range rate.Tries {
-		try, cancel := run.Bound(context.WithoutCancel(ctx)) // each try gets the time of a whole spec
-		stop := context.AfterFunc(ctx, func() {
-			if ctx.Err() == context.Canceled {
-				cancel()
-			}
-		})
+		try, cancel := run.Rebound(ctx)
 		found := s.try(try, agents, c, &run.Spec.Spec)
-		stop()
 		cancel()
 		if found == nil {
 			rate.Passed++

@@ -140,6 +140,20 @@ func (s *Session) Bound(ctx context.Context) (context.Context, context.CancelFun
 	}
 }
 
+// Rebound gives one part of a long spec the time of a whole one. An interrupt still ends it.
+func (s *Session) Rebound(spec context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := s.Bound(context.WithoutCancel(spec))
+	stop := context.AfterFunc(spec, func() {
+		if errors.Is(spec.Err(), context.Canceled) {
+			cancel()
+		}
+	})
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
+
 // Rules are what this run's specs are judged by.
 func (s *Session) Rules() verdict.Rules {
 	return verdict.Rules{Known: s.Known, Components: s.Info.Components, Required: s.Settings.Required}

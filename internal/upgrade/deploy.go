@@ -31,17 +31,24 @@ func (c *check) deploy(ctx context.Context) error {
 		return err
 	}
 	for i, s := range c.scenarios {
-		at, err := c.open(ctx, func(namespace *cluster.Namespace) (*cluster.Bundle, error) {
-			return s.Bundle(namespace, &suite.Session().Spec.Spec, false)
-		})
-		if err != nil {
-			return err
-		} else if err := scenario.Start(ctx, at.app); err != nil {
+		if err := c.deployScenario(ctx, s, c.relative(c.Scenarios[i])); err != nil {
 			return fmt.Errorf("%s: %w", s.Position("manifests"), err)
 		}
-		c.record(at, c.relative(c.Scenarios[i]))
 	}
 	return nil
+}
+
+func (c *check) deployScenario(ctx context.Context, s *scenario.Scenario, file string) error {
+	ctx, cancel := suite.Session().Rebound(ctx)
+	defer cancel()
+	at, err := c.open(ctx, func(namespace *cluster.Namespace) (*cluster.Bundle, error) {
+		return s.Bundle(namespace, &suite.Session().Spec.Spec, false)
+	})
+	if err == nil {
+		err = scenario.Start(ctx, at.app)
+		c.record(at, file)
+	}
+	return err
 }
 
 // open gives a bundle a namespace that can outlive the run.

@@ -39,6 +39,8 @@ type check struct {
 	sites []site
 	// red is true once a spec has failed, and saved once the state has been written.
 	red, saved bool
+	// changing is true once the second half has begun to use the objects up, so that it cannot be repeated.
+	changing bool
 	// sameImage is true once the report says that the runtime did not change.
 	sameImage bool
 }
@@ -46,6 +48,17 @@ type check struct {
 type site struct {
 	namespace *cluster.Namespace
 	app       *deploy.App
+}
+
+// LoadScenarios reads those that are to stay across an upgrade.
+func LoadScenarios(files []string) ([]*scenario.Scenario, error) {
+	scenarios, err := scenario.LoadAll(files)
+	for _, s := range scenarios {
+		if s.Deployed() {
+			err = errors.Join(err, fmt.Errorf("%s: an upgrade's scenario needs manifests; run one without them by test --live", s.Position("manifests")))
+		}
+	}
+	return scenarios, err
 }
 
 // Register replaces the suite's specs by the half's. Its error is bad input.
@@ -61,12 +74,7 @@ func (h *Half) Register() (err error) {
 		}
 	}
 	var loadErr error
-	c.scenarios, loadErr = scenario.LoadAll(c.Scenarios)
-	for _, s := range c.scenarios {
-		if s.Deployed() {
-			err = errors.Join(err, fmt.Errorf("%s: an upgrade's scenario needs manifests; run one without them by test --live", s.Position("manifests")))
-		}
-	}
+	c.scenarios, loadErr = LoadScenarios(c.Scenarios)
 	if err := errors.Join(err, loadErr); err != nil {
 		return err
 	}
@@ -151,7 +159,7 @@ func (c *check) save(ctx context.Context) error {
 func (c *check) cleanUp(ctx ginkgo.SpecContext) (err error) {
 	run := suite.Session()
 	failed := c.red || ginkgo.CurrentSpecReport().Failed()
-	interrupted := c.After && !ginkgo.CurrentSpecReport().State.Is(finished)
+	interrupted := c.After && !c.changing && !ginkgo.CurrentSpecReport().State.Is(finished)
 	if c.saved || c.sites == nil || run.Lost() || interrupted {
 		return nil
 	}
@@ -164,7 +172,7 @@ func (c *check) cleanUp(ctx ginkgo.SpecContext) (err error) {
 			err = errors.Join(err, removeOwn(ctx, site), site.namespace.Close(ctx))
 		}
 	}
-	if c.After && err == nil && (!failed || !run.Settings.Keep) {
+	if c.After && err == nil && (c.changing || !failed || !run.Settings.Keep) {
 		c.state.Ended = true
 		return c.state.write(c.State)
 	}

@@ -94,6 +94,10 @@ func (c *check) changeSpecs() {
 			continue
 		}
 		It("an old "+o.Kind+" accepts an edit, and then a delete", ofOperator, func(ctx SpecContext) {
+			if c.red && suite.Session().Settings.Keep {
+				Skip("it would delete what E2E_KEEP is keeping")
+			}
+			c.changing = true
 			at, value := c.sites[0], suite.Unique("edited")
 			ref := at.namespace.Existing(o.Kind, o.Name)
 			live, err := ref.Object(ctx)

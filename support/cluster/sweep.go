@@ -22,6 +22,8 @@ type Leftover struct {
 	Run string
 	// InProgress is true while any process of its run has a fresh heartbeat.
 	InProgress bool
+	// Held is true while its run waits for the second half of an upgrade.
+	Held bool
 }
 
 func (l Leftover) String() string {
@@ -42,7 +44,7 @@ func (c *Client) Leftovers(ctx context.Context, namespace string) ([]Leftover, e
 		listed = slices.Insert(listed, 0, schema.GroupVersionKind{Version: "v1", Kind: "Namespace"})
 	}
 	var found []Leftover
-	alive, ourNamespaces, anchored := map[string]bool{}, map[string]bool{}, map[[2]string]bool{}
+	held, alive, ourNamespaces, anchored := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[[2]string]bool{}
 	for _, kind := range listed {
 		var list metav1.PartialObjectMetadataList
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
@@ -71,11 +73,12 @@ func (c *Client) Leftovers(ctx context.Context, namespace string) ([]Leftover, e
 			}
 			beat, err := time.Parse(time.RFC3339, object.Annotations[aliveAnnotation])
 			alive[run] = alive[run] || err == nil && time.Since(beat) < heartbeatExpiry
+			held[run] = held[run] || err == nil && time.Until(beat) > time.Hour // less may be a clock that is wrong
 			found = append(found, Leftover{PartialObjectMetadata: object, Run: run})
 		}
 	}
 	for i := range found {
-		found[i].InProgress = alive[found[i].Run]
+		found[i].InProgress, found[i].Held = alive[found[i].Run], held[found[i].Run]
 	}
 	return found, nil
 }

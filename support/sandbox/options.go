@@ -74,7 +74,9 @@ func (o Options) Fingerprints() map[string]string {
 // Check reads the files that the options name, and starts nothing.
 func (o Options) Check() error {
 	mapped, err := loadImageMap(o.ImageMap)
-	for setting, word := range map[[2]string]string{{"E2E_OPERATOR", o.Operator}: "operator", {"E2E_PYTHON_STRING", o.PythonString}: "python-string"} {
+	for setting, word := range map[[2]string]string{
+		{"E2E_OPERATOR", o.Operator}: "operator", {"E2E_PYTHON_STRING", o.PythonString}: "python-string", {"E2E_AGENT_PACKAGE", o.AgentPackage}: "kaos-agent",
+	} {
 		if setting[1] != "" && slices.ContainsFunc(mapped, func(image images.Image) bool {
 			return image.Command != nil && strings.HasSuffix(images.Repository(image.Match), word)
 		}) {
