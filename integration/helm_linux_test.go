@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheOperatorIsInstalledOnlyWhereThereIsNone(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	u.Expect(os.CopyFS(u.path("chart"), os.DirFS("testdata/chart"))).To(Succeed())
 	u.Expect(os.CopyFS(u.path("chart/crds"), os.DirFS("../support/sandbox/internal/operator/crds"))).To(Succeed())

@@ -34,6 +34,7 @@ func (u user) operatorFiles(image string) {
 }
 
 func TestAWholeReleaseComesFromAChartRepositoryAndARegistry(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	images := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
 	defer images.Close()
@@ -61,11 +62,12 @@ func TestAWholeReleaseComesFromAChartRepositoryAndARegistry(t *testing.T) {
 }
 
 func TestWatchRunsAgainOnAnEditOfTheRuntimeOrTheOperator(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	u.operatorFiles("kaos-operator:0.8.4")
-	python := shell.Quote(strings.TrimSpace(u.suite("tools", "agent").succeeds()) + "/python")
+	installed := shell.Quote(filepath.Dir(strings.TrimSpace(u.suite("tools", "agent").succeeds())))
 	// The project's dependencies are the pinned runtime's, so that the edit is the only difference.
-	u.shell(`mkdir runtime; cp -r "$(` + python + ` -c 'import importlib.util as u; print(u.find_spec("pais").submodule_search_locations[0])')" runtime/`)
+	u.shell("mkdir runtime; cp -r " + installed + "/lib/python*/site-packages/{pais,kaos_identity} runtime/")
 	pins, _ := os.ReadFile("../internal/tools/pins/agent.pypi.txt")
 	var needs []string
 	for line := range strings.Lines(string(pins)) {
@@ -73,7 +75,7 @@ func TestWatchRunsAgainOnAnEditOfTheRuntimeOrTheOperator(t *testing.T) {
 			needs = append(needs, fmt.Sprintf("%q", line))
 		}
 	}
-	u.write("runtime/pyproject.toml", "[project]\nname = 'pydantic-ai-server'\nversion = '0.8.4'\ndependencies = ["+strings.Join(needs, ", ")+"]\n")
+	u.write("runtime/pyproject.toml", "tool.setuptools.packages = ['pais', 'kaos_identity']\n[project]\nname = 'pydantic-ai-server'\nversion = '0.8.4'\ndependencies = ["+strings.Join(needs, ", ")+"]\n")
 
 	watch := u.suite("--watch", "--agent-package=runtime", "--operator=manager", "--chart=chart", "--focus=is an OpenAI completion with the model's words")
 	runs := func(count int, last string) {

@@ -60,6 +60,7 @@ func (u user) shell(script string) string {
 }
 
 func TestTheArchivePassesTheSmokeSpecsWithNoGoAndNoNetwork(t *testing.T) {
+	t.Parallel()
 	u := newUser(t, "PATH=/usr/bin:/bin", "GOROOT=/absent", "HTTP_PROXY=http://127.0.0.1:1", "HTTPS_PROXY=http://127.0.0.1:1",
 		"KUBECONFIG=/absent", "OPENAI_API_KEY=the-users-own", "USE_EXISTING_CLUSTER=true")
 	u = u.with("GITHUB_STEP_SUMMARY=" + u.path("summary.md"))
@@ -77,6 +78,7 @@ func TestTheArchivePassesTheSmokeSpecsWithNoGoAndNoNetwork(t *testing.T) {
 }
 
 func TestWhatCannotStartGivesOneErrorWithItsCause(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	u.with("E2E_TIMEOUT_SCALE=fast", "E2E_DEFECT=absent").refused(`E2E_TIMEOUT_SCALE: "fast" is no factor`, `no defect is named "absent"`)
 	u.with("E2E_IMAGE_MAP=" + u.write("typo.yaml", "images:\n  - mach: x\n")).refused(`typo.yaml:2: unknown key "mach"`)

@@ -50,6 +50,7 @@ func (u user) startWaiting() job {
 }
 
 func TestNoProcessOutlivesASignal(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	u.write("bin/micromamba", "#!/bin/sh\nsleep 600\n")
 	installing := u.with("E2E_CACHE="+u.path("cache"), "PATH="+u.path("bin")+":/usr/bin:/bin")
@@ -91,6 +92,7 @@ func TestNoProcessOutlivesASignal(t *testing.T) {
 }
 
 func TestTwoSandboxesRunSideBySideAndEachNamesThePartItLost(t *testing.T) {
+	t.Parallel()
 	jobs := map[[2]string]job{{"bin/kube-apiserver", "API server"}: newUser(t).startWaiting(), {"bin/traefik", "gateway"}: newUser(t).startWaiting()}
 	for part, j := range jobs {
 		processes := j.family()

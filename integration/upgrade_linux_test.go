@@ -33,6 +33,7 @@ func TestAnUpgradesTwoHalvesKeepCheckAndRemove(t *testing.T) {
 }
 
 func TestAnUpgradeIsGreenAndEachOfItsDefectsIsCaught(t *testing.T) {
+	t.Parallel()
 	if os.Getenv("WHOLE_RUNS") == "" {
 		t.Skip("it takes minutes; set WHOLE_RUNS=1")
 	}

@@ -76,11 +76,14 @@ func (t turn) judge(o outcome, faults known.List) (f *finding, unchecked []strin
 			return s.Agent == "" || !slices.ContainsFunc(o.calls, func(c report.Call) bool { return c.Agent == s.Agent }) && (slices.Contains(o.unseen, s.Agent) || slices.Contains(o.unseen, t.To))
 		})
 	}
-	for _, c := range o.calls {
+	// A worker's mistake comes after the delegation that it makes fail.
+	if i := slices.IndexFunc(o.calls, func(c report.Call) bool { return c.NotOffered != "" }); i >= 0 {
+		return aboutSteps(t.at("model", o.calls[i].Agent), "%s", o.calls[i].NotOffered), unchecked
+	}
+	toolsFirst := func(a, b report.Call) int { return min(len(a.Delegate), 1) - min(len(b.Delegate), 1) }
+	for _, c := range slices.SortedStableFunc(slices.Values(o.calls), toolsFirst) {
 		expects := func(s step) bool { return s.Error != nil && s.matches(c) }
 		switch {
-		case c.NotOffered != "":
-			return aboutSteps(t.at("model", c.Agent), "%s", c.NotOffered), unchecked
 		case !c.Failed || c.Result == "" && o.prompts != nil:
 		case !slices.ContainsFunc(e.Steps, expects):
 			return aboutSteps(t.at("expect", "steps"), "%s failed, and no step expects that error: %s%s", cmp.Or(c.Tool, "the delegation to "+c.Delegate), c.Result, knownFault(faults, c.Result)), unchecked

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -21,16 +23,16 @@ const (
 	defaultURLTimeout = 2 * time.Second
 )
 
-// reachGateway settles the gateway's URL. path is a route whose backend has no pod.
+// reachGateway settles the gateway's URL. path is a route whose backend has no pod, unless the run visits an agent that is deployed.
 func (t *Target) reachGateway(ctx context.Context, name types.NamespacedName, path string) error {
 	if t.Gateway.URL != "" {
-		return checkGateway(ctx, t.Gateway, path)
+		return t.checkGateway(ctx, t.Gateway, path)
 	}
 	// Whatever listens on port 80 gets no token until it has shown itself to be the gateway.
 	brief, cancel := context.WithTimeout(ctx, defaultURLTimeout)
 	defer cancel()
 	local := gateway.Config{URL: defaultGatewayURL, Host: t.Gateway.Host}
-	if checkGateway(brief, local, path) == nil {
+	if t.checkGateway(brief, local, path) == nil {
 		t.Gateway.URL = defaultGatewayURL
 		return nil
 	}
@@ -42,12 +44,12 @@ func (t *Target) reachGateway(ctx context.Context, name types.NamespacedName, pa
 	t.closers = append(t.closers, func(context.Context) error { return forward.Close() })
 	t.Gateway.URL, t.Forwarded = "http://"+forward.Addr().String(), true
 	t.Name += ", through a port-forward to Service " + forward.service.Namespace + "/" + forward.service.Name
-	return checkGateway(ctx, t.Gateway, path)
+	return t.checkGateway(ctx, t.Gateway, path)
 }
 
 // checkGateway wants a server error for the route, since only a gateway that knows it has a reason for one,
 // and none for a path without a route, which a broken proxy would answer alike.
-func checkGateway(ctx context.Context, config gateway.Config, path string) error {
+func (t *Target) checkGateway(ctx context.Context, config gateway.Config, path string) error {
 	client, err := gateway.New(config)
 	if err != nil {
 		return err
@@ -66,7 +68,9 @@ func checkGateway(ctx context.Context, config gateway.Config, path string) error
 		if refusal := refusal(response.Status, response.Location); refusal != "" {
 			return cluster.Hopeless(fmt.Errorf("the gateway at %s %s; put a valid bearer token in the file that E2E_GATEWAY_TOKEN_FILE names", config.URL, refusal))
 		}
-		if response.Status < http.StatusInternalServerError {
+		if t.settings.Visit != "" && response.Status == http.StatusOK && strings.Contains(response.Body, strconv.Quote(t.settings.Visit)) {
+			return nil // the agent has given its name
+		} else if response.Status < http.StatusInternalServerError {
 			return fmt.Errorf("%s answers %d for a route that the Gateway has accepted, so it is not that gateway; check GATEWAY_URL, its path prefix and E2E_GATEWAY_HOST",
 				config.URL, response.Status)
 		}
