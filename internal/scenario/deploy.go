@@ -10,6 +10,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
@@ -67,7 +68,9 @@ func Start(ctx context.Context, app *deploy.App) error {
 		for _, key := range group {
 			ref := app.Ref(key)
 			if err := app.AwaitReady(ctx, key); err != nil && ref.Kind == cluster.MCPServer && strings.Contains(err.Error(), "ErrImageNeverPull") {
-				return fmt.Errorf("%w\nOr replace it in the scenario:\nstubs:\n  %s:\n    a_tool: {returns: its result}", err, ref.Name)
+				f := failure.FromError(err)
+				f.Seen += fmt.Sprintf("\nOr replace it in the scenario:\nstubs:\n  %s:\n    a_tool: {returns: its result}", ref.Name)
+				return &f
 			} else if err != nil {
 				return err
 			}
