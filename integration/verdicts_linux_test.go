@@ -82,6 +82,13 @@ func TestARunInWhichNothingPassedIsRed(t *testing.T) {
 	u.Expect(u.spec("answers a question")).To(And(HaveField("Verdict", report.Failed), HaveField("Reason", HavePrefix("E2E_REQUIRE"))))
 }
 
+func TestASpecThatFailFastStopsIsBlockedAndNotFailed(t *testing.T) {
+	u := onSharedSandbox(t)
+	u.faulty("--fail-fast", "--procs=2", "--focus=waits until it is stopped|gets a huge reply").fails()
+	u.Expect(u.spec("gets a huge reply").Verdict).To(Equal(report.Failed))
+	u.Expect(u.spec("waits until it is stopped")).To(And(HaveField("Verdict", report.Blocked), HaveField("Failure", BeNil())))
+}
+
 func TestAGapInCoverageShowsAndTheRerunCommandReproduces(t *testing.T) {
 	u := onSharedSandbox(t)
 	u.suite("defects", "--defect=missing-storage-write", "--focus=tenant A's key|99 of 100").fails()

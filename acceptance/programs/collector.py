@@ -79,7 +79,9 @@ class Door(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         url = urlsplit(self.path)
         wanted = parse_qsl(url.query)
-        entries = [e for e in list(received.get(url.path, {}).values()) if all(e[key] == value for key, value in wanted)]
+        entries = [
+            e for e in list(received.get(url.path, {}).values()) if all(e[key] == value for key, value in wanted)
+        ]
         self.send_response(200)
         self.end_headers()
         self.wfile.write(json.dumps(entries).encode())

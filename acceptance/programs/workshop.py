@@ -136,10 +136,19 @@ def outline(thing: Any) -> Any:
         return {p.name: p.default for p in parameters if isinstance(p.default, int | float)}
     own = {name: member for name, member in vars(thing).items() if not name.startswith("_")}
     members = {name: outline(m) for name, m in own.items() if inspect.isroutine(m) or isinstance(m, property)}
-    values = {name: field.default for name, field in getattr(thing, "model_fields", {}).items()} or outline(thing.__init__)
+    fields = {name: field.default for name, field in getattr(thing, "model_fields", {}).items()}
+    values = fields or outline(inspect.getattr_static(thing, "__init__"))
     values |= {**own, **getattr(thing, "model_config", {})}
     abstract = sorted(getattr(thing, "__abstractmethods__", ()))
     return {**members, **{name: v for name, v in values.items() if isinstance(v, int | float)}, "abstract": abstract}
+
+
+def identity(scope: str = "", refresh: float = 0.2) -> Any:
+    return library("kaos_identity.instrument_agent_identity")(scope=scope, refresh_fraction=refresh)
+
+
+def write_file(text: str) -> None:
+    FILE.write_text(text)
 
 
 SUBJECTS: dict[str, Callable[..., Any]] = {
@@ -150,9 +159,7 @@ SUBJECTS: dict[str, Callable[..., Any]] = {
     "NullTaskManager": lazy("pais.a2a.NullTaskManager"),
     "Client": lambda: library("kaos_identity.Client")(),
     "AsyncClient": lambda: library("kaos_identity.AsyncClient")(),
-    "Identity": lambda scope="", refresh=0.2: library("kaos_identity.instrument_agent_identity")(
-        scope=scope, refresh_fraction=refresh
-    ),
+    "Identity": identity,
     "Context": lambda: library("kaos_identity.ctx"),
     "OtelConfig": lambda: library("pais.telemetry.OtelConfig")(),
     "Scope": lazy("kaos_memory.Scope"),
@@ -161,7 +168,7 @@ SUBJECTS: dict[str, Callable[..., Any]] = {
 }
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "using": lambda *names: os.environ.update(VARIABLES[name] for name in names),
-    "write_file": lambda text: None if FILE.write_text(text) else None,
+    "write_file": write_file,
     "fetch": get,
     "fetch_async": get_async,
     "pais": run_pais,

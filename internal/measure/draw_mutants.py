@@ -25,7 +25,9 @@ def left_out(tree: ast.AST) -> Iterator[ast.expr]:
         match node:
             case ast.Call(ast.Attribute(owner, method)) if method in LOG_METHODS and "log" in ast.unparse(owner):
                 yield node
-            case ast.AST(annotation=ast.expr() as annotation) | ast.AST(returns=ast.expr() as annotation):
+            case ast.arg(annotation=ast.expr() as annotation) | ast.AnnAssign(annotation=annotation):
+                yield annotation
+            case ast.FunctionDef(returns=annotation) | ast.AsyncFunctionDef(returns=annotation) if annotation:
                 yield annotation
 
 

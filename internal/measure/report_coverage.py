@@ -13,13 +13,17 @@ import coverage
 
 
 def lines_in_functions(path: Path) -> set[int]:
-    functions = [n for n in ast.walk(ast.parse(path.read_bytes())) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)]
+    functions = [
+        n for n in ast.walk(ast.parse(path.read_bytes())) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)
+    ]
     return {line for f in functions for line in range(f.body[0].lineno, (f.end_lineno or 0) + 1)}
 
 
 source, html = Path(sys.argv[1]), sys.argv[2]
 traced = json.load(sys.stdin)
-names = sorted(f"{package.name}/{file.relative_to(package)}" for package in source.iterdir() for file in package.rglob("*.py"))
+names = sorted(
+    f"{package.name}/{file.relative_to(package)}" for package in source.iterdir() for file in package.rglob("*.py")
+)
 measured = coverage.Coverage(data_file=None, config_file=False)
 measured.get_data().add_lines({str((source / name).resolve()): traced.get(name, []) for name in names})
 measured.html_report(directory=html, title="KAOS's runtime under the specs")

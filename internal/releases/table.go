@@ -28,9 +28,10 @@ func Table(all []Release, published []string) string {
 			for _, need := range spec.Needs {
 				mark(features, need, release.Version, spec.Verdict == report.Passed || spec.Verdict == report.KnownFailure)
 			}
-			if spec.Verdict == report.KnownFailure {
+			switch spec.Verdict {
+			case report.KnownFailure:
 				mark(faults, spec.Reason, release.Version, true)
-			} else if spec.Verdict == report.Failed {
+			case report.Failed:
 				mark(faults, "RED: "+spec.Text, release.Version, true)
 			}
 		}

@@ -34,6 +34,8 @@ type Session struct {
 	*deploy.Deployer
 	// Spec is what is known so far of the running spec.
 	Spec verdict.Result
+	// Interrupted is not nil once the running spec has been told to stop.
+	Interrupted func() error
 
 	apps    []*deploy.App // those not yet cleaned up
 	kept    []*deploy.App // those that E2E_KEEP holds

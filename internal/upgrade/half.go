@@ -164,11 +164,12 @@ func (c *check) cleanUp(ctx ginkgo.SpecContext) (err error) {
 		return nil
 	}
 	for _, site := range c.sites {
-		if failed && run.Settings.Keep {
+		switch {
+		case failed && run.Settings.Keep:
 			err = errors.Join(err, site.namespace.Abandon(ctx))
-		} else if site.namespace.Mark().Anchor == "" {
+		case site.namespace.Mark().Anchor == "":
 			err = errors.Join(err, site.namespace.Close(ctx))
-		} else {
+		default:
 			err = errors.Join(err, removeOwn(ctx, site), site.namespace.Close(ctx))
 		}
 	}

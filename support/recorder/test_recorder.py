@@ -117,6 +117,8 @@ def test_an_extraction_takes_only_a_structured_reply(model):
 
 def test_embeddings_are_alike_for_texts_that_share_words(model):
     body = {"model": "m", "input": ["green tea", "Tea, green!", "black coffee"]}
-    first, same, other = (item["embedding"] for item in json.loads(model.send("POST", "/v1/embeddings", body)[1])["data"])
+    first, same, other = (
+        item["embedding"] for item in json.loads(model.send("POST", "/v1/embeddings", body)[1])["data"]
+    )
     assert first == same
     assert sum(a * b for a, b in zip(first, other, strict=True)) == 0

@@ -36,6 +36,7 @@ func aroundNode(ctx context.Context, body func(context.Context)) {
 	abortIfEnded()
 	spec := ginkgo.CurrentSpecReport()
 	own.Spec.Text, own.Spec.Labels = spec.FullText(), spec.Labels()
+	own.Interrupted = ctx.Err
 	ctx, cancel := own.Bound(ctx)
 	defer cancel()
 	defer failOnPanic()
@@ -101,6 +102,9 @@ func fail(message string, f failure.Failure) {
 		ginkgo.Fail(clip(message), skip)
 	}
 	abortIfEnded()
+	if own.Interrupted() != nil { // by Ctrl-C, or by another spec under --fail-fast
+		ginkgo.Skip("the run ended during it", skip)
+	}
 	if f.Object != "" {
 		f.Seen += "\n(" + f.Object + ")"
 	}
