@@ -43,7 +43,7 @@ function showFailures() {
   const failures = run.specs.filter((spec) => isRed(spec.verdict) && spec.failure);
   byId("failures").hidden = failures.length === 0;
   for (const spec of failures) {
-    const cause = spec.failure.cause || spec.reason || spec.failure.observed || spec.failure.message;
+    const cause = spec.failure.cause || (spec.failure.observed ? `Observed: ${spec.failure.observed}` : spec.failure.message);
     byId("failure-list").append(element("li", "", link(addressOf(spec), spec.text), element("p", "faint", cause)));
   }
 }
