@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -29,7 +30,8 @@ func someone() gateway.Owner {
 func remember(ctx context.Context, store gateway.Store, window int, owner gateway.Owner, facts ...string) {
 	GinkgoHelper()
 	Expect(store.Write(ctx, gateway.Turns(owner, slices.Concat(facts, slices.Repeat([]string{"so"}, window))...))).To(Answer(http.StatusAccepted))
-	Eventually(ctx, store.Facts).WithArguments(owner.At("agent")).Should(ContainElements(facts))
+	// Each fact is embedded and stored in turn, so a hundred take as long as a pod's start.
+	Eventually(ctx, store.Facts).WithArguments(owner.At("agent")).WithTimeout(timeouts.Ready).WithPolling(timeouts.Poll * time.Duration(1+len(facts)/10)).Should(ContainElements(facts))
 }
 
 var _ = Describe("A MemoryStore on its own volume", Ordered, ContinueOnFailure, Label("mcp", "memory-store"), earliest, needsStores, suite.Needs(capability.RemoteMemory), func() {

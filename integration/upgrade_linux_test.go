@@ -32,6 +32,16 @@ func TestAnUpgradesTwoHalvesKeepCheckAndRemove(t *testing.T) {
 	u.Expect(u.suite("upgrade", "after", "--state=state.json").isBadInput()).To(ContainSubstring("checked and removed"))
 }
 
+func TestAnUpgradeInAGivenNamespaceRemovesOnlyItsOwn(t *testing.T) {
+	u := onSharedSandbox(t).with("E2E_NAMESPACE=lived-in")
+	const objects = "kubectl -n lived-in get agents,mcpservers,modelapis,memorystores,secrets,configmaps -o name"
+	u.shell("kubectl create namespace lived-in; kubectl -n lived-in create secret generic key")
+	defer u.shell("kubectl delete namespace lived-in --wait=false")
+	u.suite("upgrade", "before", "--state=state.json").succeeds()
+	u.suite("upgrade", "after", "--state=state.json").succeeds()
+	u.Eventually(u.shell).WithArguments(objects).Should(Equal("secret/key"))
+}
+
 func TestAnUpgradeIsGreenAndEachOfItsDefectsIsCaught(t *testing.T) {
 	t.Parallel()
 	if os.Getenv("WHOLE_RUNS") == "" {

@@ -30,6 +30,8 @@ func (c *check) route(ctx context.Context, role string) gateway.Route {
 
 func (c *check) agent(ctx context.Context, role string) gateway.Agent {
 	GinkgoHelper()
+	c.route(ctx, "model") // an agent would only wait for these
+	c.route(ctx, "tools")
 	return gateway.Agent{Route: c.route(ctx, role), Name: c.state.Name(role)}
 }
 
@@ -78,7 +80,7 @@ func (c *check) behaviourSpecs() {
 	)
 
 	c.ifDeployed("watcher", "an autonomous agent goes on working", nil, func(ctx SpecContext) {
-		c.route(ctx, "watcher")
+		c.agent(ctx, "watcher")
 		model := c.script(ctx, "Keep watch.", multiply, script.Say("Seen.").Held())
 		Eventually(ctx, model.ToolResults).WithTimeout(timeouts.Ready).Should(ContainElement(product))
 	})

@@ -22,6 +22,11 @@ import (
 
 var ofOperator = suite.About(component.Operator)
 
+// isRefused is true where the API server refuses what the operator makes of a resource. No waiting helps then.
+func isRefused(state cluster.Resource) bool {
+	return strings.Contains(state.Status.Message, "is invalid")
+}
+
 // settle waits until a workload's pods are all of its newest template, and answer.
 func settle(ctx context.Context, at site, o Object) {
 	GinkgoHelper()
@@ -31,7 +36,7 @@ func settle(ctx context.Context, at site, o Object) {
 			return cluster.Resource{}, StopTrying("it cannot start").Wrap(trouble)
 		}
 		state, err := ref.State(ctx)
-		if strings.Contains(state.Status.Message, "is invalid") {
+		if isRefused(state) {
 			return state, StopTrying(state.GomegaString())
 		}
 		return state, err
@@ -108,7 +113,12 @@ func (c *check) changeSpecs() {
 
 			patch := fmt.Appendf(nil, `{"spec": {"container": {"env": [{"name": "UPGRADE_CHECK", "value": %q}]}}}`, value)
 			Expect(at.namespace.Patch(ctx, live, client.RawPatch(types.MergePatchType, patch))).To(Succeed())
-			Eventually(ctx, ref.Env).Should(HaveKeyWithValue("UPGRADE_CHECK", value), "the Deployment of %s", ref)
+			Eventually(ctx, func(ctx context.Context) (map[string]string, error) {
+				if state, _ := ref.State(ctx); isRefused(state) {
+					return nil, StopTrying(state.GomegaString())
+				}
+				return ref.Env(ctx)
+			}).Should(HaveKeyWithValue("UPGRADE_CHECK", value), "the Deployment of %s", ref)
 			settle(ctx, at, o)
 
 			Expect(at.namespace.Delete(ctx, live)).To(Succeed())

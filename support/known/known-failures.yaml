@@ -209,7 +209,7 @@ failures:
   - &taskLeavesTrace
     spec: With telemetry, a team traces a canceled task with its budgets, and counts the request
     component: agent
-    versions: ">=0.4.0 <=0.4.4"
+    versions: ">=0.4.0 <=0.4.3"
     reason: An A2A task continues its caller's trace only with a newer FastAPI, which does that by itself.
     failure: 'len:0, cap:0>: \[\] to contain element matching .*"task\.state"'
   - <<: *taskLeavesTrace
