@@ -55,9 +55,10 @@ var _ = Describe("A MemoryStore on PostgreSQL", Ordered, ContinueOnFailure, Labe
 	anyStorage(&app, "external")
 
 	It("is not ready once its database has gone", func(ctx SpecContext) {
+		Expect(app.Store("external").Get(ctx, "/readyz")).To(AnswerWith(http.StatusOK, `{ready: true}`))
 		app.Delete(ctx, "database")
-		Eventually(retry.Never(ctx), app.Store("external").Get).WithArguments("/readyz").WithTimeout(timeouts.Ready).
-			Should(AnswerWith(http.StatusServiceUnavailable, `{ready: false, stores: {short_term: "~.+"}}`))
+		// Only the first to ask gets the store's own 503 at once. If that was the node's probe, the gateway's follows.
+		Eventually(retry.Never(ctx), app.Store("external").Get).WithArguments("/readyz").WithTimeout(timeouts.Ready).Should(Answer(http.StatusServiceUnavailable))
 	})
 })
 
