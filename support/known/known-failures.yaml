@@ -13,13 +13,13 @@ failures:
 
   - spec: The effects contract holds for the same request id sent twice
     component: agent
-    versions: "<=0.8.4"
+    versions: ">=0.4.0 <=0.8.4"
     reason: SendMessage ignores messageId, so a repeated request runs its tools again.
     failure: 'Effects: "2", Receipts: 2'
 
   - spec: An autonomous task takes a budget that the request omits from taskConfig
     component: agent
-    versions: "<=0.8.4"
+    versions: ">=0.4.0 <=0.8.4"
     reason: The runtime reads TASK_MAX_* and then uses fixed budgets.
     failure: No budget stopped me\. to equal
 
@@ -176,13 +176,13 @@ failures:
 
   - spec: In string mode, an Agent fails a task whose model fails
     component: agent
-    versions: "<=0.8.4"
+    versions: ">=0.4.0 <=0.8.4"
     reason: String mode turns a model's error into its answer.
     failure: 'completed \("Done"\).* to be failed'
 
   - spec: In string mode, an Agent runs two calls of the same tool in one reply
     component: agent
-    versions: "<=0.8.4"
+    versions: ">=0.5.0 <=0.8.4"
     reason: String mode gives both calls one id, which newer pydantic-ai refuses.
     failure: 'must have unique `tool_call_id`'
     mayPass: true
@@ -201,7 +201,7 @@ failures:
 
   - spec: With telemetry, a team writes an error's log line with its trace
     component: agent
-    versions: "<=0.8.4"
+    versions: ">=0.4.4 <=0.8.4"
     reason: The log format names a field that newer OpenTelemetry does not set, so each line is a traceback.
     failure: 'KeyError: ''otelTraceID'''
     mayPass: true
@@ -230,7 +230,7 @@ failures:
   - &unchecked
     spec: On the wire, A2A refuses as invalid params a configuration that is null
     component: agent
-    versions: "<=0.8.4"
+    versions: ">=0.4.0 <=0.8.4"
     reason: SendMessage does not check its configuration.
     failure: 'answered 500'
   - <<: *unchecked
@@ -239,19 +239,19 @@ failures:
 
   - spec: On the wire, A2A gives the model a data part, or refuses the message
     component: agent
-    versions: "<=0.8.4"
+    versions: ">=0.4.0 <=0.8.4"
     reason: Parts other than text are dropped with no error.
     failure: 'to contain element matching .*A-17'
 
   - spec: On the wire, A2A has a card whose url reaches the agent
     component: agent
-    versions: "<=0.8.4"
+    versions: ">=0.4.0 <=0.8.4"
     reason: The card's url is always localhost.
     failure: 'http://localhost:8000 to match'
 
   - spec: On the wire, A2A has its card at the address that protocol 0.3.0 names
     component: agent
-    versions: "<=0.8.4"
+    versions: ">=0.4.0 <=0.8.4"
     reason: The card is served only under the name of older protocol versions.
     failure: 'answered 404'
 
@@ -275,7 +275,7 @@ failures:
 
   - spec: An Agent with assorted tools gives the model a result of a million characters, from a tool that reports progress
     component: agent
-    versions: "<=0.8.4"
+    versions: ">=0.5.0 <=0.8.4"
     reason: Newer MCP clients refuse a streamed result above 1 MiB.
     failure: 'exceeded the 1048576 byte limit'
     mayPass: true
@@ -283,7 +283,7 @@ failures:
   - &noSecondTry
     spec: Delegating to another maker's agent, an Agent tells the model of its mistake, and delegates the second try, after JSON that is cut off
     component: agent
-    versions: "<=0.8.4"
+    versions: ">=0.4.0 <=0.8.4"
     reason: A delegation tool allows no retry, and does not check its arguments.
     failure: 'exceeded max retries count of 0'
   - <<: *noSecondTry
@@ -298,7 +298,7 @@ failures:
 
   - spec: An Agent whose peer works for more than a minute sends it the job once
     component: agent
-    versions: ">=0.4.0 <=0.8.4"
+    versions: ">=0.4.4 <=0.8.4"
     reason: After 60 seconds a delegation is sent again as a chat.
     failure: '<string>: 2 to equal <string>: 1'
 
