@@ -136,7 +136,7 @@ func (c *Cache) ensure(ctx context.Context, name, recipe string, install func(co
 		return os.WriteFile(filepath.Join(dir, completeMarker), nil, 0o644)
 	})
 	if err != nil {
-		return "", fmt.Errorf("installing %s: %w\nFirst use needs conda-forge and PyPI. Mend the cause and run again; finished tools are kept", name, err)
+		return "", fmt.Errorf("installing %s: %w\nFirst use needs conda-forge and PyPI. Fix the cause and run again; finished tools are kept", name, err)
 	}
 	return Prefix(dir), nil
 }
