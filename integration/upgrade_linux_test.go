@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"os"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -33,6 +32,7 @@ func TestAnUpgradesTwoHalvesKeepCheckAndRemove(t *testing.T) {
 }
 
 func TestAnUpgradeInAGivenNamespaceRemovesOnlyItsOwn(t *testing.T) {
+	takesMinutes(t)
 	u := onSharedSandbox(t).with("E2E_NAMESPACE=lived-in")
 	const objects = "kubectl -n lived-in get agents,mcpservers,modelapis,memorystores,secrets,configmaps -o name"
 	u.shell("kubectl create namespace lived-in; kubectl -n lived-in create secret generic key")
@@ -44,9 +44,7 @@ func TestAnUpgradeInAGivenNamespaceRemovesOnlyItsOwn(t *testing.T) {
 
 func TestAnUpgradeIsGreenAndEachOfItsDefectsIsCaught(t *testing.T) {
 	t.Parallel()
-	if os.Getenv("WHOLE_RUNS") == "" {
-		t.Skip("it takes minutes; set WHOLE_RUNS=1")
-	}
+	takesMinutes(t)
 	u := newUser(t)
 	u.Expect(u.suite("upgrade", "--from=0.4.7", "--to=0.8.4").succeeds()).To(And(
 		MatchRegexp(`Traffic during the upgrade: \d+ failed requests of \d\d+; the longest gap`), Not(ContainSubstring("UNCHECKED")),

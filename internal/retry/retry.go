@@ -79,6 +79,18 @@ func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
+// While repeats another program's request for as long as try reports that it was turned away before any effect.
+func While(ctx context.Context, try func() (turnedAway bool)) {
+	for tries, pause := 1, firstPause; try() && tries < maxGuesses; tries, pause = tries+1, min(2*pause, maxPause) {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+			repeated.Add(1)
+		}
+	}
+}
+
 // dropped leaves out a refused connection, which means a wrong address or a server that is gone.
 func dropped(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)

@@ -6,9 +6,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 )
@@ -20,8 +22,19 @@ type Outcome struct {
 	Output string
 }
 
-// Kaos runs the kaos CLI. An argument $NAME stands for that variable of the setting.
-func Kaos(ctx context.Context, setting Setting, args ...string) (Outcome, error) {
+// apiServerBusy is how kubectl, which the CLI calls, says that the API server turned it away. Nothing has then reached an agent.
+var apiServerBusy = regexp.MustCompile(`Error from server \((ServiceUnavailable|TooManyRequests)\)|the server is currently unable to handle the request|error upgrading connection`)
+
+// Kaos runs the kaos CLI, and again if the API server was busy. An argument $NAME stands for that variable of the setting.
+func Kaos(ctx context.Context, setting Setting, args ...string) (outcome Outcome, err error) {
+	retry.While(ctx, func() bool {
+		outcome, err = runKaos(ctx, setting, args)
+		return err == nil && apiServerBusy.MatchString(outcome.Output) && !strings.Contains(outcome.Output, "Sending")
+	})
+	return outcome, err
+}
+
+func runKaos(ctx context.Context, setting Setting, args []string) (Outcome, error) {
 	cache, err := tools.Open(setting.Progress)
 	if err != nil {
 		return Outcome{}, err
@@ -40,6 +53,7 @@ func Kaos(ctx context.Context, setting Setting, args ...string) (Outcome, error)
 	cmd := exec.Command("env", append([]string{"kaos"}, args...)...) // env looks it up on the new PATH
 	cmd.Dir, cmd.Env = filepath.Dir(setting.Dir), setting.environment(folders)
 	log := filepath.Join(cmd.Dir, "output")
+	_ = os.Remove(log) // an earlier try's
 	process, err := supervisor.StartLogged(cmd, log)
 	if err != nil {
 		return Outcome{}, err
