@@ -12,6 +12,7 @@ fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 git archive "$release" | tar -x -C "$work"
+cp go.mod go.sum "$work" # with today's dependencies, Go has compiled them already
 apidiff=$(go -C hack/apidiff tool -n apidiff) # a module of its own, so that it raises none of the suite's dependencies
 (cd "$work" && "$apidiff" -m -w api "$module")
 
