@@ -18,7 +18,7 @@ apidiff=$(go -C hack/apidiff tool -n apidiff) # a module of its own, so that it 
 
 # hack/ holds commands. gateway.Config is an alias of the type that settings now declares, which apidiff cannot follow across packages.
 breaks=$("$apidiff" -m -incompatible "$work/api" "$module" 2>&1 |
-  grep -Ev '^Ignoring internal package|changed from \S*gateway\.Config to (\S*settings\.)?Gateway$' || true)
+  grep -Ev '^Ignoring internal package|changed from (\S*gateway\.)?Config to (\S*settings\.)?Gateway$|gateway\.New: changed from (func\(Config\).*) to \3$' || true)
 if [[ -n $breaks ]]; then
   echo "These changes break code that was written against $release:" >&2
   echo "$breaks" >&2
