@@ -29,7 +29,7 @@ var apiServerBusy = regexp.MustCompile(`Error from server \((ServiceUnavailable|
 func Kaos(ctx context.Context, setting Setting, args ...string) (outcome Outcome, err error) {
 	retry.While(ctx, func() bool {
 		outcome, err = runKaos(ctx, setting, args)
-		return err == nil && apiServerBusy.MatchString(outcome.Output) && !strings.Contains(outcome.Output, "Sending")
+		return err == nil && apiServerBusy.MatchString(outcome.Output)
 	})
 	return outcome, err
 }
