@@ -99,7 +99,16 @@ func readResult(result string) (text string, failed bool) {
 		return sole["error"], true
 	}
 	text, failed = strings.CutSuffix(result, "\n\nFix the errors and try again.")
-	return text, failed || strings.HasPrefix(result, "[Delegation failed: ")
+	return text, failed || strings.HasPrefix(result, "[Delegation failed: ") || strings.HasPrefix(result, "Error calling tool '")
+}
+
+// markStubErrors is for string mode, in which a model gets an error as a bare text.
+func (s *Scenario) markStubErrors(calls []report.Call) {
+	for i, call := range calls {
+		for _, tools := range s.Stubs {
+			calls[i].Failed = calls[i].Failed || call.Result != "" && call.Result == tools[call.Tool].Raises
+		}
+	}
 }
 
 // A take is the stage's account of a turn.

@@ -99,6 +99,7 @@ func (s *Scenario) try(ctx context.Context, agents cast, c testCase, spec *repor
 			o, spec.Replies = w.outcome, append(spec.Replies, redact.Text(string(replies)))
 		} else {
 			o, err = agents.playScripted(ctx, t, session)
+			s.markStubErrors(o.calls)
 		}
 		for _, call := range o.calls {
 			spec.Calls = append(spec.Calls, call.ForReport())
