@@ -59,11 +59,14 @@ func TestNoProcessOutlivesASignal(t *testing.T) {
 		return j
 	}
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
-		for _, start := range []func() job{
+		for stage, start := range []func() job{
 			func() job { return until(installing.suite(), "sleep") },
 			func() job { return until(u.suite(), "kube-apiserver") },
 			u.startWaiting,
 		} {
+			if stage > 0 && signal == syscall.SIGTERM && os.Getenv("WHOLE_RUNS") == "" {
+				continue // it ends a run by the same pipe as SIGKILL, and a sandbox's start takes long
+			}
 			j := start()
 			processes := j.family()
 			if signal == syscall.SIGINT {

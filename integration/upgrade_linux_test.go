@@ -9,6 +9,7 @@ import (
 )
 
 func TestAnUpgradesTwoHalvesKeepCheckAndRemove(t *testing.T) {
+	takesMinutes(t)
 	u := onSharedSandbox(t)
 	u.copyOf("examples/tool", "tool")
 	u.Expect(u.suite("upgrade", "after", "--state=state.json").isBadInput()).To(ContainSubstring("upgrade before wrote"))
