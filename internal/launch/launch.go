@@ -116,7 +116,7 @@ func start(ctx context.Context, ginkgo *exec.Cmd) (<-chan struct{}, error) {
 	lifeline, err := ginkgo.StdinPipe()
 	if err := errors.Join(err, ctx.Err()); err != nil {
 		return nil, err
-	} else if err := ginkgo.Start(); err != nil {
+	} else if err := supervisor.StartAsBatch(ginkgo); err != nil {
 		return nil, err
 	}
 	go func() {

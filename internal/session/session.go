@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/ports"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
@@ -32,6 +33,8 @@ type Session struct {
 	Info      target.Info
 	Namespace *cluster.Namespace
 	*deploy.Deployer
+	// Ports are for the commands that specs run.
+	Ports ports.Pool
 	// Spec is what is known so far of the running spec.
 	Spec verdict.Result
 	// Interrupted is not nil once the running spec has been told to stop.

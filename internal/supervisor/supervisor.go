@@ -77,7 +77,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group.ID()}
 	cmd.WaitDelay = time.Second // a background grandchild may hold the output open
-	if err := cmd.Start(); err != nil {
+	if err := StartAsBatch(cmd); err != nil {
 		group.Kill()
 		return nil, err
 	}

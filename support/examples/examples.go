@@ -56,7 +56,8 @@ func clusterPrograms(ctx context.Context, cache *tools.Cache) (folders []string,
 
 func (s Setting) environment(folders []string) []string {
 	path := strings.Join(append(filepath.SplitList(os.Getenv("PATH")), folders...), string(filepath.ListSeparator))
-	return slices.Concat(os.Environ(), s.Env, []string{"PATH=" + path, "IPYTHONDIR=" + filepath.Join(s.Dir, ".ipython")})
+	// Many containers forbid bytecode files, and the kaos CLI would then compile itself at every call.
+	return slices.Concat(os.Environ(), s.Env, []string{"PATH=" + path, "PYTHONDONTWRITEBYTECODE=", "IPYTHONDIR=" + filepath.Join(s.Dir, ".ipython")})
 }
 
 // command writes the page's script.

@@ -53,7 +53,8 @@ func (s *Sandbox) memoryImage(own tools.Prefix, source string) (images.Image, er
 	tokenizers := filepath.Join(s.found.of(component.LiteLLM).SitePackages(), "litellm", "litellm_core_utils", "tokenizers")
 	return s.startInterpreter(pythonRuntime{
 		component: "memory", needs: "kaos_memory.app", forget: runtimePackages, source: source,
-		later: "mem0.vector_stores.chroma mem0.vector_stores.pgvector mem0.embeddings.openai mem0.llms.openai psycopg chromadb.api.rust openai.resources.chat openai.resources.embeddings",
+		later: `mem0.vector_stores.chroma mem0.vector_stores.pgvector mem0.embeddings.openai mem0.llms.openai psycopg chromadb.api.rust
+			openai.resources.chat.chat openai.resources.embeddings httpcore httpcore2 h2.connection pydantic.v1 regex truststore`,
 		image: images.Image{Command: []string{"python", "-m", "kaos_memory.app"}, Env: map[string]string{
 			"MEM0_TELEMETRY": "False", "ANONYMIZED_TELEMETRY": "False", "TIKTOKEN_CACHE_DIR": tokenizers,
 		}},

@@ -27,6 +27,7 @@ type pythonRuntime struct {
 	image                         images.Image
 	// needs must import. later is what the runtime otherwise imports at its start or on its first request.
 	needs, later string
+	warm         string
 	// forget are packages that each pod imports anew.
 	forget []string
 	// source is the folder that they come from. "" is the sandbox's Source.
@@ -40,15 +41,18 @@ type pythonRuntime struct {
 var runtimePackages = []string{"pais", "kaos_identity", "kaos_memory"}
 
 const serverModules = `uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto uvicorn.lifespan.on uvicorn.loops.auto
-	uvicorn.loops.asyncio uvloop anyio._backends._asyncio fastapi.telemetry._runtime `
+	uvicorn.loops.asyncio uvicorn.loops.uvloop anyio._backends._asyncio fastapi.telemetry._runtime `
 
 var pythonRuntimes = []pythonRuntime{
 	{
 		component: component.LiteLLM, pins: "litellm", distribution: "litellm",
 		needs: "litellm.proxy.proxy_server",
-		later: `litellm.proxy.proxy_cli openai.resources.chat prometheus_client litellm.litellm_core_utils.logging_worker
+		// FastAPI builds an included router's routes at the first request that reaches it.
+		warm: `from litellm.proxy.proxy_server import app
+for route in app.routes: route.matches({"type": "http", "method": "GET", "path": "/-", "headers": []})`,
+		later: `litellm.proxy.proxy_cli openai.resources.chat.chat openai.resources.embeddings prometheus_client litellm.litellm_core_utils.logging_worker
 			litellm.responses.mcp.chat_completions_handler litellm.proxy.policy_engine.init_policies
-			litellm.proxy.hooks.mcp_semantic_filter`,
+			litellm.proxy.hooks.mcp_semantic_filter litellm.llms.litellm_proxy.chat.transformation`,
 		image: images.Image{
 			Match: operator.LiteLLMImage, Command: []string{"python", "-m", "litellm.proxy.proxy_cli", "--host", "127.0.0.1"},
 			Env: map[string]string{"AIOHTTP_TRUST_ENV": "True", "LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_MODE": "PRODUCTION"},
@@ -57,7 +61,10 @@ var pythonRuntimes = []pythonRuntime{
 	{
 		component: component.Agent, pins: "agent", distribution: "pydantic-ai-server",
 		needs: "pais.server",
-		later: `pais.memory pais.memory_tools kaos_identity.exchange openai.resources.chat genai_prices.data httpcore
+		warm: `from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.providers.openai import OpenAIProvider
+OpenAIChatModel("any", provider=OpenAIProvider(base_url="http://model.invalid", api_key="none"))`,
+		later: `pais.memory pais.memory_tools kaos_identity.exchange openai.resources.chat.chat genai_prices.data httpcore
 			jsonschema pydantic.v1 fastmcp.server.dependencies pais.cli`,
 		forget: runtimePackages,
 		image: images.Image{
@@ -67,8 +74,9 @@ var pythonRuntimes = []pythonRuntime{
 	},
 	{
 		component: component.PythonString, pins: "fastmcp", distribution: "fastmcp",
-		needs:   "fastmcp.server.server",
-		later:   `fastmcp.server.http fastmcp.server.context fastmcp.tools.function_tool key_value.aio.stores.memory griffe jsonschema jsonref`,
+		needs: "fastmcp.server.server",
+		later: `fastmcp.server.http fastmcp.server.context fastmcp.tools.function_tool key_value.aio.stores.memory griffe jsonschema jsonref
+			key_value.aio.adapters.pydantic fastmcp.server.middleware.dereference fastmcp.server.sessions fastmcp.server.transforms.catalog rich.table`,
 		standIn: "real FastMCP %s under a runner of ours",
 		image: images.Image{
 			Match: operator.PythonStringImage, Command: []string{"python", "-c", pythonStringRunner},
@@ -135,7 +143,7 @@ func (s *Sandbox) startInterpreter(runtime pythonRuntime, prefix tools.Prefix) (
 	env["HOME"], env["PYTHON_DOTENV_DISABLED"] = s.Dir, "1"
 	maps.Copy(env, runtime.image.Env)
 	config := forkserver.Config{Python: prefix.Bin("python"), Log: s.logPath(runtime.component + runtime.image.Tag), Preload: forkserver.Preload{
-		Needs: runtime.needs, Later: strings.Fields(serverModules + runtime.later), Forget: runtime.forget, Source: cmp.Or(runtime.source, s.Source()),
+		Needs: runtime.needs, Later: strings.Fields(serverModules + runtime.later), Warm: runtime.warm, Forget: runtime.forget, Source: cmp.Or(runtime.source, s.Source()),
 		Mend: "delete " + string(prefix) + " to have it installed again",
 	}}
 	if runtime.forget != nil {

@@ -17,13 +17,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/ports"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/defects"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/podnet"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/ports"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 
@@ -51,10 +50,9 @@ func kaos(ctx context.Context, namespace *cluster.Namespace, args []string) exam
 func terminal(namespace *cluster.Namespace) (examples.Setting, func()) {
 	scratch := ginkgo.GinkgoT().TempDir()
 	kubeconfig := filepath.Join(scratch, "kubeconfig")
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	setUp(err)
-	port := free.Addr().(*net.TCPAddr).Port
-	setUp(errors.Join(free.Close(), own.Info.Access.WriteKubeconfig(kubeconfig, namespace.Name)))
+	port, err := own.Ports.Take()
+	setUp(errors.Join(err, own.Info.Access.WriteKubeconfig(kubeconfig, namespace.Name)))
+	ginkgo.DeferCleanup(own.Ports.Release, port)
 	gatewayURL, stop := own.Gateway.ServeLocally()
 
 	noProxy := "127.0.0.1,localhost," + os.Getenv("NO_PROXY")

@@ -36,6 +36,9 @@ type Preload struct {
 	Mend  string `json:"mend"`
 	// Later are imported if they exist in this version of the runtime.
 	Later []string `json:"later,omitempty"`
+	// Warm is Python that fills the caches of libraries, which each child would otherwise fill again.
+	// It runs before the first fork, and may fail in other versions of them.
+	Warm string `json:"warm"`
 	// Forget are packages that each child imports anew, under its own environment, and from Source if they are there.
 	Forget []string `json:"forget,omitempty"`
 	Source string   `json:"source"`

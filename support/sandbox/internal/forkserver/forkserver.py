@@ -21,6 +21,7 @@ from types import CodeType
 from typing import Any, NoReturn
 
 EVENTS = 3
+COLLECT_AFTER_OBJECTS = 20_000
 TRACE_RESOLUTION_SECONDS = 0.02
 
 
@@ -41,7 +42,13 @@ def preload(needs: str, mend: str, source: str, forget: Collection[str] = (), la
         del sys.modules[name]
     if forget:
         sys.path.insert(0, source)
+
+
+def warm_up(code: str) -> None:
+    with contextlib.suppress(Exception):
+        exec(code, {})
     gc.freeze()  # keeps the collector from copying shared pages in each child
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
     gc.enable()
 
 
@@ -130,7 +137,6 @@ def serve(trace: str) -> None:
     signal.signal(signal.SIGCHLD, lambda *_: None)
     group_of: dict[int, int] = {}
     unread = b""
-    emit(ready=True)
     while True:
         readable, _, _ = select.select([0, wake_read], [], [])
         if 0 in readable:
@@ -152,6 +158,8 @@ def serve(trace: str) -> None:
 
 if __name__ == "__main__":
     config = json.loads(sys.argv[1])
-    trace_folder = config.pop("trace")
+    trace_folder, warm = config.pop("trace"), config.pop("warm")
     preload(**config)
+    emit(ready=True)
+    warm_up(warm)
     serve(trace_folder)

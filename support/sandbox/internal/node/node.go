@@ -19,8 +19,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/record"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/ports"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/images"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/ports"
 )
 
 const nodeName = "sandbox"

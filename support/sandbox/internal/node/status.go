@@ -3,20 +3,31 @@ package node
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
+// Most pods are ready by then. Each status costs the control plane and the gateway a round of work.
+const startReportDelay = time.Second
+
 // reportStatus publishes the latest status after each change, until the pod stops.
 func (p *pod) reportStatus() {
+	var delayed <-chan time.Time
 	for {
 		select {
 		case <-p.alive.Done():
 			return
+		case <-delayed:
 		case <-p.changed:
+			if left := time.Until(p.started.Add(startReportDelay)); left > 0 && !p.serving() {
+				delayed = time.After(left)
+				continue
+			}
 		}
+		delayed = nil
 		p.insist(func(ctx context.Context) error {
 			patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"uid": p.UID}, "status": p.status()})
 			if err == nil {

@@ -2,7 +2,7 @@
 //
 // Asking the kernel for a free port is a race: it may give the same port to an
 // outgoing connection. So ports come from below the ephemeral range, in blocks,
-// and a sandbox claims a block by listening on its first port.
+// and a pool claims a block by listening on its first port.
 package ports
 
 import (
@@ -19,7 +19,7 @@ const (
 	blockSize = 200
 )
 
-// A Pool is the ports of one sandbox. The zero value is ready to use.
+// A Pool is the ports of one sandbox, or of one process of a run. The zero value is ready to use.
 type Pool struct {
 	mu     sync.Mutex
 	claims []net.Listener
