@@ -18,7 +18,7 @@ var _ = Describe("An Agent and its dependencies", ofOperator, Label("core", "ope
 		Eventually(ctx, agent.State).Should(HaveField("Status.Message", ContainSubstring(app.Name("model"))))
 
 		app.Deploy(ctx, "tools", "model")
-		Eventually(ctx, agent.State).WithTimeout(timeouts.Ready).Should(BeReady())
+		suite.WhileStarting(ctx, agent, agent.State).Should(BeReady())
 		app.Await(ctx)
 		Expect(app.Agent("agent").Chat(ctx, "Which version?")).To(HaveText("Done."))
 		Expect(app.Agent("agent").Events(ctx, "")).To(ContainElement(gateway.ToolResult("version", "first")))
@@ -26,8 +26,9 @@ var _ = Describe("An Agent and its dependencies", ofOperator, Label("core", "ope
 
 	It("need not be ready together when waitForDependencies is false", func(ctx SpecContext) {
 		app := suite.Load("trio.yaml").Park("model", "tools").Apply(ctx)
+		agent := app.Get("agent")
 
-		Eventually(ctx, app.Get("agent").State).WithTimeout(timeouts.Ready).Should(BeReady())
+		suite.WhileStarting(ctx, agent, agent.State).Should(BeReady())
 		Expect(app.Get("model").State(ctx)).To(BePending())
 		Expect(app.Get("tools").State(ctx)).To(BePending())
 	})

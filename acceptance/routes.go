@@ -21,7 +21,7 @@ var _ = Describe("An Agent's route", ofOperator, Label("core", "routes"), func()
 		app.Apply(ctx)
 
 		for _, name := range []string{"north", "north-east"} {
-			Eventually(ctx, app.Get(name).State).WithTimeout(timeouts.Ready).Should(BeReady())
+			suite.WhileStarting(ctx, app.Get(name), app.Get(name).State).Should(BeReady())
 			Eventually(ctx, app.Agent(name).Health).WithTimeout(timeouts.Route).Should(HaveField("Name", app.Name(name)))
 		}
 	})

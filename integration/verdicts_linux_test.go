@@ -30,6 +30,8 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 			HaveField("Failure.Observed", "Works in Tromsø, behind door [redacted]."), HaveField("Failure.Location", ContainSubstring("faulty.go:"))),
 		"crashing server": And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "tool"), HaveField("Failure.Observed", ContainSubstring("no tools today"))),
 		"unmapped image":  And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "cluster"), HaveField("Failure.Observed", ContainSubstring("E2E_IMAGE_MAP"))),
+		"keeps exiting":   And(HaveField("Verdict", report.Failed), HaveField("Failure.Message", And(ContainSubstring("cannot start"), ContainSubstring("no more tools")))),
+		"cluster refuses": And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "cluster"), HaveField("Failure.Observed", ContainSubstring("no PriorityClass"))),
 		"huge reply":      And(HaveField("Verdict", report.Failed), HaveField("Failure.Observed", ContainSubstring("limit of 4 MiB"))),
 		"panics":          And(HaveField("Verdict", report.Failed), HaveField("Failure.Layer", ""), HaveField("Failure.Observed", HavePrefix("panic: [redacted]"))),
 		"environment":     HaveField("Verdict", report.Passed),
@@ -47,7 +49,7 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 		ContainSubstring("known.yaml:5 names no spec"), MatchRegexp(`(?s)expected: .*observed: .*layer: .*evidence: .*rerun: `),
 	))
 
-	u.faulty("--failed", "--skip=crashing|unmapped|huge|leaks").fails()
+	u.faulty("--failed", "--skip=crashing|unmapped|huge|leaks|exiting|refuses").fails()
 	u.Expect(u.result().Counts()).To(HavePrefix("0 passed, 4 failed, "))
 	u.faulty("--focus=own Fail|environment").succeeds()
 	u.faulty("--procs=3", "--focus=leaks a secret|crashing|unmapped").fails()

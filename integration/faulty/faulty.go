@@ -49,6 +49,14 @@ var _ = Describe("A faulty spec", Label("core"), func() {
 		suite.Load("separate.yaml").Edit("tools", "spec: {container: {image: 'example.invalid/mine:1'}}").Deploy(ctx, "tools")
 	})
 
+	It("edits a server so that it keeps exiting", func(ctx SpecContext) {
+		suite.Load("separate.yaml").Deploy(ctx, "tools").Update(ctx, "tools", "spec: {params: %q}", "raise SystemExit('no more tools')")
+	})
+
+	It("deploys a pod that the cluster refuses", func(ctx SpecContext) {
+		suite.Load("separate.yaml").Edit("tools", "spec: {podSpec: {priorityClassName: absent, containers: [{name: mcp-server}]}}").Deploy(ctx, "tools")
+	})
+
 	It("gets a huge reply", func(ctx SpecContext) {
 		Expect(serve(ctx, "def flood() -> str: return 'x' * 9_000_000").Call(ctx, "flood", nil)).To(HaveField("IsError", false))
 	})

@@ -203,7 +203,7 @@ func (r rehearsal) swap(ctx context.Context, running *sandbox.Sandbox, statePath
 	defer cancel()
 	echo := c.Visit(state.Groups[0].Namespace.Name).Existing(cluster.Agent, state.Name("echo"))
 	err = cluster.Until(waiting, func(ctx context.Context) error { // the second half says what did not roll out
-		if state, _ := echo.State(ctx); strings.Contains(state.Status.Message, "is invalid") {
+		if state, _ := echo.State(ctx); state.IsRefused() {
 			return cluster.Hopeless(errors.New(state.Status.Message))
 		}
 		pods, err := echo.Pods(ctx)

@@ -23,7 +23,7 @@ const (
 	troubleInterval = 500 * time.Millisecond
 )
 
-var refusedForGood = regexp.MustCompile(`^Failed to construct|not supported by ModelAPI|configYaml|is invalid`)
+var refusedForGood = regexp.MustCompile(`^Failed to construct|not supported by ModelAPI|configYaml`)
 
 // Await waits until each workload, and each shared one that it uses, is Ready, has an accepted route and answers.
 func (a *App) Await(ctx context.Context, names ...string) error {
@@ -119,7 +119,7 @@ func (a *App) awaitReady(ctx context.Context, ref cluster.Ref, limit time.Durati
 			f.Layer = evidence.LayerOf(ref.Kind)
 		}
 		// An Agent is also Failed while something that it needs is missing, and then recovers.
-		if cluster.IsHopeless(trouble) || state.Status.Phase == "Failed" && refusedForGood.MatchString(state.Status.Message) {
+		if cluster.IsHopeless(trouble) || state.Status.Phase == "Failed" && (state.IsRefused() || refusedForGood.MatchString(state.Status.Message)) {
 			return cluster.Hopeless(f)
 		}
 		return f

@@ -22,27 +22,16 @@ import (
 
 var ofOperator = suite.About(component.Operator)
 
-// isRefused is true where the API server refuses what the operator makes of a resource. No waiting helps then.
-func isRefused(state cluster.Resource) bool {
-	return strings.Contains(state.Status.Message, "is invalid")
-}
-
 // settle waits until a workload's pods are all of its newest template, and answer.
 func settle(ctx context.Context, at site, o Object) {
 	GinkgoHelper()
 	ref := at.namespace.Existing(o.Kind, o.Name)
-	Eventually(ctx, func(ctx context.Context) (cluster.Resource, error) {
-		if trouble := ref.Trouble(ctx); cluster.IsHopeless(trouble) {
-			return cluster.Resource{}, StopTrying("it cannot start").Wrap(trouble)
-		}
-		state, err := ref.State(ctx)
-		if isRefused(state) {
-			return state, StopTrying(state.GomegaString())
-		}
-		return state, err
-	}).WithTimeout(timeouts.Ready).Should(BeReady())
-	Eventually(ctx, ref.Deployment).WithTimeout(timeouts.Ready).Should(BeRolledOut())
-	Eventually(ctx, ref.PodStates).WithTimeout(timeouts.Ready).Should(HaveEach("ready"), "the pods of %s", ref)
+	if state, _ := ref.State(ctx); state.IsRefused() { // its old pod would pass for a new one
+		Fail(state.GomegaString())
+	}
+	suite.WhileStarting(ctx, ref, ref.State).Should(BeReady())
+	suite.WhileStarting(ctx, ref, ref.Deployment).Should(BeRolledOut())
+	suite.WhileStarting(ctx, ref, ref.PodStates).Should(HaveEach("ready"), "the pods of %s", ref)
 	if kind := kinds.Named(o.Kind); !o.Hidden {
 		Eventually(ctx, suite.Session().Gateway.Route(ref.Path()).Get).WithArguments(kind.Health).
 			WithTimeout(timeouts.Route).MustPassRepeatedly(3).Should(Answer(kind.Healthy...))
@@ -114,7 +103,7 @@ func (c *check) changeSpecs() {
 			patch := fmt.Appendf(nil, `{"spec": {"container": {"env": [{"name": "UPGRADE_CHECK", "value": %q}]}}}`, value)
 			Expect(at.namespace.Patch(ctx, live, client.RawPatch(types.MergePatchType, patch))).To(Succeed())
 			Eventually(ctx, func(ctx context.Context) (map[string]string, error) {
-				if state, _ := ref.State(ctx); isRefused(state) {
+				if state, _ := ref.State(ctx); state.IsRefused() {
 					return nil, StopTrying(state.GomegaString())
 				}
 				return ref.Env(ctx)

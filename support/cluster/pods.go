@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -20,6 +21,15 @@ const (
 
 // ErrCrashed marks trouble with a program that ran and ended, as against one that the cluster could not start.
 var ErrCrashed = errors.New("keeps exiting")
+
+var (
+	// A policy's refusal stands. A full quota empties, and an account or a webhook may only be late.
+	refusedPod    = regexp.MustCompile(`is forbidden|is invalid|denied (the )?request`)
+	refusedForNow = regexp.MustCompile(`exceeded quota|status unknown for quota|error looking up service account`)
+	// The kubelet keeps trying these, with the same result.
+	lastingWait = regexp.MustCompile(`^(ErrImageNeverPull|InvalidImageName):|^CreateContainerConfigError: .*runAsNonRoot|` +
+		`^(ErrImagePull|ImagePullBackOff): .*(code = NotFound|manifest unknown|no match for platform)`)
+)
 
 type hopelessError struct{ error }
 
@@ -70,7 +80,7 @@ func (c *Client) containerTrouble(ctx context.Context, pod corev1.Pod, status co
 		hopeless = status.RestartCount >= limit && status.State.Running == nil
 	} else if waiting := status.State.Waiting; waiting != nil && waiting.Message != "" {
 		err = fmt.Errorf("pod %s is waiting, %s: %s", pod.Name, waiting.Reason, waiting.Message)
-		hopeless = waiting.Reason == "ErrImageNeverPull" || waiting.Reason == "InvalidImageName"
+		hopeless = lastingWait.MatchString(waiting.Reason + ": " + waiting.Message)
 	}
 	if hopeless {
 		return Hopeless(err)
@@ -78,18 +88,35 @@ func (c *Client) containerTrouble(ctx context.Context, pod corev1.Pod, status co
 	return err
 }
 
-// Trouble returns the reason why the resource's pod is not running, or nil.
+// Trouble returns the reason why the resource's newest pod is not running, or nil.
 func (r Ref) Trouble(ctx context.Context) error {
-	if pods, _ := r.Pods(ctx); len(pods) > 0 {
-		return r.client.Trouble(ctx, pods)
-	}
 	deployment, _ := r.Deployment(ctx) // without one there is nothing to tell
+	if deployment.Status.ObservedGeneration < deployment.Generation {
+		return nil // what is there is about to be replaced
+	}
 	for _, condition := range deployment.Status.Conditions {
 		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
-			return fmt.Errorf("the cluster refuses to create the pod of %s: %s", r, condition.Message)
+			err := fmt.Errorf("the cluster refuses to create the pod of %s: %s", r, condition.Message)
+			if refusedPod.MatchString(condition.Message) && !refusedForNow.MatchString(condition.Message) {
+				return Hopeless(err)
+			}
+			return err
 		}
 	}
-	return nil
+	pods, _ := r.Pods(ctx)
+	return r.client.Trouble(ctx, ofNewestTemplate(pods))
+}
+
+// ofNewestTemplate leaves out the pods that a rollout is replacing.
+func ofNewestTemplate(pods []corev1.Pod) []corev1.Pod {
+	if len(pods) == 0 {
+		return nil
+	}
+	newest := slices.MaxFunc(pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool {
+		return pod.CreationTimestamp.Before(&newest.CreationTimestamp) &&
+			pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] != newest.Labels[appsv1.DefaultDeploymentUniqueLabelKey]
+	})
 }
 
 // CheckReady returns nil for a ready resource, and otherwise its state and its pod's trouble.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -51,6 +52,9 @@ type Status struct {
 func (r Resource) GomegaString() string {
 	return fmt.Sprintf("%s %s/%s: phase %q, ready %t, message %q", r.Kind, r.Namespace, r.Name, r.Status.Phase, r.Status.Ready, r.Status.Message)
 }
+
+// IsRefused is true where the API server refuses what the operator makes of the resource. No waiting helps then.
+func (r Resource) IsRefused() bool { return strings.Contains(r.Status.Message, "is invalid") }
 
 // A Ref names one object, and reads it and what the operator made for it.
 type Ref struct {

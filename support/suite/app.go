@@ -199,8 +199,8 @@ func (a *App) Update(ctx context.Context, name, patch string, args ...any) {
 // AwaitReplacement waits until a workload whose pod was replaced has exactly one, and that answers.
 func (a *App) AwaitReplacement(ctx context.Context, name string) {
 	ref := a.Get(name)
-	gomega.Eventually(ctx, ref.Deployment).WithTimeout(timeouts.Ready).Should(matchers.BeRolledOut())
-	gomega.Eventually(ctx, ref.PodStates).WithTimeout(timeouts.Ready).Should(gomega.HaveExactElements("ready"), "the pods of %s", ref)
+	WhileStarting(ctx, ref, ref.Deployment).Should(matchers.BeRolledOut())
+	WhileStarting(ctx, ref, ref.PodStates).Should(gomega.HaveExactElements("ready"), "the pods of %s", ref)
 	a.app.Restarted(a.mustHave(name)[0])
 	a.Await(ctx, name)
 }
