@@ -4,8 +4,12 @@ SHELL := bash
 
 GINKGO_FLAGS ?=
 
-# Debug information adds a quarter to a first build. Every target shares the flag, and so Go's cache.
-export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false
+# A first build is mostly generated API clients, whose speed no run would notice. So it writes no debug
+# information, inlines only in Go's own library, and does not optimise those. Every target shares the flags, and so Go's cache.
+ifeq ($(findstring -dwarf,$(GOFLAGS)),)
+export GOFLAGS := $(shell go env GOFLAGS) '-gcflags=all=-dwarf=false -l' -gcflags=std=-dwarf=false \
+	$(foreach generated,github.com/openai $(addprefix k8s.io/client-go/,applyconfigurations informers kubernetes listers),'-gcflags=$(generated)/...=-dwarf=false -l -N')
+endif
 
 # These reach the shell as variables, unexpanded, so quotes and dollars in them need no care.
 override LABEL := $(value LABEL)
@@ -31,17 +35,16 @@ help: ## List the targets
 	@grep -E '^[a-z0-9-]+:.*## ' Makefile | sed 's/:.*## /|/' | awk -F'|' '{printf "%-22s %s\n", $$1, $$2}'
 
 build: ## Build bin/kaos-acceptance
-	@[[ -x $(command) ]] || echo "Building $(command). With an empty Go cache that takes some minutes." >&2
-	@go build -ldflags='-s -w' -o $(command) ./cmd/kaos-acceptance
+	@hack/build.sh $(command)
 
 # A build that fails must not leave the last run's verdict behind.
 forget-reports:
 	@$(if $(findstring -failed,$(GINKGO_FLAGS)),,rm -f "$${E2E_ARTIFACTS:-artifacts}"/{run.json,junit.xml,report.html})
 
-# A first run on the sandbox installs its tools while it compiles.
+# A first run on the sandbox installs its tools while it compiles, on whichever core the compiler leaves idle.
 prefetch:
 	@[[ -x $(command) || -n $${GATEWAY_URL:-}$${OPERATOR_MANAGED_EXTERNALLY:-}$${HELM_VALUES_FILE:-} || $${E2E_TARGET:-} == cluster ]] || \
-		go run ./hack/prefetch control-plane litellm agent fastmcp
+		nice -n 19 go run ./hack/prefetch control-plane litellm agent fastmcp
 
 acceptance: forget-reports ## Run every spec in parallel; LABEL= and FOCUS= narrow it
 	@$(MAKE) --no-print-directory --jobs=2 build prefetch

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -29,8 +30,9 @@ const (
 
 // A Cache is the folder that holds installed tools.
 type Cache struct {
-	dir      string
-	progress io.Writer
+	installing sync.Map
+	dir        string
+	progress   io.Writer
 }
 
 // Open uses E2E_CACHE, or a folder in the user's cache. Installations report to progress.
@@ -122,7 +124,9 @@ func (c *Cache) ensure(ctx context.Context, name, recipe string, install func(co
 
 	ctx, cancel := context.WithTimeout(ctx, installTimeout)
 	defer cancel()
-	defer c.showProgress(name)()
+	if _, shown := c.installing.LoadOrStore(dir, true); !shown { // several tools may wait for one
+		defer c.showProgress(name)()
+	}
 	err := withLock(ctx, dir+".lock", func() error {
 		if complete() {
 			return nil
