@@ -3,13 +3,14 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"sync"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 )
 
-// An error is left for the run to meet again, and explain.
+// An error ends nothing: the run installs what is still missing, and may not need it.
 func main() {
 	cache, err := tools.Open(os.Stderr)
 	if err != nil {
@@ -17,7 +18,11 @@ func main() {
 	}
 	var installing sync.WaitGroup
 	for _, name := range os.Args[1:] {
-		installing.Go(func() { _, _ = cache.Install(context.Background(), name) })
+		installing.Go(func() {
+			if _, err := cache.Install(context.Background(), name); err != nil {
+				fmt.Fprintln(os.Stderr, "Left for the run to try again:", err)
+			}
+		})
 	}
 	installing.Wait()
 }
