@@ -76,7 +76,9 @@ func run(ctx context.Context, procs int, suite runner.Suite) error {
 		Seconds: map[string]float64{}, Shards: map[string]podCost{}, Cores: runtime.NumCPU(), Processes: procs,
 	}}
 	for _, step := range []func(context.Context) error{
-		b.measureShards, b.measureFloor, b.measureSuite, b.measureSandbox, b.measureEdit, b.measureFloor,
+		b.measureShards,
+		b.measureFloor, b.measureSuite, b.onSandbox(b.measureFocus, b.measureScale), b.measureEdit,
+		b.measureFloor, b.measureSuite, b.onSandbox(b.measureFocus, b.measureScenarios, b.measureScale),
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -149,25 +151,30 @@ func (b *bench) measureSuite(ctx context.Context) error {
 	})
 }
 
-func (b *bench) measureSandbox(ctx context.Context) error {
-	var running *sandbox.Sandbox
-	err := b.time("start", func() (err error) {
-		running, err = sandbox.Start(ctx, sandbox.Options{})
-		return err
-	})
-	if err != nil {
-		return err
+// onSandbox times a sandbox's start, and takes the measurements on it.
+func (b *bench) onSandbox(measurements ...func(context.Context, *sandbox.Sandbox) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		var running *sandbox.Sandbox
+		err := b.time("start", func() (err error) {
+			running, err = sandbox.Start(ctx, sandbox.Options{})
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		defer running.Stop()
+		for _, measure := range measurements {
+			if err := measure(ctx, running); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	defer running.Stop()
-	err = b.time("focus", func() error {
+}
+
+func (b *bench) measureFocus(ctx context.Context, running *sandbox.Sandbox) error {
+	return b.time("focus", func() error {
 		_, err := b.runGreen(ctx, "focus", runner.On(running), "--focus=delegation")
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	if err := b.measureScenarios(ctx, running); err != nil {
-		return err
-	}
-	return b.measureScale(ctx, running)
 }
