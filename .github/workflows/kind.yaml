@@ -169,3 +169,28 @@ jobs:
         with:
           name: kaos-acceptance-${{ matrix.shard }}
           path: suite/artifacts
+
+  verdict:
+    needs: shard
+    if: inputs.kind && !cancelled()
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          repository: ${{ inputs.suite-repository }}
+          ref: ${{ inputs.suite-ref }}
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: kaos-acceptance-{core,mcp,multi-agent}
+          path: shards
+      - run: make build
+      - run: bin/kaos-acceptance merge artifacts shards/*/run.json
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: kaos-acceptance-verdict
+          path: artifacts

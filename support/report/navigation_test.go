@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
 )
 
 const shownSpecs = `[...document.querySelectorAll(".spec:not([hidden])")].length`
@@ -19,7 +22,7 @@ const shownSpecs = `[...document.querySelectorAll(".spec:not([hidden])")].length
 func TestThePageLeadsToTheCause(t *testing.T) {
 	b := openBrowser(t)
 	for _, check := range []func(tab, Run){
-		checkFirstScreen, checkEvidence, checkAddress, checkBars, checkFilteredRun, checkTwoBaselines, checkEarlierNotes, checkCalls, checkBrokenRuns,
+		checkFirstScreen, checkEvidence, checkAddress, checkBars, checkFilteredRun, checkTwoBaselines, checkEarlierNotes, checkRepeats, checkCalls, checkBrokenRuns,
 	} {
 		b.do(chromedp.Navigate("about:blank"))
 		check(b, sample(t))
@@ -61,13 +64,14 @@ func checkAddress(b tab, run Run) {
 	run.Specs[0].Text = "A chat works: 1+1 & 100% #2"
 	b.show(run)
 	b.press("search", "works  CHAT")
+	b.eval(`byId("show").value = "passed"; byId("show").dispatchEvent(new Event("change"))`)
 	b.Expect(b.eval(shownSpecs)).To(Equal(1.0))
 	address := b.eval(`document.querySelector(".spec:not([hidden]) a").href`).(string)
 	b.click("#failure-list a")
 	b.Eventually(b.focused).Should(HavePrefix("failed A contract holds"))
 	b.Expect(b.eval(shownSpecs)).To(Equal(3.0))
 	b.eval("history.back(); true")
-	b.Eventually(b.eval).WithArguments(`[byId("search").value, ` + shownSpecs + `]`).Should(HaveExactElements("works  CHAT", 1.0))
+	b.Eventually(b.eval).WithArguments(`[byId("search").value, byId("show").value, ` + shownSpecs + `]`).Should(HaveExactElements("works  CHAT", "passed", 1.0))
 
 	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(address))
 	b.Eventually(b.focused).Should(ContainSubstring(run.Specs[0].Text))
@@ -128,6 +132,17 @@ func checkEarlierNotes(b tab, run Run) {
 	b.Expect(chromedp.Call(b.ctx, browser.SetDownloadBehavior, downloads)).Error().NotTo(HaveOccurred())
 	b.press("export", kb.Enter)
 	b.Eventually(os.ReadFile).WithArguments(filepath.Join(b.dir, "kaos-acceptance-notes-abcdefg.md")).Should(BeEquivalentTo("# Notes on run abcdefg\n\nSeen.\n"))
+}
+
+func checkRepeats(b tab, run Run) {
+	poll := func(answer string, repeats int) trace.Exchange {
+		return trace.Exchange{At: run.Started, Method: http.MethodGet, Path: "/task", Status: http.StatusOK, Response: answer, Repeats: repeats}
+	}
+	run.Specs = []Spec{{Text: "A task ends", Labels: []string{}, Verdict: Passed, Exchanges: []trace.Exchange{poll("working", 2), poll("done", 0)}}}
+	b.show(run)
+	b.Expect(b.eval(`[...document.querySelectorAll(".trace li")].map((item) => item.textContent)`)).To(HaveExactElements(
+		"GET /task → 200 (3 times)Responseworking", "GET /task → 200Responsedone",
+	))
 }
 
 func checkCalls(b tab, run Run) {
