@@ -21,7 +21,8 @@ var _ = Describe("An Agent's route", ofOperator, Label("core", "routes"), func()
 		app.Apply(ctx)
 
 		for _, name := range []string{"north", "north-east"} {
-			suite.WhileStarting(ctx, app.Get(name), app.Get(name).State).Should(BeReady())
+			agent := app.Get(name)
+			suite.WhileStarting(ctx, agent, agent.State).Should(BeReady())
 			Eventually(ctx, app.Agent(name).Health).WithTimeout(timeouts.Route).Should(HaveField("Name", app.Name(name)))
 		}
 	})

@@ -49,7 +49,8 @@ var _ = Describe("A MemoryStore on PostgreSQL", Ordered, ContinueOnFailure, Labe
 		app = suite.Load("memory/stores.yaml")
 		app.Edit("dsn", `stringData: {password: %[1]s, dsn: "postgresql://postgres:%[1]s@mcpserver-%[2]s:8000/postgres"}`, suite.Unique("password"), app.Name("database"))
 		app.Apply(ctx, "dsn", "database").Deploy(ctx, "embedder")
-		suite.WhileStarting(ctx, app.Get("database"), app.Get("database").State).Should(BeReady()) // it speaks no HTTP, so Await cannot ask it
+		database := app.Get("database")
+		suite.WhileStarting(ctx, database, database.State).Should(BeReady()) // it speaks no HTTP, so Await cannot ask it
 		app.Deploy(ctx, "external")
 	})
 	anyStorage(&app, "external")
