@@ -48,6 +48,8 @@ type podCost struct {
 	PodWaits int `json:"pod_waits"`
 }
 
+var ownSandbox = []string{"E2E_TARGET=sandbox"}
+
 type bench struct {
 	results
 	suite runner.Suite
@@ -77,8 +79,9 @@ func run(ctx context.Context, procs int, suite runner.Suite) error {
 	}}
 	for _, step := range []func(context.Context) error{
 		b.measureShards,
-		b.measureFloor, b.measureSuite, b.onSandbox(b.measureFocus, b.measureScale), b.measureEdit,
-		b.measureFloor, b.measureSuite, b.onSandbox(b.measureFocus, b.measureScenarios, b.measureScale),
+		// A shared machine's speed drifts, so the short times are taken next to the floor's.
+		b.measureSuite, b.measureSmoke, b.measureFloor, b.onSandbox(b.measureFocus, b.measureScale), b.measureEdit,
+		b.measureSuite, b.measureSmoke, b.measureFloor, b.onSandbox(b.measureFocus, b.measureScenarios, b.measureScale),
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -123,15 +126,10 @@ func (b *bench) runGreen(ctx context.Context, name string, env []string, flags .
 
 // measureShards first warms every cache, for all the timed steps. It also counts each label's pods.
 func (b *bench) measureShards(ctx context.Context) error {
-	own := []string{"E2E_TARGET=sandbox"}
-	smoke := func() error {
-		_, err := b.runGreen(ctx, "smoke", own, "--label-filter=smoke")
-		return err
-	}
-	err := cmp.Or(sandbox.InstallExtras(ctx, tools.Names(), os.Stderr), b.time("smoke", smoke), b.time("smoke", smoke))
+	err := cmp.Or(sandbox.InstallExtras(ctx, tools.Names(), os.Stderr), b.measureSmoke(ctx))
 	for part := 1; part <= 3 && err == nil; part++ {
 		err = b.time(fmt.Sprint("shard_", part), func() error {
-			run, err := b.runGreen(ctx, "shard", own, fmt.Sprintf("--shard=%d/3", part), fmt.Sprint("--procs=", b.Processes))
+			run, err := b.runGreen(ctx, "shard", ownSandbox, fmt.Sprintf("--shard=%d/3", part), fmt.Sprint("--procs=", b.Processes))
 			for _, spec := range run.Specs {
 				cost := b.Shards[spec.Shard()]
 				b.Shards[spec.Shard()] = podCost{cost.Pods + spec.Pods, cost.PodWaits + spec.PodWaits}
@@ -142,11 +140,18 @@ func (b *bench) measureShards(ctx context.Context) error {
 	return err
 }
 
+func (b *bench) measureSmoke(ctx context.Context) error {
+	return b.time("smoke", func() error {
+		_, err := b.runGreen(ctx, "smoke", ownSandbox, "--label-filter=smoke")
+		return err
+	})
+}
+
 func (b *bench) measureSuite(ctx context.Context) error {
 	peak := sampleMemory()
 	defer func() { b.PeakMemoryMB = max(b.PeakMemoryMB, peak()) }()
 	return b.time("suite", func() error {
-		_, err := b.runGreen(ctx, "suite", []string{"E2E_TARGET=sandbox"}, fmt.Sprint("--procs=", b.Processes))
+		_, err := b.runGreen(ctx, "suite", ownSandbox, fmt.Sprint("--procs=", b.Processes))
 		return err
 	})
 }
