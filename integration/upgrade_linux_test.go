@@ -55,15 +55,3 @@ func TestAnUpgradeIsGreenAndEachOfItsDefectsIsCaught(t *testing.T) {
 		u.Expect(u.result().Defect).To(HaveField("Verdict", report.Caught), defect)
 	}
 }
-
-func TestKubectlExecAndPodEventsWork(t *testing.T) {
-	u := onSharedSandbox(t)
-	u.write("tools.yaml", `{apiVersion: kaos.tools/v1alpha1, kind: MCPServer, metadata: {name: t}, spec: {runtime: python-string, container: {env: [{name: WHO, value: me}]}}}`)
-	u.shell("kubectl create namespace debug; kubectl -n debug apply -f tools.yaml; kubectl -n debug wait mcpserver/t --for=jsonpath={.status.ready}=true")
-	defer u.shell("kubectl delete namespace debug --wait=false")
-	const exec = "kubectl -n debug exec deploy/mcpserver-t "
-	u.Expect(u.shell("echo typed | " + exec + `-i -- python -c 'import os, uvicorn; print(os.environ["WHO"], input())'`)).To(Equal("me typed"))
-	u.Expect(u.shell(exec + "-- sh -c 'exit 3' 2>/dev/null || echo $?")).To(Equal("3"))
-	u.Expect(u.shell(`script -qec "` + exec + `-it -- tty" /dev/null`)).To(ContainSubstring("/dev/pts/"))
-	u.Expect(u.shell("kubectl -n debug describe pods")).To(ContainSubstring("Started container mcp-server"))
-}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -39,7 +40,10 @@ var extras = []extra{
 		return s.startInterpreter(pythonRuntime{component: "code-mode", needs: "fastmcp", image: images.Image{Command: []string{"python", "-c", codeModeRunner}}}, own)
 	}},
 	{"postgres", "pgvector/pgvector", func(_ *Sandbox, own tools.Prefix, found *installed) (images.Image, error) {
-		return images.Image{Command: []string{found.of(component.Agent).Bin("python"), "-I", "-c", postgresRunner, own.BinDir(), "$(PORT)"}, Args: []string{}}, nil
+		return images.Image{
+			Command: []string{found.of(component.Agent).Bin("python"), "-I", "-c", postgresRunner, own.BinDir(), "$(PORT)"}, Args: []string{},
+			StopSignal: syscall.SIGINT, // as its image says; on SIGTERM it would wait for its clients
+		}, nil
 	}},
 	{"kubernetes-mcp", operator.KubernetesMCPImage, func(_ *Sandbox, own tools.Prefix, _ *installed) (images.Image, error) {
 		return images.Image{Command: []string{own.Bin("kubernetes-mcp"), "--bind-address", "127.0.0.1", "--kubeconfig", "$(KUBECONFIG)"}}, nil

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/forkserver"
@@ -37,6 +38,8 @@ type Image struct {
 	Prepare func() (Image, error) `yaml:"-"`
 	// InitCommand, when given, replaces the command and arguments of init containers.
 	InitCommand []string `yaml:"-"`
+	// StopSignal, when given, replaces SIGTERM, as a Dockerfile's STOPSIGNAL does.
+	StopSignal syscall.Signal `yaml:"-"`
 }
 
 // A Map lists images, each repository once.

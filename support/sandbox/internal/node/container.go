@@ -1,9 +1,11 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -60,7 +62,7 @@ func (c *container) run() {
 		log := c.logPath(c.runs)
 		if process, err := c.start(image, log); err != nil {
 			c.wait("CreateContainerConfigError", err.Error())
-		} else if ended := c.supervise(process, log); !c.restarts(ended.ExitCode) {
+		} else if ended := c.supervise(process, cmp.Or(image.StopSignal, syscall.SIGTERM), log); !c.restarts(ended.ExitCode) {
 			c.update(func() {
 				c.status.State, c.status.Ready = corev1.ContainerState{Terminated: ended}, c.init && ended.ExitCode == 0
 			})
@@ -82,7 +84,7 @@ func (c *container) run() {
 }
 
 // supervise probes a started process until it ends or the pod stops.
-func (c *container) supervise(process *supervisor.Process, log string) *corev1.ContainerStateTerminated {
+func (c *container) supervise(process *supervisor.Process, stop syscall.Signal, log string) *corev1.ContainerStateTerminated {
 	started := metav1.Now()
 	c.pod.node.events.Event(c.pod.Pod, corev1.EventTypeNormal, "Started", "Started container "+c.Name)
 	c.pod.node.groups.Store(process.Group(), c.pod.Namespace+"/"+c.pod.Name)
@@ -104,7 +106,7 @@ func (c *container) supervise(process *supervisor.Process, log string) *corev1.C
 	<-running.Done()
 	grace, cancel := context.WithTimeout(c.pod.grace, time.Duration(ptr.Deref(c.pod.Spec.TerminationGracePeriodSeconds, 30))*time.Second)
 	defer cancel()
-	process.Stop(grace)
+	process.StopWith(grace, stop)
 
 	state := &corev1.ContainerStateTerminated{ExitCode: int32(process.ExitCode()), Reason: "Completed", StartedAt: started, FinishedAt: metav1.Now()}
 	if state.ExitCode != 0 {

@@ -80,7 +80,8 @@ func (p *pod) serveLogs(w http.ResponseWriter, r *http.Request) {
 		text = text[:min(limit, len(text))]
 	}
 	_, _ = w.Write(text)
-	for query.Get("follow") == "true" && http.NewResponseController(w).Flush() == nil && pause(r.Context(), followInterval) && p.grace.Err() == nil {
+	for follows := query.Get("follow") == "true"; follows && http.NewResponseController(w).Flush() == nil && pause(r.Context(), followInterval); {
+		follows = p.grace.Err() == nil // before the copy, which then has the pod's last words
 		_, _ = io.Copy(w, log)
 	}
 }
