@@ -114,11 +114,8 @@ func (p *Process) Signal(sig syscall.Signal) {
 	}
 }
 
-// Stop sends SIGTERM, and kills the group when ctx ends first.
-func (p *Process) Stop(ctx context.Context) { p.StopWith(ctx, syscall.SIGTERM) }
-
-// StopWith is Stop with another signal.
-func (p *Process) StopWith(ctx context.Context, sig syscall.Signal) {
+// Stop sends sig, and kills the group when ctx ends first.
+func (p *Process) Stop(ctx context.Context, sig syscall.Signal) {
 	p.Signal(sig)
 	select {
 	case <-p.done:

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 
@@ -55,7 +56,7 @@ func TestStopIsGracefulUntilItsDeadline(t *testing.T) {
 		g.Eventually(Tail).WithArguments(log).WithTimeout(10 * time.Second).ShouldNot(BeEmpty())
 
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
-		process.Stop(ctx)
+		process.Stop(ctx, syscall.SIGTERM)
 		cancel()
 		g.Expect(process.ExitCode()).To(Equal(wantCode))
 	}

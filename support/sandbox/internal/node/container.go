@@ -106,7 +106,7 @@ func (c *container) supervise(process *supervisor.Process, stop syscall.Signal, 
 	<-running.Done()
 	grace, cancel := context.WithTimeout(c.pod.grace, time.Duration(ptr.Deref(c.pod.Spec.TerminationGracePeriodSeconds, 30))*time.Second)
 	defer cancel()
-	process.StopWith(grace, stop)
+	process.Stop(grace, stop)
 
 	state := &corev1.ContainerStateTerminated{ExitCode: int32(process.ExitCode()), Reason: "Completed", StartedAt: started, FinishedAt: metav1.Now()}
 	if state.ExitCode != 0 {
