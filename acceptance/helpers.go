@@ -35,6 +35,9 @@ var (
 	ofCodeMode     = suite.About(component.CodeMode)
 )
 
+// unconfirmed marks a spec about the operator that has never passed against a real one.
+var unconfirmed = Label("unconfirmed")
+
 // listsTasks marks the specs that call ListTasks.
 var listsTasks = suite.Needs(capability.ListTasks)
 

@@ -3,6 +3,8 @@ package acceptance
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
+	"encoding/json"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -22,6 +24,12 @@ func identityOf(ctx context.Context, agent cluster.Ref) string {
 	GinkgoHelper()
 	env := must(agent.Env(ctx))
 	return cmp.Or(env["AGENT_IDENTITY"], env["SECURITY_ACTOR"], "kaos://agent/"+agent.Name)
+}
+
+// claimsOf reads a JWT. They are empty for anything else.
+func claimsOf(token string) json.RawMessage {
+	claims, _ := base64.RawURLEncoding.DecodeString(append(strings.Split(token, "."), "")[1])
+	return claims
 }
 
 // peerHears has an agent delegate once, and gives the headers that its peer got.
@@ -49,7 +57,15 @@ var _ = Describe("An Agent's identity", Label("multi-agent", "identity"), suite.
 			caller := agent.As("x-principal", "ada", "x-user-claim-sub", "mallory", "x-aib-scopes", "read write", "x-aib-session-id", "outer", "x-session-id", "inner",
 				"x-actor", "forged", "x-agent-authorization", "Bearer forged")
 			Expect(peerHears(ctx, caller)).To(HaveShape(`{x-principal: ada, x-aib-scopes: read write, x-aib-session-id: outer, x-actor: %s,
-				x-agent-authorization: <absent>, x-user-claim-sub: <absent>}`, identityOf(ctx, app.Get("envoy"))))
+				x-user-claim-sub: <absent>}`, identityOf(ctx, app.Get("envoy"))))
+			Expect(peerHears(ctx, caller)).NotTo(ContainElement(ContainSubstring("forged")))
+		})
+
+		It("sends a peer the token of its own ServiceAccount", ofOperator, unconfirmed, suite.Needs(capability.AgentToken), func(ctx SpecContext) {
+			pod := must(app.Get("envoy").Pods(ctx))[0]
+			Expect(pod.Spec.ServiceAccountName).To(ContainSubstring(agent.Name))
+			Expect(claimsOf(peerHears(ctx, agent)["x-agent-authorization"])).To(HaveShape(
+				`{sub: %s}`, "system:serviceaccount:"+pod.Namespace+":"+pod.Spec.ServiceAccountName))
 		})
 
 		It("passes the caller's token on", suite.Needs(capability.CallerToken), func(ctx SpecContext) {

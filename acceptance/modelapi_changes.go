@@ -84,11 +84,11 @@ var _ = Describe("For a ModelAPI, the operator", ofOperator, Label("core", "mode
 		prompt := suite.Unique("Who")
 		backend := suite.Script(ctx, prompt, script.Say("Served."))
 
-		app.Apply(ctx, "late-key", "plain-key").Await(ctx, "keyed")
+		app.Apply(ctx, "late-key", "other-key").Await(ctx, "keyed")
 		_, err := app.Model("keyed").Chat(ctx, "first", prompt)
 		Expect(gateway.StatusOf(err)).To(Equal(http.StatusForbidden), "the status for tenant B's key")
 
-		app.Update(ctx, "keyed", "spec: {proxyConfig: {apiKey: {valueFrom: {secretKeyRef: null, configMapKeyRef: {name: plain-key, key: key}}}}}")
+		app.Update(ctx, "keyed", "spec: {proxyConfig: {apiKey: {valueFrom: {secretKeyRef: {name: other-key}}}}}")
 		Expect(app.Model("keyed").Chat(ctx, "second", prompt)).To(HaveText("Served."))
 		Expect(backend.Requests(ctx)).To(ContainElement(And(HaveField("Model", "second"), HaveField("Tenant", recorder.Tenant))))
 	})

@@ -33,7 +33,7 @@ func conditionsOf(ctx context.Context, ref cluster.Ref) (conditions []string, er
 	return conditions, err
 }
 
-var _ = Describe("For a MemoryStore, the operator", ofOperator, Label("core", "operator", "schema"), needsStores, func() {
+var _ = Describe("For a MemoryStore, the operator", ofOperator, unconfirmed, Label("core", "operator", "schema"), needsStores, func() {
 	const external = "storage: {type: external, external: {connectionSecretRef: {name: dsn, key: dsn}, embeddingDims: 8, collection: notes}}"
 	var app *suite.App
 
@@ -77,8 +77,15 @@ var _ = Describe("For a MemoryStore, the operator", ofOperator, Label("core", "o
 		Expect(store.Children(ctx)).To(BeEmpty())
 	})
 
-	It("holds a new Agent until the store is there and ready", func(ctx SpecContext) {
+	It("starts a new Agent without the store, and says so, when waitForDependencies is false", func(ctx SpecContext) {
 		agent := app.Apply(ctx, "agent").Get("agent")
+		Eventually(ctx, conditionsOf).WithArguments(agent).Should(ContainElement(HavePrefix("MemoryDegraded=True")))
+		Expect(agent.Env(ctx)).To(HaveShape(`{MEMORY_TYPE: remote, MEMORY_STORE_ENDPOINT: <absent>}`))
+	})
+
+	It("holds a new Agent until the store is there and ready", func(ctx SpecContext) {
+		suite.Shared(ctx, "shared-model")
+		agent := app.Edit("agent", "spec: {waitForDependencies: null, modelAPI: shared-model, model: scripted}").Apply(ctx, "agent").Get("agent")
 		Eventually(ctx, agent.State).Should(BeUnready("Waiting", "MemoryStore %s not found", app.Name("store")))
 
 		app.Apply(ctx, "store")
@@ -110,6 +117,9 @@ var _ = Describe("For a MemoryStore, the operator", ofOperator, Label("core", "o
 		Entry("two replicas on one volume", "store", "spec: {replicas: 2}"),
 		Entry("external storage with no connection", "store", "spec: {storage: {type: external}}"),
 		Entry("a store without an embedding model", "store", "spec: {models: {embedding: null}}"),
+		Entry("a compactionTrigger above the tokenBudget", "store", "spec: {shortTerm: {tokenBudget: 64}, mediumTerm: {compactionTrigger: 65}}"),
+		Entry("a compactionTarget at the compactionTrigger", "store", "spec: {mediumTerm: {compactionTrigger: 100, compactionTarget: 100}}"),
+		Entry("a scope beyond the session with no store", "agent", "spec: {config: {memory: {type: local, memoryStore: null, maxReadScope: agent}}}"),
 		Entry("remote memory with no store", "agent", "spec: {config: {memory: {memoryStore: null}}}"),
 		Entry("local memory with a store", "agent", "spec: {config: {memory: {type: local}}}"),
 		Entry("an AccessGrant for an unknown kind of subject", suite.Needs(capability.AccessGrant), "grant", "spec: {subjects: [{kind: Robot, name: any}]}"),

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-release=86dd852
+release=4397aac
 module=$(go list -m)
 if ! git cat-file -e "$release^{commit}" 2>/dev/null; then
   echo "WARNING: the API is NOT CHECKED, since this clone lacks commit $release; run git fetch --unshallow" >&2
@@ -16,9 +16,7 @@ cp go.mod go.sum "$work" # with today's dependencies, Go has compiled them alrea
 apidiff=$(go -C hack/apidiff tool -n apidiff) # a module of its own, so that it raises none of the suite's dependencies
 (cd "$work" && "$apidiff" -m -w api "$module")
 
-# hack/ holds commands. gateway.Config is an alias of the type that settings now declares, which apidiff cannot follow across packages.
-breaks=$("$apidiff" -m -incompatible "$work/api" "$module" 2>&1 |
-  grep -Ev '^Ignoring internal package|changed from (\S*gateway\.)?Config to (\S*settings\.)?Gateway$|gateway\.New: changed from (func\(Config\).*) to \3$' || true)
+breaks=$("$apidiff" -m -incompatible "$work/api" "$module" 2>&1 | grep -v '^Ignoring internal package' || true)
 if [[ -n $breaks ]]; then
   echo "These changes break code that was written against $release:" >&2
   echo "$breaks" >&2

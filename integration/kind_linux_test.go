@@ -54,7 +54,7 @@ func TestTheKINDScriptsFromCreateToDelete(t *testing.T) {
 	script(u, "create").succeeds()
 	u.Expect(calls()).To(HaveExactElements("kind create cluster --name kaos-e2e --kubeconfig ./.kind/kubeconfig --wait 5m", HavePrefix("kind export")))
 
-	u = u.with("OPERATOR_IMAGE=local/operator:dev", "PYTHON_STRING_IMAGE=local/tools:dev", "LITELLM_IMAGE=local/litellm:dev")
+	u = u.with("OPERATOR_IMAGE=local/operator:dev", "PYTHON_STRING_IMAGE=local/tools:dev", "LITELLM_IMAGE=local/litellm:dev", "CODE_MODE_IMAGE=local/coder:dev")
 	script(u, "load-images").succeeds()
 	saved := func(image string) OmegaMatcher {
 		return MatchRegexp(`^docker save --platform linux/arm64 --output \S+ ` + image + "$")
@@ -62,12 +62,13 @@ func TestTheKINDScriptsFromCreateToDelete(t *testing.T) {
 	loaded := MatchRegexp(`^kind load image-archive \S+ --name kaos-e2e$`)
 	u.Expect(calls()).To(HaveExactElements(
 		saved("local/operator:dev"), loaded, "docker pull axsauze/kaos-agent:0.8.4", saved("axsauze/kaos-agent:0.8.4"), loaded,
-		saved("local/tools:dev"), loaded, saved("local/litellm:dev"), loaded,
+		saved("local/tools:dev"), loaded, saved("local/litellm:dev"), loaded, saved("local/coder:dev"), loaded,
 	))
 
 	script(u, "install-kaos").succeeds()
 	u.Expect(calls()).To(HaveExactElements(
-		And(HavePrefix("kaos system install --gateway-enabled --metallb-enabled --wait --version 0.8.4 "), ContainSubstring("image.tag=dev ")),
+		And(HavePrefix("kaos system install --gateway-enabled --metallb-enabled --wait --version 0.8.4 "), ContainSubstring("image.tag=dev "),
+			ContainSubstring("memoryService=axsauze/kaos-memory-service:0.8.4 ")),
 		HavePrefix("kubectl rollout restart deployment"), HavePrefix("kubectl rollout status deployment"),
 		MatchRegexp("^kubectl wait gateway/kaos-gateway .*condition=Programmed"),
 	))

@@ -56,7 +56,7 @@ spec:
     description: Multiplies.
     instructions: You multiply.
     reasoningLoopMaxSteps: 4
-    memory: {enabled: true, contextLimit: 4}
+    memory: {enabled: true}
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: Agent

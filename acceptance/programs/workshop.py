@@ -219,7 +219,11 @@ async def take_steps(steps: list[str]) -> list[Any]:
     task: Any = None
     results = []
     FILE.unlink(missing_ok=True)
-    with mock.patch.dict(os.environ):
+    with suppress(ImportError):
+        library("kaos_identity.reset_manager")()
+    # The steps choose the credentials, whichever the operator gave the pod.
+    ordinary = {name: value for name, value in os.environ.items() if not name.startswith("AGENT_AUTH_")}
+    with mock.patch.dict(os.environ, ordinary, clear=True):
         for step in steps:
             call = ast.parse(step, mode="eval").body
             if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name) or call.func.id.startswith("_"):

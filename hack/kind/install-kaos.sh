@@ -26,6 +26,8 @@ fi
   --set controllerManager.manager.imagePullPolicy=IfNotPresent \
   --set "defaultImages.agentRuntime=$AGENT_IMAGE" \
   --set "defaultImages.mcpPythonString=$PYTHON_STRING_IMAGE" \
+  --set "defaultImages.memoryService=$MEMORY_IMAGE" \
+  --set "defaultImages.mcpFastmcpCodemode=$CODE_MODE_IMAGE" \
   --set "defaultImages.litellm=$LITELLM_IMAGE"
 
 # The CLI takes no values file.

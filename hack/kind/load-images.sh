@@ -13,7 +13,13 @@ if [[ $(docker image save --help) == *--platform* ]]; then
   platform=(--platform "linux/$(docker version --format '{{.Server.Arch}}')")
 fi
 
-for image in "$OPERATOR_IMAGE" "$AGENT_IMAGE" "$PYTHON_STRING_IMAGE" "$LITELLM_IMAGE"; do
+images=("$OPERATOR_IMAGE" "$AGENT_IMAGE" "$PYTHON_STRING_IMAGE" "$LITELLM_IMAGE")
+# Older releases lack these, so the cluster pulls them if a spec needs one that was not built.
+for image in "$MEMORY_IMAGE" "$CODE_MODE_IMAGE"; do
+  if docker image inspect "$image" >/dev/null 2>&1; then images+=("$image"); fi
+done
+
+for image in "${images[@]}"; do
   if ! docker image inspect "$image" >/dev/null 2>&1; then
     docker pull "$image" || die "$image is neither built nor published; build it, or set KAOS_VERSION or that image's variable"
   fi

@@ -20,6 +20,12 @@ const (
 	AboutPrefix = "about-"
 )
 
+// Unconfirmed labels a spec that has never passed against a real operator.
+const Unconfirmed = "unconfirmed"
+
+const doubt = "This spec has never passed against a real operator, so the fault may be its own. " +
+	"If KAOS is right, report it with run.json at https://github.com/kaos-acceptance/kaos-acceptance/issues"
+
 // PassedButListed starts the reason of a spec that is red only because a list expects it to fail.
 const PassedButListed = "it passed, but"
 
@@ -85,6 +91,9 @@ func (r Rules) Spec(result Result) report.Spec {
 		spec.Verdict, spec.Mended, spec.Reason = report.Passed, true, "mended: "+unsettled[0].Reason
 	default:
 		spec.Verdict = report.Passed
+	}
+	if spec.Verdict.Red() && result.Failure != nil && *spec.Real && slices.Contains(spec.Labels, Unconfirmed) {
+		spec.Failure.Hint = strings.TrimSpace(spec.Failure.Hint + "\n" + doubt)
 	}
 	return spec
 }

@@ -76,3 +76,12 @@ func TestAMergeIsRedUnlessItsShardsAreWholeAndAlike(t *testing.T) {
 		g.Expect(Merge(runs).Problem).To(ContainSubstring(problem))
 	}
 }
+
+func TestAnUnconfirmedSpecDoubtsItselfOnlyOnARealOperator(t *testing.T) {
+	failed := result("any", Failed, "")
+	failed.Labels = []string{AboutPrefix + component.Operator, Unconfirmed}
+	for isReal, console := range map[bool]OmegaMatcher{true: MatchRegexp(`hint: .*fault may be its own.*/issues`), false: Not(ContainSubstring("hint:"))} {
+		rules := Rules{Components: component.List{{Name: component.Operator, Real: isReal}}}
+		NewWithT(t).Expect(rules.Run(report.Run{}, []Result{failed}).Console()).To(console)
+	}
+}

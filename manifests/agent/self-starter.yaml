@@ -16,5 +16,5 @@ spec:
     containers: [{name: agent, volumeMounts: [{name: badge, mountPath: /badge}]}]
   container:
     env:
-      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/peer"}
+      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/self-starter/peer"}
       - {name: AGENT_AUTH_TOKEN_FILE, value: "/badge/token"}

@@ -55,7 +55,7 @@ spec:
       - {name: MCP_SERVERS, value: " [absent, ,first] "}
       - {name: MCP_SERVER_first_URL, value: "http://mcpserver-shared-tools:8000/mcp/"}
       - {name: PEER_AGENTS, value: "no-url, ,my-peer"}
-      - {name: PEER_AGENT_MY_PEER_CARD_URL, value: "http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/peer"}
+      - {name: PEER_AGENT_MY_PEER_CARD_URL, value: "http://mcpserver-shared-recorder:8000/site/by-hand/peer"}
 ---
 # Its peers are other makers' agents, played by a site, and itself.
 apiVersion: kaos.tools/v1alpha1
@@ -68,7 +68,10 @@ spec:
   container:
     env:
       - {name: MEMORY_CONTEXT_LIMIT, value: "3"}
-      - {name: AGENT_SUB_AGENTS, value: "peer: http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/peer/ ,no-url,chatty:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/chatty,late:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/late,fickle:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/fickle,described:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/described,again:http://agent-$(AGENT_NAME):8000"}
+      - {name: PEERS, value: "http://mcpserver-shared-recorder:8000/site/envoy"}
+      - name: AGENT_SUB_AGENTS
+        value: "peer: $(PEERS)/peer/ ,no-url,chatty:$(PEERS)/chatty,late:$(PEERS)/late,fickle:$(PEERS)/fickle,\
+          described:$(PEERS)/described,again:http://agent-envoy:8000"
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: Agent
@@ -80,13 +83,12 @@ spec:
   mcpServers: [shared-tools]
   container:
     env:
-      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/peer"}
+      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/badged/peer"}
       - {name: SECURITY_ACTOR, value: "kaos://badge"}
       - {name: SECURITY_ACTOR_TOKEN, value: "test-token-of-the-badge"}
       - {name: SECURITY_PRINCIPAL, value: "house"}
-      - {name: AGENT_IDENTITY, value: ""}
       - {name: LOG_LEVEL, value: "debug"}
-      - {name: MEMORY_STORE_ENDPOINT, value: "http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/store"}
+      - {name: MEMORY_STORE_ENDPOINT, value: "http://mcpserver-shared-recorder:8000/site/badged/store"}
       - {name: MEMORY_TOOLS, value: "write"}
 ---
 apiVersion: kaos.tools/v1alpha1
@@ -98,8 +100,7 @@ spec:
   waitForDependencies: false
   container:
     env:
-      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/peer"}
-      - {name: AGENT_IDENTITY, value: ""}
+      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/guarded/peer"}
       - {name: MEMORY_REQUIRE_PRINCIPAL, value: " True"}
       - {name: MEMORY_REQUIRE_AGENT_IDENTITY, value: "true"}
       - {name: AGENT_AUTH_TOKEN, value: "Bearer test-token-of-the-guard"}
@@ -117,7 +118,7 @@ spec:
     containers:
       - name: agent
         env:
-          - {name: MODEL_API_URL, value: "http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/model/v1/"}
+          - {name: MODEL_API_URL, value: "http://mcpserver-shared-recorder:8000/site/witnessed/model/v1/"}
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: Agent
@@ -130,13 +131,13 @@ spec:
   container:
     env:
       - {name: TOOL_CALL_MODE, value: "string"}
-      - {name: MEMORY_STORE_ENDPOINT, value: "http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/store"}
+      - {name: MEMORY_STORE_ENDPOINT, value: "http://mcpserver-shared-recorder:8000/site/witnessed-string/store"}
       - {name: AGENT_SYSTEM_PROMPT, value: "You are a clerk."}
   podSpec:
     containers:
       - name: agent
         env:
-          - {name: MODEL_API_URL, value: "http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/model/"}
+          - {name: MODEL_API_URL, value: "http://mcpserver-shared-recorder:8000/site/witnessed-string/model/"}
 ---
 # A site plays its store.
 apiVersion: kaos.tools/v1alpha1
@@ -150,11 +151,11 @@ spec:
   config: {instructions: Be brief.}
   container:
     env:
-      - {name: MEMORY_STORE_ENDPOINT, value: "http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/store/"}
+      - {name: MEMORY_STORE_ENDPOINT, value: "http://mcpserver-shared-recorder:8000/site/remembering/store/"}
       - {name: MEMORY_TOOLS, value: "all"}
       - {name: MEMORY_SHORT_TERM_TOKEN_BUDGET, value: "77"}
       - {name: MEMORY_CONTEXT_LIMIT, value: "3"}
-      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/peer"}
+      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/remembering/peer"}
   podSpec:
     containers:
       - name: agent
@@ -170,7 +171,7 @@ spec:
   waitForDependencies: false
   container:
     env:
-      - {name: MEMORY_STORE_ENDPOINT, value: "http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/store"}
+      - {name: MEMORY_STORE_ENDPOINT, value: "http://mcpserver-shared-recorder:8000/site/strict/store"}
       - {name: MEMORY_TOOLS, value: "read"}
       - {name: MEMORY_FAILURE_MODE, value: "strict"}
   podSpec:

@@ -10,5 +10,5 @@ spec:
   config: {instructions: Not for a custom agent.}
   container:
     env:
-      - {name: SITE, value: "http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)"}
-      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/peer"}
+      - {name: SITE, value: "http://mcpserver-shared-recorder:8000/site/workshop"}
+      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/workshop/peer"}

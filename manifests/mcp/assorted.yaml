@@ -53,4 +53,4 @@ spec:
   container:
     env:
       - {name: TOOL_CALL_MODE, value: "string"}
-      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/peer"}
+      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/stringy/peer"}

@@ -5,9 +5,9 @@ metadata: {name: late-key}
 stringData: {key: test-key-of-tenant-b}
 ---
 apiVersion: v1
-kind: ConfigMap
-metadata: {name: plain-key}
-data: {key: test-key-of-tenant-a}
+kind: Secret
+metadata: {name: other-key}
+stringData: {key: test-key-of-tenant-a}
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: ModelAPI

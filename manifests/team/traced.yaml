@@ -24,7 +24,7 @@ spec:
       - {name: OTEL_METRIC_EXPORT_INTERVAL, value: "500"}
       - {name: OTEL_INCLUDE_HTTP_SERVER, value: "Yes"}
       - {name: OTEL_INCLUDE_HTTP_CLIENT, value: "1"}
-      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/$(AGENT_NAME)/peer"}
+      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/worker/peer"}
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: Agent

@@ -38,6 +38,9 @@ const (
 	CustomAgentTools Name = "custom-agent-tools"
 )
 
+// AgentToken is that the operator gives each Agent a ServiceAccount's token. It comes from an Agent's Deployment.
+const AgentToken Name = "agent-token"
+
 // From the agent card.
 const (
 	A2A       Name = "a2a"
@@ -58,7 +61,7 @@ const (
 // All lists every capability.
 var All = []Name{
 	AutonomousConfig, AutonomousEnabled, TaskConfig, A2A, Streaming, RouteTimeouts, Namespaces, RealModel,
-	MemoryStore, AccessGrant, PromptFields, Identity, RemoteMemory, ToolsRoute, SystemPrompt, ListTasks, MCPRuntimes, CustomAgentTools, LaterKinds, CallerToken,
+	MemoryStore, AccessGrant, PromptFields, Identity, RemoteMemory, ToolsRoute, SystemPrompt, ListTasks, MCPRuntimes, CustomAgentTools, LaterKinds, CallerToken, AgentToken,
 }
 
 // Missing gives the reason for each capability that a target lacks.

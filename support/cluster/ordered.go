@@ -12,7 +12,7 @@ import (
 
 // ApplyInOrder applies objects so that their pods start together. A resource goes in only
 // once the resources that it names have an endpoint: KAOS leaves out a peer that has
-// none, and would restart the agent for a late model or tool server.
+// none, and would restart the agent for a late model or tool server, or for a store that becomes ready.
 func (b *Bundle) ApplyInOrder(ctx context.Context, names ...string) error {
 	for _, name := range names {
 		if kinds.Named(b.Ref(name).Kind).References != nil {
@@ -41,6 +41,9 @@ func (b *Bundle) awaitEndpoint(ctx context.Context, name string, batch []string)
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
 	defer cancel()
+	if ref := owner.Ref(name); ref.Kind == MemoryStore && owner.Runs(name) {
+		return Until(ctx, ref.CheckReady)
+	}
 	return Until(ctx, func(ctx context.Context) error {
 		state, err := owner.Ref(name).State(ctx)
 		if err == nil && state.Status.Endpoint == "" && state.Status.Phase == "Failed" {

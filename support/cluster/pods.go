@@ -27,7 +27,7 @@ var (
 	refusedPod    = regexp.MustCompile(`is forbidden|is invalid|denied (the )?request`)
 	refusedForNow = regexp.MustCompile(`exceeded quota|status unknown for quota|error looking up service account`)
 	// The kubelet keeps trying these, with the same result.
-	lastingWait = regexp.MustCompile(`^(ErrImageNeverPull|InvalidImageName):|^CreateContainerConfigError: .*runAsNonRoot|` +
+	lastingWait = regexp.MustCompile(`^(ErrImageNeverPull|InvalidImageName|NotOnTheSandbox):|^CreateContainerConfigError: .*runAsNonRoot|` +
 		`^(ErrImagePull|ImagePullBackOff): .*(code = NotFound|manifest unknown|no match for platform)`)
 )
 
@@ -71,8 +71,12 @@ func (c *Client) Trouble(ctx context.Context, pods []corev1.Pod) error {
 func (c *Client) containerTrouble(ctx context.Context, pod corev1.Pod, status corev1.ContainerStatus) (err error) {
 	var hopeless bool
 	if crash := status.LastTerminationState.Terminated; crash != nil && !status.Ready {
-		log, _ := c.Log(ctx, pod, status.Name, true, 12) // the exit status alone is still a cause
-		err = fmt.Errorf("pod %s %w with status %d. Its log ends:\n%s", pod.Name, ErrCrashed, crash.ExitCode, log)
+		log, _ := c.Log(ctx, pod, status.Name, true, 200) // the exit status alone is still a cause
+		lines := strings.Split(log, "\n")
+		err = fmt.Errorf("pod %s %w with status %d. Its log ends:\n%s", pod.Name, ErrCrashed, crash.ExitCode, strings.Join(lines[max(0, len(lines)-12):], "\n"))
+		if fix := fixFor(log); fix != "" {
+			return Hopeless(fmt.Errorf("%w\n%s", err, fix))
+		}
 		limit := int32(hopelessRestarts)
 		if crash.ExitCode == 128+int32(syscall.SIGKILL) || crash.ExitCode == 128+int32(syscall.SIGTERM) || crash.ExitCode == 0 {
 			limit *= 2 // a liveness probe may end a slow start on a busy node

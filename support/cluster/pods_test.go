@@ -66,3 +66,16 @@ func TestOnlyAWaitThatLastsIsHopeless(t *testing.T) {
 		g.Expect(agentAmong(stuck, waitingPod("new", 0, "", "")).Trouble(t.Context())).To(Succeed(), "while a rollout replaces it")
 	}
 }
+
+func TestAKnownCrashNamesItsFix(t *testing.T) {
+	for log, fix := range map[string]string{
+		`"error": "failed to start metrics server: failed to create listener: listen tcp :8080: bind: address already in use"`: "Stop the other sandbox",
+		"File \"kaos_memory/stores.py\", line 9\nsqlite3.OperationalError: unable to open database file":                       "fsGroup",
+		"PermissionError: [Errno 13] Permission denied: '/data/memory/chroma'":                                                 "fsGroup",
+		"ConnectionError: HTTPSConnectionPool(host='openaipublic.blob.core.windows.net', port=443)":                            "TIKTOKEN_CACHE_DIR",
+		"UnsafeMasterKeyError: no key": "defaultImages.litellm",
+	} {
+		NewWithT(t).Expect(fixFor(log)).To(ContainSubstring(fix), log)
+	}
+	NewWithT(t).Expect(fixFor("PermissionError: [Errno 13] Permission denied: '/etc/mine'")).To(BeEmpty())
+}

@@ -14,6 +14,9 @@ import (
 
 var serviceURL = regexp.MustCompile(`(http://(?:` + strings.ToLower(strings.Join(kinds.Names(), "|")) + `)-)([a-z0-9-]+)(:\d+)`)
 
+// sitePath is where the recorder plays the web for one agent.
+var sitePath = regexp.MustCompile(`(-recorder[a-z0-9-]*:8000/site/)([a-z0-9-]+)()`)
+
 // ifDefined is the kind of a name that may as well belong to something outside the manifest.
 const ifDefined = "?"
 
@@ -43,10 +46,13 @@ func renameReferences(object *unstructured.Unstructured, rename func(kind, name 
 			return value
 		}
 		inURLs := func(kind string) string {
-			return serviceURL.ReplaceAllStringFunc(text, func(url string) string {
-				parts := serviceURL.FindStringSubmatch(url)
-				return parts[1] + rename(kind, parts[2]) + parts[3]
-			})
+			for _, pattern := range []*regexp.Regexp{serviceURL, sitePath} {
+				text = pattern.ReplaceAllStringFunc(text, func(url string) string {
+					parts := pattern.FindStringSubmatch(url)
+					return parts[1] + rename(kind, parts[2]) + parts[3]
+				})
+			}
+			return text
 		}
 		switch field := parent + "." + key; {
 		case kindIn[field] != "":

@@ -18,10 +18,11 @@ const (
 	PythonString = "python-string"
 	CodeMode     = "code-mode"
 	CLI          = "cli"
+	MemoryStore  = "memory-store"
 )
 
 // OfKAOS lists those parts.
-var OfKAOS = []string{Operator, Agent, LiteLLM, PythonString, CodeMode, CLI}
+var OfKAOS = []string{Operator, Agent, LiteLLM, PythonString, CodeMode, CLI, MemoryStore}
 
 // Unknown is the version of a part that gives none.
 const Unknown = "unknown"

@@ -121,11 +121,12 @@ failures:
     failure: 'user: Private-.* to have length 1'
   - <<: *sharedSession
     spec: A MemoryStore on its own volume keeps a user's window from another who writes to the same session
+    component: memory-store
     failure: '"private", "hello"'
 
   - &firstHundred
     spec: A MemoryStore on PostgreSQL forgets all of a user's facts, however many
-    component: agent
+    component: memory-store
     versions: ">=0.7.0 <=0.8.4"
     reason: Forgetting a user removes 100 facts at most, and reports success.
     failure: '\["fact\d+"\] to be empty'
@@ -133,14 +134,14 @@ failures:
     spec: A MemoryStore on its own volume forgets all of a user's facts, however many
 
   - spec: A MemoryStore on PostgreSQL forgets a session's fact that has no principal
-    component: agent
+    component: memory-store
     versions: ">=0.7.0 <=0.8.4"
     reason: On pgvector, a session does not find the facts that have no principal.
     failure: '"ownerless"\] to be empty'
 
   - &forgetsOthers
     spec: A MemoryStore on its own volume keeps a user's window when another user forgets that agent
-    component: agent
+    component: memory-store
     versions: ">=0.7.0 <=0.8.4"
     reason: Forgetting a window ignores the caller's principal.
     failure: 'nil to have exact elements with .*"mine"'
@@ -194,7 +195,7 @@ failures:
     failure: 'nil to consist of .*Likes-'
 
   - spec: An Agent with a MemoryStore has facts extracted with the store's own prompt
-    component: agent
+    component: memory-store
     versions: ">=0.7.0 <=0.8.4"
     reason: The extraction prompt is passed under a name that the engine ignores.
     failure: 'how often the model got the prompt'

@@ -123,6 +123,8 @@ type Failure struct {
 	Layer    string `json:"layer,omitempty"`
 	Evidence string `json:"evidence,omitempty"`
 	Rerun    string `json:"rerun"`
+	// Hint is what a reader should know before blaming the target.
+	Hint string `json:"hint,omitempty"`
 }
 
 // A Defect is the fate of an injected defect.

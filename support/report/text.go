@@ -92,7 +92,7 @@ func (s Spec) diagnosis() string {
 	var out strings.Builder
 	for _, line := range [][2]string{
 		{"cause", s.Failure.Cause}, {"note", s.Reason}, {"expected", s.Failure.Expected}, {"observed", s.Failure.Observed}, {"layer", s.Failure.Layer},
-		{"at", s.Failure.Location}, {"evidence", s.Failure.Evidence}, {"rerun", s.Failure.Rerun},
+		{"hint", s.Failure.Hint}, {"at", s.Failure.Location}, {"evidence", s.Failure.Evidence}, {"rerun", s.Failure.Rerun},
 	} {
 		if line[1] != "" {
 			fmt.Fprintf(&out, "  %-9s %s\n", line[0]+":", strings.ReplaceAll(line[1], "\n", "\n            "))

@@ -92,3 +92,11 @@ func InstallExtras(ctx context.Context, labels []string, progress io.Writer) err
 	}
 	return group.Wait()
 }
+
+// describeStore goes by the agent's runtime, since a store runs that one's copy of its package.
+func (s *Sandbox) describeStore(agent tools.Prefix) {
+	s.Components = slices.DeleteFunc(s.Components, func(part component.Component) bool { return part.Name == component.MemoryStore })
+	if version := agent.Version("kaos-memory"); version != "" {
+		s.Components = append(s.Components, component.Component{Name: component.MemoryStore, Version: version, Real: true, Note: "the Python package kaos-memory"})
+	}
+}

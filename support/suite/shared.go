@@ -41,7 +41,7 @@ func Script(ctx context.Context, prompt string, replies ...script.Reply) recorde
 	return conversation
 }
 
-// Site scripts the web server at http://mcpserver-shared-recorder:8000/site/<name>. A manifest names it after its agent.
+// Site scripts the web server at http://mcpserver-shared-recorder:8000/site/<name>. In a manifest, that name is its agent's.
 func Site(ctx context.Context, name string, answers recorder.Answers) recorder.Site {
 	site, err := recorder.Serve(ctx, Shared(ctx, deploy.Recorder).Route(deploy.Recorder), name, answers)
 	setUp(err)

@@ -3,7 +3,6 @@ package target
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,11 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 )
-
-var taggedVersion = regexp.MustCompile(`:(?:main-)?v?(\d+\.\d+\.\d+[\w.-]*)$`)
 
 // detectFields asks the Agent CRD's schema about each optional field, by a strict dry run.
 // Unlike reading the CRD, that needs no permission outside the namespace.
@@ -64,50 +59,6 @@ func (t *Target) detectLaterKinds(ctx context.Context) error {
 		t.Missing[capability.LaterKinds] = "this user lacks permissions on " + lacking + "; manifests/rbac/role.yaml has them"
 	}
 	return err
-}
-
-// detectVersions reads image tags for the parts that a sandbox has not described.
-func (t *Target) detectVersions(ctx context.Context, probe *cluster.Bundle) error {
-	add := func(part component.Component) {
-		if _, described := t.Components.Find(part.Name); !described {
-			t.Components = append(t.Components, part)
-		}
-	}
-	if operator, _ := FindOperator(ctx, t.client); operator == nil {
-		add(component.Component{Name: component.Operator, Version: component.Unknown, Real: true, Note: "its Deployment is not visible"})
-	} else if image := OperatorContainer(operator).Image; strings.HasPrefix(image, sandbox.StandInImage) {
-		add(sandbox.StandIn)
-	} else {
-		add(fromImage(component.Operator, image))
-	}
-	for _, runtime := range [][2]string{{component.Agent, "agent"}, {component.LiteLLM, "model"}, {component.PythonString, "tools"}} {
-		err := cluster.Until(ctx, func(ctx context.Context) error {
-			deployment, err := probe.Ref(runtime[1]).Deployment(ctx)
-			if err != nil {
-				state, _ := probe.Ref(runtime[1]).State(ctx)
-				return fmt.Errorf("the operator makes no Deployment for %s; check its log", state.GomegaString())
-			}
-			add(fromImage(runtime[0], deployment.Spec.Template.Spec.Containers[0].Image))
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	for i, part := range t.Components {
-		if version, given := t.settings.Versions[part.Name]; given {
-			t.Components[i].Version, t.Components[i].Note = version, "from E2E_VERSIONS"
-		}
-	}
-	return nil
-}
-
-func fromImage(name, image string) component.Component {
-	tagged, _, _ := strings.Cut(image, "@")
-	if match := taggedVersion.FindStringSubmatch(tagged); match != nil {
-		return component.Component{Name: name, Version: match[1], Real: true, Note: image}
-	}
-	return component.Component{Name: name, Version: component.Unknown, Real: true, Note: "the tag of " + image + " gives none; set E2E_VERSIONS"}
 }
 
 // FindOperator returns the operator's Deployment, or nil if there is none.

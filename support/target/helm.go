@@ -1,6 +1,7 @@
 package target
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -32,8 +33,6 @@ const (
 	// installerLabel is not cluster.RunLabel, which would make a sweep delete Helm's record.
 	installerLabel  = "kaos-acceptance/installed-by"
 	chartRepository = "https://axsaucedo.github.io/kaos/charts"
-	// These come first, so that the user's values win.
-	defaultValues = "gatewayAPI: {enabled: true, createGateway: true, gatewayClassName: envoy-gateway}"
 )
 
 // A Release is an installation of KAOS's chart.
@@ -98,7 +97,7 @@ func (r *Release) apply(ctx context.Context, verb, flag string) error {
 	if r.Version != "" && !filepath.IsAbs(r.Chart) {
 		chart = append(chart, "--version", r.Version)
 	}
-	crds, err := r.helm(ctx, append([]string{"show", "crds"}, chart...)...)
+	crds, err := r.helm(ctx, nil, append([]string{"show", "crds"}, chart...)...)
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, hint)
 	}
@@ -106,6 +105,10 @@ func (r *Release) apply(ctx context.Context, verb, flag string) error {
 		return err
 	}
 
+	defaults, err := r.defaultValues(ctx, chart)
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, hint)
+	}
 	install := append([]string{verb, releaseName, flag, "--skip-crds", "--values", "-"}, chart...)
 	install = append(install, "--labels", labels.Merge(r.sourceLabels(), labels.Set{installerLabel: cmp.Or(r.Run, "none")}).String())
 	if r.ValuesFile != "" {
@@ -114,7 +117,7 @@ func (r *Release) apply(ctx context.Context, verb, flag string) error {
 	for _, value := range r.Set {
 		install = append(install, "--set", value)
 	}
-	_, err = r.helm(ctx, install...)
+	_, err = r.helm(ctx, defaults, install...)
 	// Helm refuses a name that is taken, as when another run is installing at this moment.
 	taken := err != nil && (strings.Contains(err.Error(), "name that is still in use") || strings.Contains(err.Error(), "release: already exists"))
 	if err != nil && !taken {
@@ -123,7 +126,7 @@ func (r *Release) apply(ctx context.Context, verb, flag string) error {
 	return awaitOperator(ctx, c)
 }
 
-func (r *Release) helm(ctx context.Context, args ...string) ([]byte, error) {
+func (r *Release) helm(ctx context.Context, input []byte, args ...string) ([]byte, error) {
 	cache, err := tools.Open(r.Out)
 	if err != nil {
 		return nil, err
@@ -137,7 +140,7 @@ func (r *Release) helm(ctx context.Context, args ...string) ([]byte, error) {
 		args = append(args, "--kubeconfig", r.Access.Kubeconfig)
 	}
 	cmd := exec.Command(helm.Bin("helm"), args...)
-	cmd.Stdin = strings.NewReader(defaultValues)
+	cmd.Stdin = bytes.NewReader(input)
 	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
 	defer cancel()
 	return supervisor.Output(ctx, cmd)
@@ -235,7 +238,7 @@ func (t *Target) uninstall(ctx context.Context, release *Release) error {
 		fmt.Fprintf(t.out, "The operator stays, because %v. To remove it: helm uninstall %s -n %s\n", err, releaseName, releaseNamespace)
 		return nil
 	}
-	_, err := release.helm(ctx, "uninstall", releaseName, "--ignore-not-found")
+	_, err := release.helm(ctx, nil, "uninstall", releaseName, "--ignore-not-found")
 	return err
 }
 

@@ -89,11 +89,16 @@ func (t *Target) openNamespace(ctx context.Context) (err error) {
 }
 
 func (t *Target) followProbe(ctx context.Context, probe *cluster.Bundle) error {
-	if err := t.detectVersions(ctx, probe); err != nil {
+	if err := errors.Join(t.detectLaterKinds(ctx), t.detectVersions(ctx, probe)); err != nil {
 		return err
 	}
 	maps.Copy(t.Missing, capability.TooNewFor(t.Components))
 	agent := probe.Ref("agent")
+	if env, err := agent.Env(ctx); err != nil {
+		return err
+	} else if env["AGENT_AUTH_TOKEN_FILE"] == "" {
+		t.Missing[capability.AgentToken] = "the operator gives an Agent no AGENT_AUTH_TOKEN_FILE"
+	}
 	gateway, err := t.checkRoute(ctx, agent)
 	if err != nil {
 		return err
@@ -106,7 +111,7 @@ func (t *Target) followProbe(ctx context.Context, probe *cluster.Bundle) error {
 			return err
 		}
 	}
-	return errors.Join(t.detectFields(ctx, probe), t.detectLaterKinds(ctx))
+	return t.detectFields(ctx, probe)
 }
 
 func checkRuntimes(ctx context.Context, probe *cluster.Bundle) error {

@@ -56,6 +56,7 @@ function specBody(spec) {
     titled("Cause", failure.cause),
     titled(spec.verdict === "known-failure" ? "Why it is known" : "Reason", spec.reason),
     spec.failure && sideBySide(failure.expected, failure.observed),
+    titled("Hint", failure.hint),
     comparisons,
     callDiagram(spec.calls),
     titled("Notes", spec.notes?.join("\n")),

@@ -44,6 +44,10 @@ func waiting(reason, message string) corev1.ContainerState {
 
 // run keeps the container running as its restart policy asks, until the pod stops.
 func (c *container) run() {
+	if lack := c.lack(); lack != "" {
+		c.wait("NotOnTheSandbox", "the sandbox's node cannot run "+lack)
+		return
+	}
 	image, mapped := c.pod.node.FindImage(c.pod.Namespace, c.Container)
 	if !mapped {
 		c.wait("ErrImageNeverPull", fmt.Sprintf(
@@ -99,7 +103,7 @@ func (c *container) supervise(process *supervisor.Process, stop syscall.Signal, 
 		<-process.Done()
 		ended()
 	}()
-	if !c.init {
+	if !c.init && c.probeStartup(running, ended) {
 		go c.probeLiveness(running, ended)
 		c.probeReadiness(running)
 	}

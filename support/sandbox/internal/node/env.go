@@ -1,7 +1,6 @@
 package node
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 
@@ -47,32 +46,27 @@ func (c *container) resolveEnv() (map[string]string, error) {
 	for _, variable := range c.Env {
 		if variable.ValueFrom == nil {
 			env[variable.Name] = expand(variable.Value, env)
-		} else if err := c.pod.setFrom(env, variable.Name, variable.ValueFrom); err != nil {
+		} else if err := c.setFrom(env, variable.Name, variable.ValueFrom); err != nil {
 			return nil, fmt.Errorf("variable %s: %w", variable.Name, err)
 		}
 	}
 	return env, nil
 }
 
-func (p *pod) setFrom(env map[string]string, name string, source *corev1.EnvVarSource) (err error) {
+func (c *container) setFrom(env map[string]string, name string, source *corev1.EnvVarSource) (err error) {
 	var data map[string]string
 	var key, origin string
 	var optional *bool
 	switch {
 	case source.SecretKeyRef != nil:
 		key, origin, optional = source.SecretKeyRef.Key, "Secret "+source.SecretKeyRef.Name, source.SecretKeyRef.Optional
-		data, err = p.secret(source.SecretKeyRef.Name, optional)
+		data, err = c.pod.secret(source.SecretKeyRef.Name, optional)
 	case source.ConfigMapKeyRef != nil:
 		key, origin, optional = source.ConfigMapKeyRef.Key, "ConfigMap "+source.ConfigMapKeyRef.Name, source.ConfigMapKeyRef.Optional
-		data, err = p.configMap(source.ConfigMapKeyRef.Name, optional)
-	case source.FieldRef != nil:
-		key, origin = source.FieldRef.FieldPath, "the fields that the sandbox offers"
-		data = map[string]string{
-			"metadata.name": p.Name, "metadata.namespace": p.Namespace, "metadata.uid": string(p.UID), "spec.nodeName": nodeName,
-			"spec.serviceAccountName": p.Spec.ServiceAccountName, "status.podIP": p.ip, "status.hostIP": "127.0.0.1",
-		}
+		data, err = c.pod.configMap(source.ConfigMapKeyRef.Name, optional)
 	default:
-		return errors.New("the sandbox offers only secretKeyRef, configMapKeyRef and fieldRef")
+		env[name], err = c.pod.downward(source.FieldRef, source.ResourceFieldRef, c.Name)
+		return err
 	}
 	if value, found := data[key]; found {
 		env[name] = value

@@ -67,7 +67,8 @@ func (p *pod) ExecInContainer(_ context.Context, _, _, name string, words []stri
 	if tty {
 		code, err = p.runOnTerminal(cmd, in, out, resize)
 	} else {
-		code, err = p.runPiped(cmd, in, out, errOut)
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, errOut
+		code, err = runUntil(p.alive, cmd)
 	}
 	if code != 0 {
 		return utilexec.CodeExitError{Err: fmt.Errorf("exit status %d", code), Code: code}
@@ -75,13 +76,21 @@ func (p *pod) ExecInContainer(_ context.Context, _, _, name string, words []stri
 	return err
 }
 
-func (p *pod) runPiped(cmd *exec.Cmd, in io.Reader, out, errOut io.Writer) (int, error) {
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, errOut
+// execute runs a probe's command.
+func (p *pod) execute(ctx context.Context, container string, words []string) (int, error) {
+	cmd, err := p.command(container, words)
+	if err != nil {
+		return 0, err
+	}
+	return runUntil(ctx, cmd)
+}
+
+func runUntil(ctx context.Context, cmd *exec.Cmd) (int, error) {
 	process, err := supervisor.Start(cmd)
 	if err != nil {
 		return 0, err
 	}
-	defer context.AfterFunc(p.alive, process.Kill)()
+	defer context.AfterFunc(ctx, process.Kill)()
 	return process.ExitCode(), nil
 }
 

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,7 +13,6 @@ import (
 	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/forkserver"
@@ -27,14 +27,11 @@ func (c *container) start(image images.Image, log string) (*supervisor.Process, 
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, err
 	}
-	if c.ReadinessProbe != nil && c.probedPort(c.ReadinessProbe) == 0 {
-		return nil, errors.New("the sandbox runs only httpGet and tcpSocket readiness probes")
-	}
 	podEnv, err := c.resolveEnv()
 	if err != nil {
 		return nil, err
 	}
-	mounts, err := c.mountVolumes()
+	mounts, err := c.mountVolumes(podEnv)
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +65,10 @@ func (c *container) start(image images.Image, log string) (*supervisor.Process, 
 	c.pod.node.EditEnv(c.pod.Namespace, c.pod.Name, env)
 
 	request := forkserver.Request{Args: slices.Concat(command[1:], args), Env: env, Dir: home, Log: log, Ports: localPorts}
-	if image.Dir != "" {
-		request.Dir = image.Dir
+	if mounted := mounts.localPath(c.WorkingDir); mounted != c.WorkingDir {
+		request.Dir = mounted
 	}
+	request.Dir = cmp.Or(image.Dir, request.Dir)
 	c.update(func() { c.running = launched{Request: request, mounts: mounts, interpreter: image.Interpreter} })
 	if image.Interpreter != nil && slices.Contains([]string{"python", "python3"}, command[0]) {
 		return image.Interpreter.Fork(c.pod.alive, request)
@@ -123,12 +121,11 @@ func (p *pod) writeKubeconfig(path string) error {
 	if p.Spec.ServiceAccountName == "" {
 		return errors.New("$(KUBECONFIG) acts as the pod's ServiceAccount, and this pod names none")
 	}
-	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(tokenSeconds))}}
-	token, err := p.node.Client.CoreV1().ServiceAccounts(p.Namespace).CreateToken(p.alive, p.Spec.ServiceAccountName, request, metav1.CreateOptions{})
+	token, err := p.token(authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(tokenSeconds))})
 	if err != nil {
 		return err
 	}
-	return p.node.WriteKubeconfig(path, token.Status.Token)
+	return p.node.WriteKubeconfig(path, token)
 }
 
 // swapPortFlag replaces the value of --port with the local port that stands for it.

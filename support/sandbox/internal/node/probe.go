@@ -1,7 +1,9 @@
 package node
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"net"
 	"net/http"
 	"strings"
@@ -18,7 +20,34 @@ const (
 	minProbeTimeout = 5 * time.Second
 )
 
-var probeTransport = &http.Transport{DisableKeepAlives: true}
+// A kubelet checks no certificate in a probe either.
+var probeTransport = &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
+
+// probeStartup reports whether the container has started. It calls kill once the probe's time is up.
+func (c *container) probeStartup(ctx context.Context, kill func()) bool {
+	probe := c.StartupProbe
+	if probe == nil {
+		return true
+	}
+	limit, cancel := context.WithTimeout(ctx, time.Duration(probe.InitialDelaySeconds+probe.FailureThreshold*probe.PeriodSeconds)*time.Second)
+	defer cancel()
+	started := c.awaitAnswer(limit, probe)
+	if !started && ctx.Err() == nil {
+		c.warn("Unhealthy", "Startup probe of container "+c.Name+" failed, so it is restarted")
+		kill()
+	}
+	return started
+}
+
+// awaitAnswer is false if ctx ends first.
+func (c *container) awaitAnswer(ctx context.Context, probe *corev1.Probe) bool {
+	for interval := firstProbeInterval; !c.answers(ctx, probe); interval = min(interval*5/4, maxProbeInterval) {
+		if !pause(ctx, interval) {
+			return false
+		}
+	}
+	return true
+}
 
 // probeReadiness keeps the container's readiness current until ctx ends. An unready
 // container is probed at once and often, without waiting out initialDelaySeconds.
@@ -28,12 +57,7 @@ func (c *container) probeReadiness(ctx context.Context) {
 		c.update(func() { c.status.Ready = true })
 		return
 	}
-	for {
-		for interval := firstProbeInterval; !c.answers(ctx, probe); interval = min(interval*5/4, maxProbeInterval) {
-			if !pause(ctx, interval) {
-				return
-			}
-		}
+	for c.awaitAnswer(ctx, probe) {
 		c.pod.node.CheckExposure()
 		c.update(func() { c.status.Ready = true })
 		for failures := int32(0); failures < probe.FailureThreshold; {
@@ -52,11 +76,8 @@ func (c *container) probeReadiness(ctx context.Context) {
 // probeLiveness calls kill once the container has failed its liveness probe too often in a row.
 func (c *container) probeLiveness(ctx context.Context, kill func()) {
 	probe := c.LivenessProbe
-	if c.probedPort(probe) == 0 {
+	if probe == nil {
 		return
-	}
-	for c.probedPort(c.StartupProbe) != 0 && !c.answers(ctx, c.StartupProbe) && pause(ctx, maxProbeInterval) {
-		continue
 	}
 	for failures, delay := int32(0), probe.InitialDelaySeconds; pause(ctx, time.Duration(delay)*time.Second); delay = probe.PeriodSeconds {
 		if failures++; c.answers(ctx, probe) {
@@ -71,6 +92,10 @@ func (c *container) probeLiveness(ctx context.Context, kill func()) {
 func (c *container) answers(ctx context.Context, probe *corev1.Probe) bool {
 	ctx, cancel := context.WithTimeout(ctx, max(time.Duration(probe.TimeoutSeconds)*time.Second, minProbeTimeout))
 	defer cancel()
+	if probe.Exec != nil {
+		code, err := c.pod.execute(ctx, c.Name, probe.Exec.Command)
+		return code == 0 && err == nil
+	}
 	endpoint, ok := c.pod.endpoint(c.probedPort(probe))
 	if !ok {
 		return false
@@ -79,16 +104,20 @@ func (c *container) answers(ctx context.Context, probe *corev1.Probe) bool {
 		conn, err := (&net.Dialer{}).DialContext(ctx, "tcp", endpoint.Address)
 		return err == nil && conn.Close() == nil
 	}
-	url := "http://" + endpoint.Address + "/" + strings.TrimPrefix(probe.HTTPGet.Path, "/")
+	url := strings.ToLower(string(probe.HTTPGet.Scheme)) + "://" + endpoint.Address + "/" + strings.TrimPrefix(probe.HTTPGet.Path, "/")
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return false
 	}
+	for _, header := range probe.HTTPGet.HTTPHeaders {
+		request.Header.Add(header.Name, header.Value)
+	}
+	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
 	response, err := probeTransport.RoundTrip(request)
 	return err == nil && response.Body.Close() == nil && response.StatusCode < http.StatusBadRequest
 }
 
-// probedPort is 0 for a missing probe, and for a kind that the node cannot run.
+// probedPort is 0 for a missing probe, and for one that runs a command.
 func (c *container) probedPort(probe *corev1.Probe) int32 {
 	var port intstr.IntOrString
 	switch {

@@ -7,14 +7,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
@@ -47,17 +48,23 @@ func (c children) write(ctx context.Context) (*appsv1.Deployment, error) {
 		}
 	}
 	for _, child := range c.plan.more {
-		child.SetNamespace(c.owner.GetNamespace())
 		if err := c.Get(ctx, client.ObjectKeyFromObject(child), child); !apierrors.IsNotFound(err) {
 			continue
 		} else if _, err := c.put(ctx, child); err != nil {
 			return nil, err
 		}
 	}
-	for _, child := range []client.Object{c.service(), c.route()} {
-		if !c.plan.hidden {
-			_, err = c.put(ctx, child)
-		} else if err = c.Get(ctx, client.ObjectKeyFromObject(child), child); err == nil {
+	exposing, unwanted := []client.Object{c.service(), c.route()}, c.plan.unwanted
+	if c.plan.hidden {
+		exposing, unwanted = nil, exposing
+	}
+	for _, child := range exposing {
+		if _, err := c.put(ctx, child); err != nil {
+			return nil, err
+		}
+	}
+	for _, child := range unwanted {
+		if err = c.Get(ctx, client.ObjectKeyFromObject(child), child); err == nil {
 			err = c.Delete(ctx, child)
 		}
 		if client.IgnoreNotFound(err) != nil {
@@ -84,16 +91,34 @@ func (c children) put(ctx context.Context, desired client.Object) (client.Object
 	switch {
 	case live == nil:
 		return desired, c.Create(ctx, desired)
-	case live.GetAnnotations()[childHashAnnotation] == content:
+	case live.GetAnnotations()[childHashAnnotation] == content && !drifted(desired, live):
 		return live, nil
+	}
+	if old, is := live.(*appsv1.Deployment); is && c.plan.replicas == 0 {
+		desired.(*appsv1.Deployment).Spec.Replicas = old.Spec.Replicas // somebody may have scaled it
 	}
 	desired.SetResourceVersion(live.GetResourceVersion())
 	return desired, c.Update(ctx, desired)
 }
 
+// drifted is true for a route or a ConfigMap that somebody has edited. KAOS puts back only those.
+func drifted(desired, live client.Object) bool {
+	switch live := live.(type) {
+	case *gatewayv1.HTTPRoute:
+		return !equality.Semantic.DeepDerivative(desired.(*gatewayv1.HTTPRoute).Spec, live.Spec)
+	case *corev1.ConfigMap:
+		return !maps.Equal(desired.(*corev1.ConfigMap).Data, live.Data)
+	}
+	return false
+}
+
 func hash(parts ...any) string {
 	text, _ := json.Marshal(parts) // API objects always marshal
 	return fmt.Sprintf("%.8x", sha256.Sum256(text))
+}
+
+func identity(kind string, resource api.Resource) string {
+	return fmt.Sprintf("kaos://%s/%s/%s", kind, resource.GetNamespace(), resource.GetName())
 }
 
 func (c children) name() string { return c.kind.Prefix() + "-" + c.owner.GetName() }
@@ -116,17 +141,13 @@ func (c children) endpoint() string {
 }
 
 func (c children) deployment() (*appsv1.Deployment, error) {
-	pod := c.plan.pod
-	if workload, _ := c.owner.Parts(); workload.PodSpec != nil {
-		base, err := json.Marshal(pod)
-		if err != nil {
-			return nil, err
-		}
-		merged, err := strategicpatch.StrategicMergePatch(base, workload.PodSpec.Raw, pod)
-		pod = corev1.PodSpec{}
-		if err := errors.Join(err, json.Unmarshal(merged, &pod)); err != nil {
-			return nil, fmt.Errorf("podSpec: %w", err)
-		}
+	c.plan.override.Name = c.plan.pod.Containers[0].Name
+	pod, err := merged(c.plan.pod, corev1.PodSpec{Containers: []corev1.Container{c.plan.override}})
+	if workload, _ := c.owner.Parts(); workload.PodSpec != nil && err == nil {
+		pod, err = merged(pod, *workload.PodSpec)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return &appsv1.Deployment{ObjectMeta: c.meta(c.name()), Spec: appsv1.DeploymentSpec{
 		Replicas: new(max(1, c.plan.replicas)), Selector: &metav1.LabelSelector{MatchLabels: c.labels()},
@@ -146,7 +167,9 @@ func (c children) route() *gatewayv1.HTTPRoute {
 	prefix := fmt.Sprintf("/%s/%s/%s", c.owner.GetNamespace(), c.kind.Route, c.owner.GetName())
 	rule := gatewayv1.HTTPRouteRule{
 		Matches: []gatewayv1.HTTPRouteMatch{{Path: &gatewayv1.HTTPPathMatch{Type: new(gatewayv1.PathMatchPathPrefix), Value: &prefix}}},
-		Filters: []gatewayv1.HTTPRouteFilter{{Type: gatewayv1.HTTPRouteFilterURLRewrite, URLRewrite: &gatewayv1.HTTPURLRewriteFilter{
+		Filters: []gatewayv1.HTTPRouteFilter{{Type: gatewayv1.HTTPRouteFilterRequestHeaderModifier, RequestHeaderModifier: &gatewayv1.HTTPHeaderFilter{
+			Set: []gatewayv1.HTTPHeader{{Name: "x-kaos-target-resource", Value: identity(c.kind.Prefix(), c.owner)}},
+		}}, {Type: gatewayv1.HTTPRouteFilterURLRewrite, URLRewrite: &gatewayv1.HTTPURLRewriteFilter{
 			Path: &gatewayv1.HTTPPathModifier{Type: gatewayv1.PrefixMatchHTTPPathModifier, ReplacePrefixMatch: new("/")},
 		}}},
 		BackendRefs: []gatewayv1.HTTPBackendRef{{BackendRef: gatewayv1.BackendRef{

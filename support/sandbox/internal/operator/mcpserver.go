@@ -17,7 +17,7 @@ var mcpRuntimes = map[string]struct {
 	"fastmcp-codemode": {image: CodeModeImage, paramsVariable: "MCP_SERVERS_CONFIG"},
 	"kubernetes":       {image: KubernetesMCPImage, args: []string{"--port", "8000"}},
 	"pctx-codemode":    {image: "axsauze/kaos-mcp-pctx-codemode", paramsVariable: "PCTX_CONFIG"},
-	"slack":            {image: "zencoderai/slack-mcp"},
+	"slack":            {image: "zencoderai/slack-mcp", args: []string{"--transport", "http", "--port", "8000"}},
 	"custom":           {},
 }
 
@@ -33,11 +33,10 @@ func planMCPServer(_ context.Context, resource api.Resource) (plan, error) {
 	if runtime.paramsVariable != "" {
 		env.set(runtime.paramsVariable, spec.Params)
 	}
-	env.set("LOG_LEVEL", "INFO")
-	env.setTelemetry(resource, resource.GetName(), spec.Telemetry)
-	container := overridden(server("mcp-server", runtime.image, 8000, "", "", env), spec.Container)
-	if container.Args == nil {
-		container.Args = runtime.args
-	}
-	return plan{pod: corev1.PodSpec{ServiceAccountName: spec.ServiceAccountName, Containers: []corev1.Container{container}}}, nil
+	env = append(env, spec.Container.Env...)
+	env.setTelemetry(resource.GetNamespace(), resource.GetName(), spec.Telemetry)
+	env.setLogLevel("LOG_LEVEL")
+	container := server("mcp-server", runtime.image, 8000, check{"", 3, 5, 3, 2}, check{"", 5, 10, 3, 3}, env)
+	container.Args = runtime.args
+	return plan{override: patchOf(spec.Container), pod: corev1.PodSpec{ServiceAccountName: spec.ServiceAccountName, Containers: []corev1.Container{container}}}, nil
 }

@@ -3,7 +3,6 @@ package operator
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -17,12 +16,11 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/operator/api"
 )
 
-var readScopes = []string{"session", "agent", "user"}
-
 func (o *operator) planMemoryStore(ctx context.Context, owner api.Resource) (plan, error) {
 	spec, name := owner.(*api.MemoryStore).Spec, "memorystore-"+owner.GetName()
-	var model api.ModelAPI
-	for _, role := range [][2]string{{"embedding", spec.Models.Embedding.ModelAPI}, {"summarization", spec.Models.Summarization.ModelAPI}} {
+	var endpoint string // the summarization model's serves both
+	for _, role := range [][2]string{{"summarization", spec.Models.Summarization.ModelAPI}, {"embedding", spec.Models.Embedding.ModelAPI}} {
+		var model api.ModelAPI
 		if err := o.read(ctx, owner.GetNamespace(), role[1], &model); apierrors.IsNotFound(err) {
 			return plan{}, hold(api.Pending, "%s ModelAPI %q not found", role[0], role[1])
 		} else if err != nil {
@@ -30,33 +28,37 @@ func (o *operator) planMemoryStore(ctx context.Context, owner api.Resource) (pla
 		} else if !model.Status.Ready {
 			return plan{}, hold(api.Pending, "%s ModelAPI %q is not ready", role[0], role[1])
 		}
+		endpoint = cmp.Or(endpoint, model.Status.Endpoint)
 	}
-	env := storeEnvironment(spec, model.Status.Endpoint)
-	env.setTelemetry(owner, name, spec.Telemetry)
-	container := overridden(server("memory", MemoryImage+o.Tag, 8080, "/readyz", "/healthz", env), spec.Container)
+	env := storeEnvironment(spec, endpoint)
+	env.setTelemetry(owner.GetNamespace(), name, spec.Telemetry)
+	container := server("memory", MemoryImage+o.Tag, 8080, check{"/readyz", 5, 10, 5, 3}, check{"/healthz", 10, 15, 5, 3}, append(env, spec.Container.Env...))
+	meta := metav1.ObjectMeta{Name: name, Namespace: owner.GetNamespace(), Labels: map[string]string{"app": "memorystore", "memorystore": owner.GetName()}}
+	budget := []client.Object{&policyv1.PodDisruptionBudget{ObjectMeta: meta, Spec: policyv1.PodDisruptionBudgetSpec{
+		MinAvailable: new(intstr.FromInt32(1)), Selector: &metav1.LabelSelector{MatchLabels: meta.Labels},
+	}}}
+	p := plan{override: patchOf(spec.Container), replicas: 1, unwanted: budget}
 
 	if spec.Storage.Type == "external" {
-		p := plan{pod: corev1.PodSpec{Containers: []corev1.Container{container}}, replicas: ptr.Deref(spec.Replicas, 2)}
-		if p.replicas > 1 {
-			p.more = []client.Object{&policyv1.PodDisruptionBudget{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: policyv1.PodDisruptionBudgetSpec{
-				MinAvailable: new(intstr.FromInt32(1)), Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"memorystore": owner.GetName()}},
-			}}}
+		if p.replicas = ptr.Deref(spec.Replicas, 2); p.replicas > 1 {
+			p.more, p.unwanted = budget, nil
 		}
+		p.pod.Containers = []corev1.Container{container}
 		return p, nil
 	}
 	size, err := resource.ParseQuantity(cmp.Or(spec.Storage.Local.PersistentVolume.Size, "5Gi"))
 	if err != nil {
 		return plan{}, hold(api.Failed, "persistentVolume.size: %v", err)
 	}
-	claim := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: name + "-data"}, Spec: corev1.PersistentVolumeClaimSpec{
+	meta.Name += "-data"
+	claim := &corev1.PersistentVolumeClaim{ObjectMeta: meta, Spec: corev1.PersistentVolumeClaimSpec{
 		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: size}},
 	}}
 	container.VolumeMounts = []corev1.VolumeMount{{Name: "data", MountPath: "/data/memory"}}
 	source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}}
-	return plan{more: []client.Object{claim}, pod: corev1.PodSpec{
-		Containers: []corev1.Container{container}, Volumes: []corev1.Volume{{Name: "data", VolumeSource: source}},
-	}}, nil
+	p.more, p.pod = []client.Object{claim}, corev1.PodSpec{Containers: []corev1.Container{container}, Volumes: []corev1.Volume{{Name: "data", VolumeSource: source}}}
+	return p, nil
 }
 
 func storeEnvironment(spec api.MemoryStoreSpec, modelEndpoint string) (env environment) {
@@ -89,42 +91,5 @@ func storeEnvironment(spec api.MemoryStoreSpec, modelEndpoint string) (env envir
 	set("EXTRACTION_SYSTEM_PROMPT", spec.LongTerm.Extraction.SystemPrompt)
 	set("DEFAULT_FAILURE_MODE", spec.DefaultFailureMode)
 	set("REQUEST_CONCURRENCY", optional(spec.RequestConcurrency))
-	env.set("LOG_LEVEL", "INFO")
 	return env
-}
-
-// bindStore gives an agent its store. A new agent waits for it, and a running one falls back to its own memory.
-// The stand-in takes x-principal on trust, so it allows the scope "user" with no user authentication.
-func (o *operator) bindStore(ctx context.Context, agent *api.Agent, env *environment, p *plan) error {
-	memory := agent.Spec.Config.Memory
-	if memory.MemoryStore == "" {
-		env.set("MEMORY_MAX_READ_SCOPE", memory.MaxReadScope)
-		return nil
-	}
-	var store api.MemoryStore
-	err := o.read(ctx, agent.Namespace, memory.MemoryStore, &store)
-	if client.IgnoreNotFound(err) != nil {
-		return err
-	}
-	scope := cmp.Or(memory.MaxReadScope, store.Spec.MaxReadScope, "session")
-	condition := metav1.Condition{Type: "MemoryDegraded", Status: metav1.ConditionFalse, Reason: "MemoryHealthy"}
-	switch isNew := agent.Status.Deployment == nil; {
-	case err == nil && slices.Index(readScopes, scope) > slices.Index(readScopes, store.Spec.MaxReadScope):
-		return hold(api.Failed, "maxReadScope %q exceeds that of MemoryStore %s", scope, store.Name)
-	case store.Status.Ready:
-		env.set("MEMORY_STORE_ENDPOINT", store.Status.Endpoint)
-	case isNew && err != nil:
-		return hold(api.Waiting, "MemoryStore %s not found", memory.MemoryStore)
-	case isNew:
-		return hold(api.Waiting, "MemoryStore %s is not ready", memory.MemoryStore)
-	default:
-		condition.Status, condition.Reason = metav1.ConditionTrue, "MemoryStoreNotReady"
-	}
-	env.set("MEMORY_MAX_READ_SCOPE", scope)
-	env.set("MEMORY_TOOLS", memory.Tools)
-	env.set("MEMORY_FAILURE_MODE", memory.FailureMode)
-	env.set("MEMORY_SHORT_TERM_TOKEN_BUDGET", optional(memory.ClientParams.TokenBudget))
-	env.set("MEMORY_ROLLING_SUMMARY", optional(memory.ClientParams.RollingSummary))
-	p.linked["memorystore"], p.conditions = memory.MemoryStore, []metav1.Condition{condition}
-	return nil
 }

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/operator/api"
@@ -34,13 +33,18 @@ func planModelAPI(_ context.Context, resource api.Resource) (plan, error) {
 	return plan{}, hold(api.Failed, "mode %s needs %sConfig", spec.Mode, strings.ToLower(spec.Mode))
 }
 
+// modelServer takes only the variables of a ModelAPI's container, as KAOS does.
+func modelServer(image string, port int32, health string, env environment) corev1.Container {
+	return server("model-api", image, port, check{health, 15, 5, 5, 3}, check{health, 30, 10, 5, 3}, env)
+}
+
 func planHosted(spec api.ModelAPISpec) plan {
 	store := []corev1.VolumeMount{{Name: "ollama-data", MountPath: "/root/.ollama"}}
-	container := server("model-api", OllamaImage, 11434, "/", "/", spec.Container.Env)
-	container.VolumeMounts, container.Resources = store, ptr.Deref(spec.Container.Resources, container.Resources)
+	container := modelServer(OllamaImage, 11434, "/", spec.Container.Env)
+	container.Command, container.Args, container.VolumeMounts = []string{"ollama"}, []string{"serve"}, store
 	return plan{pod: corev1.PodSpec{
 		InitContainers: []corev1.Container{{
-			Name: "pull-model", Image: OllamaImage, VolumeMounts: store, Command: []string{"/bin/sh", "-c"},
+			Name: "pull-model", Image: OllamaImage, ImagePullPolicy: corev1.PullIfNotPresent, VolumeMounts: store, Command: []string{"/bin/sh", "-c"},
 			Args: []string{"ollama serve & until ollama list; do sleep 1; done; ollama pull " + spec.HostedConfig.Model},
 		}},
 		Containers: []corev1.Container{container},
@@ -50,7 +54,7 @@ func planHosted(spec api.ModelAPISpec) plan {
 
 func planProxy(owner api.Resource, spec api.ModelAPISpec) (plan, error) {
 	proxy := spec.ProxyConfig
-	text, err := proxyConfigText(proxy)
+	text, err := proxyConfigText(proxy, spec.Telemetry.Enabled)
 	if err != nil {
 		return plan{}, err
 	}
@@ -58,33 +62,35 @@ func planProxy(owner api.Resource, spec api.ModelAPISpec) (plan, error) {
 
 	var env environment
 	env.set("PROXY_API_BASE", proxy.APIBase)
-	if key := proxy.APIKey; key != nil && key.ValueFrom != nil {
-		env = append(env, corev1.EnvVar{Name: "PROXY_API_KEY", ValueFrom: &corev1.EnvVarSource{
-			SecretKeyRef: key.ValueFrom.SecretKeyRef, ConfigMapKeyRef: key.ValueFrom.ConfigMapKeyRef,
-		}})
+	if key := proxy.APIKey; key != nil && key.Value == "" && key.ValueFrom != nil {
+		env = append(env, corev1.EnvVar{Name: "PROXY_API_KEY", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: key.ValueFrom.SecretKeyRef}})
 	} else if key != nil {
 		env.set("PROXY_API_KEY", key.Value)
 	}
-	env.set("LITELLM_LOG", "INFO")
-	env.setTelemetry(owner, owner.GetName(), spec.Telemetry)
-	env.override(spec.Container.Env)
+	env = append(env, spec.Container.Env...)
+	env.setLogLevel("LITELLM_LOG")
+	if spec.Telemetry.Enabled {
+		env.set("OTEL_EXPORTER", "otlp_grpc")
+		env.set("OTEL_EXPORTER_OTLP_ENDPOINT", spec.Telemetry.Endpoint)
+		env.set("OTEL_SERVICE_NAME", owner.GetName())
+		env.set("OTEL_PYTHON_EXCLUDED_URLS", "/health")
+	}
 
-	container := server("model-api", LiteLLMImage+":main-stable", 8000, "/health/liveliness", "/health/liveliness", env)
-	container.Resources = ptr.Deref(spec.Container.Resources, container.Resources)
+	container := modelServer(LiteLLMImage+":main-stable", 8000, "/health/liveliness", env)
 	container.Args = []string{"--config", "/etc/litellm/config.yaml", "--port", "8000"}
-	container.VolumeMounts = []corev1.VolumeMount{{Name: "config", MountPath: "/etc/litellm"}}
+	container.VolumeMounts = []corev1.VolumeMount{{Name: "litellm-config", MountPath: "/etc/litellm"}}
 	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: config.Name}}
 	return plan{config: config, pod: corev1.PodSpec{
 		Containers: []corev1.Container{container},
-		Volumes:    []corev1.Volume{{Name: "config", VolumeSource: corev1.VolumeSource{ConfigMap: source}}},
+		Volumes:    []corev1.Volume{{Name: "litellm-config", VolumeSource: corev1.VolumeSource{ConfigMap: source}}},
 	}}, nil
 }
 
-func proxyConfigText(proxy *api.ProxyConfig) (string, error) {
+func proxyConfigText(proxy *api.ProxyConfig, traced bool) (string, error) {
 	var config liteLLMConfig
 	if given := proxy.ConfigYaml.FromString; given != "" {
 		if err := yaml.Unmarshal([]byte(given), &config); err != nil {
-			return "", hold(api.Failed, "configYaml cannot be read: %v", err)
+			return "", hold(api.Failed, "failed to parse configYaml: %v", err)
 		}
 		for _, model := range config.ModelList {
 			if !supports(proxy.Models, model.Name) {
@@ -95,6 +101,9 @@ func proxyConfigText(proxy *api.ProxyConfig) (string, error) {
 	}
 
 	config.Settings = map[string]any{"drop_params": true}
+	if traced {
+		config.Settings["success_callback"], config.Settings["failure_callback"] = []string{"otel"}, []string{"otel"}
+	}
 	for _, model := range proxy.Models {
 		params := map[string]any{"model": strings.TrimPrefix(proxy.Provider+"/"+model, "/")}
 		if proxy.APIBase != "" {

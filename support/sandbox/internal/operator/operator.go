@@ -1,8 +1,9 @@
-// Package operator stands in for KAOS's operator. It does what KAOS documents for
-// each kind, so a spec that passes on it says nothing about the real one.
+// Package operator stands in for KAOS's operator. It follows KAOS's source, less its
+// known faults, and a spec that passes on it says nothing about the real one.
 package operator
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -84,13 +85,13 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 	}
 	o := &operator{Client: manager.GetClient(), Options: options}
 	for _, kind := range []kind{
-		{kinds.Named("ModelAPI"), "120s", func() api.Resource { return &api.ModelAPI{} }, planModelAPI, nil},
-		{kinds.Named("MCPServer"), "60s", func() api.Resource { return &api.MCPServer{} }, planMCPServer, nil},
-		{kinds.Named("MemoryStore"), "60s", func() api.Resource { return &api.MemoryStore{} }, o.planMemoryStore, o.stores},
-		{kinds.Named("Agent"), "300s", func() api.Resource { return &api.Agent{} }, o.planAgent, o.dependants},
+		{kinds.Named("ModelAPI"), "120s", true, func() api.Resource { return &api.ModelAPI{} }, planModelAPI, nil},
+		{kinds.Named("MCPServer"), "60s", true, func() api.Resource { return &api.MCPServer{} }, planMCPServer, nil},
+		{kinds.Named("MemoryStore"), "30s", false, func() api.Resource { return &api.MemoryStore{} }, o.planMemoryStore, o.stores},
+		{kinds.Named("Agent"), "300s", true, func() api.Resource { return &api.Agent{} }, o.planAgent, o.dependants},
 	} {
 		builder := ctrl.NewControllerManagedBy(manager).For(kind.empty())
-		for _, child := range []client.Object{&appsv1.Deployment{}, &corev1.Pod{}, &corev1.Service{}, &gatewayv1.HTTPRoute{}} {
+		for _, child := range []client.Object{&appsv1.Deployment{}, &corev1.Pod{}, &corev1.Service{}, &corev1.ConfigMap{}, &corev1.ServiceAccount{}, &gatewayv1.HTTPRoute{}} {
 			builder.Watches(child, kind.reconcileParent())
 		}
 		for _, dependency := range slices.Compact(slices.Sorted(maps.Values(kind.References))) {
@@ -126,9 +127,10 @@ func (o *operator) beforeWrite(desired, live client.Object) {
 // A kind is what differs between the resources.
 type kind struct {
 	kinds.Kind
-	timeout string
-	empty   func() api.Resource
-	plan    func(context.Context, api.Resource) (plan, error)
+	timeout   string
+	finalizes bool
+	empty     func() api.Resource
+	plan      func(context.Context, api.Resource) (plan, error)
 	// affected lists the resources of this kind that may refer to a changed one.
 	affected handler.MapFunc
 }
@@ -137,7 +139,7 @@ type kind struct {
 func (k kind) reconcileParent() handler.EventHandler {
 	type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 	enqueue := func(child client.Object, q queue) {
-		if name := child.GetLabels()[k.Prefix()]; name != "" {
+		if name := cmp.Or(child.GetLabels()[k.Prefix()], child.GetLabels()["kaos.tools/"+k.Prefix()]); name != "" {
 			q.AddAfter(ctrl.Request{NamespacedName: types.NamespacedName{Namespace: child.GetNamespace(), Name: name}}, settleDelay)
 		}
 	}

@@ -20,19 +20,27 @@ import (
 
 // A plan is what one resource asks to have running.
 type plan struct {
-	pod    corev1.PodSpec // its first container is the main one
-	config *corev1.ConfigMap
-	hidden bool
-	linked map[string]string
+	pod corev1.PodSpec // its first container is the main one
+	// override is laid over that container, before the podSpec is.
+	override corev1.Container
+	config   *corev1.ConfigMap
+	hidden   bool
+	linked   map[string]string
 	// replicas is 0 for one.
 	replicas int32
 	// more are children that are made once, and never changed.
-	more       []client.Object
+	more []client.Object
+	// unwanted are children to remove, if an earlier plan made them.
+	unwanted   []client.Object
 	conditions []metav1.Condition
 }
 
 // A holdError is the reason why a resource has no plan. Its text becomes the status message.
-type holdError struct{ phase, message string }
+type holdError struct {
+	phase, message string
+	// reason, if any, is that of a false Ready condition.
+	reason string
+}
 
 func (h holdError) Error() string { return h.message }
 
@@ -61,7 +69,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) error {
 	}
 	live := resource.DeepCopyObject().(api.Resource)
 	finalizer, deleting := "kaos.tools/"+r.kind.Prefix()+"-finalizer", resource.GetDeletionTimestamp() != nil
-	if deleting && controllerutil.RemoveFinalizer(resource, finalizer) || !deleting && controllerutil.AddFinalizer(resource, finalizer) {
+	if deleting && controllerutil.RemoveFinalizer(resource, finalizer) || !deleting && r.kind.finalizes && controllerutil.AddFinalizer(resource, finalizer) {
 		return r.Patch(ctx, resource, client.MergeFromWithOptions(live, client.MergeFromWithOptimisticLock{}))
 	}
 	if deleting {
@@ -70,10 +78,16 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) error {
 
 	_, status := resource.Parts()
 	err := r.converge(ctx, resource, status)
-	if held, ok := errors.AsType[holdError](err); ok {
+	held, isHeld := errors.AsType[holdError](err)
+	if isHeld {
 		status.Phase, status.Message, status.Ready = held.phase, held.message, false
 	} else if err != nil {
 		return err
+	}
+	if held.reason == "" {
+		meta.RemoveStatusCondition(&status.Conditions, "Ready")
+	} else {
+		meta.SetStatusCondition(&status.Conditions, metav1.Condition{Type: "Ready", Status: metav1.ConditionFalse, Reason: held.reason, Message: held.message})
 	}
 	r.beforeWrite(resource, live)
 	if _, before := live.Parts(); equality.Semantic.DeepEqual(before, status) {

@@ -1,14 +1,14 @@
 package api
 
-import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-)
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // An Agent runs the agent runtime.
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:shortName=agent;agents
+// +kubebuilder:printcolumn:name=ModelAPI,type=string,JSONPath=.spec.modelAPI
+// +kubebuilder:printcolumn:name=Model,type=string,JSONPath=.spec.model
+// +kubebuilder:printcolumn:name=Ready,type=boolean,JSONPath=.status.ready
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=.status.phase
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[^.]{1,57}$')",message="metadata.name must fit a Service name: at most 57 characters and no dots"
 type Agent struct {
@@ -42,9 +42,6 @@ type AgentSpec struct {
 	WaitForDependencies *bool `json:"waitForDependencies,omitempty"`
 	// +optional
 	Config AgentConfig `json:"config,omitzero"`
-	// Harness is accepted, and has no effect here.
-	// +kubebuilder:pruning:PreserveUnknownFields
-	Harness *runtime.RawExtension `json:"harness,omitempty"`
 }
 
 // AgentNetwork says whether the agent has a Service, and whom it may delegate to.
@@ -70,17 +67,14 @@ type AgentConfig struct {
 	Autonomous Autonomous `json:"autonomous,omitzero"`
 	// +optional
 	TaskConfig TaskConfig `json:"taskConfig,omitzero"`
-	// +optional
-	Memory Memory `json:"memory,omitzero"`
+	Memory     *Memory    `json:"memory,omitempty"`
 	// +optional
 	Telemetry Telemetry `json:"telemetry,omitzero"`
 }
 
 // Autonomous is a goal that the agent pursues from its start.
 type Autonomous struct {
-	// Enabled comes from manifests older than 0.4. Only false has an effect.
-	Enabled *bool  `json:"enabled,omitempty"`
-	Goal    string `json:"goal,omitempty"`
+	Goal string `json:"goal,omitempty"`
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=3600
 	IntervalSeconds *int32 `json:"intervalSeconds,omitempty"`
@@ -104,13 +98,15 @@ type TaskConfig struct {
 
 // ClientParams tune what an agent recalls from its store.
 type ClientParams struct {
+	// +kubebuilder:validation:Minimum=0
 	TokenBudget    *int32 `json:"tokenBudget,omitempty"`
 	RollingSummary *bool  `json:"rollingSummary,omitempty"`
 }
 
-// Memory chooses between the agent's own memory and a store. The last three fields come from manifests older than 0.5.
+// Memory chooses between the agent's own memory and a store.
 // +kubebuilder:validation:XValidation:rule="!has(self.type) || (self.type == 'remote') == has(self.memoryStore)",message="type remote needs memoryStore, and local forbids it"
 // +kubebuilder:validation:XValidation:rule="!has(self.tools) || has(self.memoryStore)",message="tools needs memoryStore"
+// +kubebuilder:validation:XValidation:rule="!has(self.maxReadScope) || self.maxReadScope == 'session' || has(self.memoryStore)",message="a maxReadScope beyond session needs memoryStore"
 type Memory struct {
 	// +kubebuilder:default=true
 	Enabled *bool `json:"enabled,omitempty"`
@@ -125,10 +121,4 @@ type Memory struct {
 	FailureMode string `json:"failureMode,omitempty"`
 	// +optional
 	ClientParams ClientParams `json:"clientParams,omitzero"`
-	// +kubebuilder:validation:Minimum=1
-	ContextLimit *int32 `json:"contextLimit,omitempty"`
-	// +kubebuilder:validation:Minimum=1
-	MaxSessions *int32 `json:"maxSessions,omitempty"`
-	// +kubebuilder:validation:Minimum=1
-	MaxSessionEvents *int32 `json:"maxSessionEvents,omitempty"`
 }

@@ -46,8 +46,7 @@ type Workload struct {
 	// +optional
 	Container Container `json:"container,omitzero"`
 	// PodSpec is a strategic merge patch.
-	// +kubebuilder:pruning:PreserveUnknownFields
-	PodSpec *runtime.RawExtension `json:"podSpec,omitempty"`
+	PodSpec *corev1.PodSpec `json:"podSpec,omitempty"`
 }
 
 // GatewayRoute tunes the HTTPRoute.
@@ -67,6 +66,7 @@ type Container struct {
 
 // Telemetry points a workload at an OpenTelemetry collector.
 type Telemetry struct {
+	// +kubebuilder:default=false
 	Enabled  bool   `json:"enabled,omitempty"`
 	Endpoint string `json:"endpoint,omitempty"`
 }

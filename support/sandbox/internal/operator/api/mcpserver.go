@@ -6,6 +6,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:shortName=mcp;mcps
+// +kubebuilder:printcolumn:name=Runtime,type=string,JSONPath=.spec.runtime
+// +kubebuilder:printcolumn:name=Ready,type=boolean,JSONPath=.status.ready
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=.status.phase
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[^.]{1,53}$')",message="metadata.name must fit a Service name: at most 53 characters and no dots"
 type MCPServer struct {

@@ -9,6 +9,9 @@ import (
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:shortName=memstore;memstores
+// +kubebuilder:printcolumn:name=Engine,type=string,JSONPath=.spec.engine
+// +kubebuilder:printcolumn:name=Storage,type=string,JSONPath=.spec.storage.type
+// +kubebuilder:printcolumn:name=Ready,type=boolean,JSONPath=.status.ready
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=.status.phase
 type MemoryStore struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -33,6 +36,7 @@ type MemoryStoreList struct {
 
 // MemoryStoreSpec becomes the service's environment.
 // +kubebuilder:validation:XValidation:rule="self.storage.type != 'local' || !has(self.replicas) || self.replicas <= 1",message="local storage allows one of replicas"
+// +kubebuilder:validation:XValidation:rule="[self.?shortTerm.?tokenBudget.orValue(4096)].all(budget, [self.?mediumTerm.?compactionTrigger.orValue(0)].all(trigger, [self.?mediumTerm.?compactionTarget.orValue(0)].all(target, trigger <= budget && (target > 0 ? target : budget > 1 ? budget / 2 : 1) < (trigger > 0 ? trigger : budget))))",message="compactionTarget must be below compactionTrigger, and that at most tokenBudget"
 type MemoryStoreSpec struct {
 	// +kubebuilder:default=mem0
 	// +kubebuilder:validation:Enum=mem0
@@ -47,6 +51,7 @@ type MemoryStoreSpec struct {
 	// +kubebuilder:default=soft
 	// +kubebuilder:validation:Enum=soft;strict
 	DefaultFailureMode string `json:"defaultFailureMode,omitempty"`
+	// +kubebuilder:validation:Minimum=1
 	RequestConcurrency *int32 `json:"requestConcurrency,omitempty"`
 	// +optional
 	ShortTerm ShortTerm `json:"shortTerm,omitzero"`
@@ -74,6 +79,7 @@ type Storage struct {
 
 // LocalStorage is Chroma and SQLite on a claim.
 type LocalStorage struct {
+	// +kubebuilder:default=chroma
 	// +kubebuilder:validation:Enum=chroma
 	Provider   string `json:"provider,omitempty"`
 	Collection string `json:"collection,omitempty"`
@@ -83,16 +89,20 @@ type LocalStorage struct {
 
 // PersistentVolume sizes the claim.
 type PersistentVolume struct {
+	// +kubebuilder:default="5Gi"
 	Size string `json:"size,omitempty"`
 }
 
 // ExternalStorage is PostgreSQL with pgvector.
 type ExternalStorage struct {
+	// +kubebuilder:default=pgvector
 	// +kubebuilder:validation:Enum=pgvector
 	Provider            string                   `json:"provider,omitempty"`
 	ConnectionSecretRef corev1.SecretKeySelector `json:"connectionSecretRef"`
-	EmbeddingDims       *int32                   `json:"embeddingDims,omitempty"`
-	Collection          string                   `json:"collection,omitempty"`
+	// +kubebuilder:default=1536
+	// +kubebuilder:validation:Minimum=1
+	EmbeddingDims *int32 `json:"embeddingDims,omitempty"`
+	Collection    string `json:"collection,omitempty"`
 }
 
 // StoreModels are the two models that the service calls.
@@ -109,23 +119,31 @@ type ModelRef struct {
 
 // ShortTerm limits a session's window of turns.
 type ShortTerm struct {
-	TokenBudget  *int32 `json:"tokenBudget,omitempty"`
+	// +kubebuilder:validation:Minimum=1
+	TokenBudget *int32 `json:"tokenBudget,omitempty"`
+	// +kubebuilder:validation:Minimum=1
 	HardEventCap *int32 `json:"hardEventCap,omitempty"`
 }
 
 // MediumTerm is the summary of the turns that have left the window.
 type MediumTerm struct {
-	Enabled           *bool  `json:"enabled,omitempty"`
+	Enabled *bool `json:"enabled,omitempty"`
+	// +kubebuilder:validation:Minimum=0
 	CompactionTrigger *int32 `json:"compactionTrigger,omitempty"`
-	CompactionTarget  *int32 `json:"compactionTarget,omitempty"`
-	DigestRetention   *int32 `json:"digestRetention,omitempty"`
-	SystemPrompt      string `json:"systemPrompt,omitempty"`
+	// +kubebuilder:validation:Minimum=0
+	CompactionTarget *int32 `json:"compactionTarget,omitempty"`
+	// +kubebuilder:validation:Minimum=1
+	DigestRetention *int32 `json:"digestRetention,omitempty"`
+	SystemPrompt    string `json:"systemPrompt,omitempty"`
 }
 
 // LongTerm is the facts that are extracted from them.
 type LongTerm struct {
-	Enabled        *bool    `json:"enabled,omitempty"`
-	DefaultTopK    *int32   `json:"defaultTopK,omitempty"`
+	Enabled *bool `json:"enabled,omitempty"`
+	// +kubebuilder:validation:Minimum=1
+	DefaultTopK *int32 `json:"defaultTopK,omitempty"`
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=1
 	ScoreThreshold *float64 `json:"scoreThreshold,omitempty"`
 	Rerank         *bool    `json:"rerank,omitempty"`
 	// +optional
@@ -134,7 +152,10 @@ type LongTerm struct {
 
 // Extraction tunes the background work.
 type Extraction struct {
-	Concurrency  *int32 `json:"concurrency,omitempty"`
+	// +kubebuilder:default=4
+	// +kubebuilder:validation:Minimum=1
+	Concurrency *int32 `json:"concurrency,omitempty"`
+	// +kubebuilder:validation:Minimum=0
 	MaxRetries   *int32 `json:"maxRetries,omitempty"`
 	SystemPrompt string `json:"systemPrompt,omitempty"`
 }

@@ -9,6 +9,8 @@ import (
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:shortName=api;apis
+// +kubebuilder:printcolumn:name=Mode,type=string,JSONPath=.spec.mode
+// +kubebuilder:printcolumn:name=Ready,type=boolean,JSONPath=.status.ready
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=.status.phase
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[^.]{1,54}$')",message="metadata.name must fit a Service name: at most 54 characters and no dots"
 type ModelAPI struct {
@@ -58,10 +60,9 @@ type Key struct {
 	ValueFrom *KeySource `json:"valueFrom,omitempty"`
 }
 
-// KeySource refers to a Secret or a ConfigMap.
+// KeySource refers to a Secret.
 type KeySource struct {
-	SecretKeyRef    *corev1.SecretKeySelector    `json:"secretKeyRef,omitempty"`
-	ConfigMapKeyRef *corev1.ConfigMapKeySelector `json:"configMapKeyRef,omitempty"`
+	SecretKeyRef *corev1.SecretKeySelector `json:"secretKeyRef,omitempty"`
 }
 
 // ConfigYaml replaces the generated LiteLLM configuration.

@@ -18,6 +18,15 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .spec.engine
+      name: Engine
+      type: string
+    - jsonPath: .spec.storage.type
+      name: Storage
+      type: string
+    - jsonPath: .status.ready
+      name: Ready
+      type: boolean
     - jsonPath: .status.phase
       name: Phase
       type: string
@@ -183,16 +192,20 @@ spec:
                 properties:
                   defaultTopK:
                     format: int32
+                    minimum: 1
                     type: integer
                   enabled:
                     type: boolean
                   extraction:
                     properties:
                       concurrency:
+                        default: 4
                         format: int32
+                        minimum: 1
                         type: integer
                       maxRetries:
                         format: int32
+                        minimum: 0
                         type: integer
                       systemPrompt:
                         type: string
@@ -200,6 +213,8 @@ spec:
                   rerank:
                     type: boolean
                   scoreThreshold:
+                    maximum: 1
+                    minimum: 0
                     type: number
                 type: object
               maxReadScope:
@@ -213,12 +228,15 @@ spec:
                 properties:
                   compactionTarget:
                     format: int32
+                    minimum: 0
                     type: integer
                   compactionTrigger:
                     format: int32
+                    minimum: 0
                     type: integer
                   digestRetention:
                     format: int32
+                    minimum: 1
                     type: integer
                   enabled:
                     type: boolean
@@ -257,14 +275,17 @@ spec:
                 type: integer
               requestConcurrency:
                 format: int32
+                minimum: 1
                 type: integer
               shortTerm:
                 properties:
                   hardEventCap:
                     format: int32
+                    minimum: 1
                     type: integer
                   tokenBudget:
                     format: int32
+                    minimum: 1
                     type: integer
                 type: object
               storage:
@@ -287,9 +308,12 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       embeddingDims:
+                        default: 1536
                         format: int32
+                        minimum: 1
                         type: integer
                       provider:
+                        default: pgvector
                         enum:
                         - pgvector
                         type: string
@@ -303,9 +327,11 @@ spec:
                       persistentVolume:
                         properties:
                           size:
+                            default: 5Gi
                             type: string
                         type: object
                       provider:
+                        default: chroma
                         enum:
                         - chroma
                         type: string
@@ -324,6 +350,7 @@ spec:
               telemetry:
                 properties:
                   enabled:
+                    default: false
                     type: boolean
                   endpoint:
                     type: string
@@ -336,6 +363,12 @@ spec:
             - message: local storage allows one of replicas
               rule: self.storage.type != 'local' || !has(self.replicas) || self.replicas
                 <= 1
+            - message: compactionTarget must be below compactionTrigger, and that
+                at most tokenBudget
+              rule: '[self.?shortTerm.?tokenBudget.orValue(4096)].all(budget, [self.?mediumTerm.?compactionTrigger.orValue(0)].all(trigger,
+                [self.?mediumTerm.?compactionTarget.orValue(0)].all(target, trigger
+                <= budget && (target > 0 ? target : budget > 1 ? budget / 2 : 1) <
+                (trigger > 0 ? trigger : budget))))'
           status:
             properties:
               conditions:
