@@ -28,7 +28,7 @@ specs = E2E_OWNER_PIDS="$$PPID $$$$" $(if $(needs-ginkgo),go tool ginkgo --procs
 # KAOS's targets mean a cluster: the one in KUBECONFIG, or else the one that kind-create made.
 on-cluster = if [[ -z $${KUBECONFIG:-} && -f .kind/kubeconfig ]]; then export KUBECONFIG=$$PWD/.kind/kubeconfig; fi; export E2E_TARGET=cluster;
 
-.PHONY: help build prefetch forget-reports acceptance examples test lint generate defects coverage mutants durations bench dist sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
+.PHONY: help build as-typed prefetch forget-reports acceptance examples test lint generate defects coverage mutants durations bench dist sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
 	kind-create kind-load-images kind-e2e-install-kaos kind-e2e-run-tests kind-delete
 
 help: ## List the targets
@@ -49,6 +49,9 @@ prefetch:
 acceptance: forget-reports ## Run every spec in parallel; LABEL= and FOCUS= narrow it
 	@$(MAKE) --no-print-directory --jobs=2 build prefetch
 	@$(call specs,$(PROCS))
+
+as-typed: ## Run Ginkgo's own command as users type it, and check which specs ran
+	@hack/as-typed.sh
 
 examples: forget-reports build ## Run the scenarios in examples/
 	@$(command) test examples

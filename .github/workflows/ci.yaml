@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, test, examples]
+        target: [lint, test, examples, as-typed]
     steps:
       - uses: actions/checkout@v4
         with:
