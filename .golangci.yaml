@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, ginkgolinter, gocritic, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, depguard, errorlint, ginkgolinter, gocritic, lll, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     staticcheck:
       dot-import-whitelist: &dotImports
@@ -47,11 +47,13 @@ linters:
           files: ["**/support/suite/*.go"]
           deny: [*entry, *specs, *scenario]
         specs:
-          files: ["**/acceptance/*.go"]
+          files: ["**/acceptance/*.go", "**/acceptance/{pinned,internal}/**"]
           deny: [*entry, {pkg: github.com/kaos-acceptance/kaos-acceptance/support/sandbox, desc: a spec knows only an API and a gateway}, {pkg: github.com/kaos-acceptance/kaos-acceptance/support/target, desc: a spec knows only an API and a gateway}]
+    lll: {line-length: 140, tab-width: 2}
     nolintlint: {require-explanation: true, require-specific: true}
   exclusions:
     presets: [std-error-handling]
+    rules: [{linters: [lll], path-except: ^acceptance/}] # people read the specs in reviews and reports
 formatters:
   enable: [gofmt, goimports]
   settings:

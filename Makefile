@@ -72,8 +72,8 @@ defects: build ## Inject each defect and show which specs catch it; DEFECT=, LAB
 coverage: build ## Show which lines of KAOS's Python code the specs run; LABEL= and FOCUS= narrow it
 	@$(command) coverage --label="$$LABEL" --focus="$$FOCUS"
 
-mutants: build ## Change KAOS's Python code at random, and show which changes the specs catch; takes COUNT= and SEED=
-	@$(command) mutants $${COUNT:+--count="$$COUNT"} $${SEED:+--seed="$$SEED"}
+mutants: build ## Change KAOS's Python code at random, and show which changes the specs catch; takes COUNT=, SEED= and HARMLESS=1
+	@$(command) mutants $${COUNT:+--count="$$COUNT"} $${SEED:+--seed="$$SEED"} $(if $(filter-out 0,$(HARMLESS)),--harmless)
 
 durations: ## Record the last whole run's durations, by which --shard splits the specs
 	@go run ./hack/durations "$${E2E_ARTIFACTS:-artifacts}/run.json" internal/selection/durations.json

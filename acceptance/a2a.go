@@ -7,14 +7,13 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent's A2A endpoint", Ordered, ContinueOnFailure, Label("core", "a2a"), suite.Needs(capability.A2A), func() {
+var _ = Describe("An Agent's A2A endpoint", sharing, Label("core", "a2a"), needsA2A, func() {
 	var agent gateway.Agent
 	var prompt string
 
@@ -24,8 +23,8 @@ var _ = Describe("An Agent's A2A endpoint", Ordered, ContinueOnFailure, Label("c
 	It("has a card with its name, description and protocol", func(ctx SpecContext) {
 		Expect(agent.Card(ctx)).To(And(
 			HaveField("Name", agent.Name), HaveField("Description", "Answers as its script says."),
-			HaveField("ProtocolVersion", "0.3.0"), HaveField("SupportedProtocols", []string{"jsonrpc"}),
-			HaveField("Capabilities", gateway.CardCapabilities{Streaming: true, StateTransitionHistory: true}),
+			HaveField("ProtocolVersion", MatchRegexp(`^\d+\.\d+`)), HaveField("SupportedProtocols", ContainElement("jsonrpc")),
+			HaveField("Capabilities.Streaming", true), HaveField("Capabilities.StateTransitionHistory", true),
 		))
 	})
 
@@ -34,7 +33,7 @@ var _ = Describe("An Agent's A2A endpoint", Ordered, ContinueOnFailure, Label("c
 			model := suite.Script(ctx, prompt, script.Say("The answer."))
 
 			task := must(agent.TaskCall(ctx, send, gateway.Message(prompt)))
-			Expect(task.Status).To(Equal(gateway.TaskStatus{State: "completed", Message: "Done"}))
+			Expect(task).To(BeInState("completed"))
 			Expect(task.Transcript()).To(HaveExactElements("user: "+prompt, "agent: The answer."))
 			Expect(agent.TaskCall(ctx, get, gateway.Params{"id": task.ID})).To(Equal(task))
 			Expect(model.Count(ctx)).To(Equal(1))
@@ -93,9 +92,11 @@ var _ = Describe("An Agent's A2A endpoint", Ordered, ContinueOnFailure, Label("c
 		},
 		Entry("-32700 for a body that is not JSON", `{`, -32700),
 		Entry("-32600 for a request without a method", `{"jsonrpc": "2.0", "id": 1}`, -32600),
-		Entry("-32601 for the standard dialect's message/send", request("message/send", `{}`), -32601),
+		Entry("-32601 for an unknown method", request("PauseTask", `{}`), -32601),
+		Entry("-32601 for the standard dialect's message/send", pinned, request("message/send", `{}`), -32601),
 		Entry("-32602 for SendMessage without a message", request("SendMessage", `{}`), -32602),
-		Entry("-32602 for a part with kind instead of type", request("SendMessage", `{"message": {"parts": [{"kind": "text", "text": "Hi"}]}}`), -32602),
+		Entry("-32602 for a part with kind instead of type", pinned,
+			request("SendMessage", `{"message": {"parts": [{"kind": "text", "text": "Hi"}]}}`), -32602),
 		Entry("-32602 for GetTask without an id", request("GetTask", `{}`), -32602),
 		Entry("-32001 for GetTask of an unknown task", request("GetTask", `{"id": "task_unknown"}`), -32001),
 		Entry("-32001 for CancelTask of an unknown task", request("CancelTask", `{"id": "task_unknown"}`), -32001),

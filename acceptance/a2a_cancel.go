@@ -4,15 +4,13 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("CancelTask", Label("core", "a2a"), suite.Needs(capability.A2A), func() {
-	canceled := gateway.TaskStatus{State: "canceled", Message: "Canceled by request"}
+var _ = Describe("CancelTask", Label("core", "a2a"), needsA2A, func() {
 	var agent gateway.Agent
 	var goal string
 
@@ -24,14 +22,14 @@ var _ = Describe("CancelTask", Label("core", "a2a"), suite.Needs(capability.A2A)
 			task := must(agent.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{})))
 			Eventually(ctx, model.Count).Should(Equal(1))
 
-			Expect(agent.TaskCall(ctx, method, gateway.Params{"id": task.ID})).To(HaveField("Status", canceled))
+			Expect(agent.TaskCall(ctx, method, gateway.Params{"id": task.ID})).To(BeInState("canceled"))
 			Eventually(ctx, agent.GetTask).WithArguments(task.ID).Should(HaveField("EventTypes()", ContainElement("task.canceled")))
 
 			By("letting the model ask for a tool call, which nobody should act on")
 			Expect(model.Release(ctx)).To(Succeed())
 			Consistently(ctx, model.Count).Should(Equal(1))
 			Expect(callsOf(goal)(ctx)).To(Equal("0"))
-			Expect(agent.GetTask(ctx, task.ID)).To(HaveField("Status", canceled))
+			Expect(agent.GetTask(ctx, task.ID)).To(BeInState("canceled"))
 		},
 		Entry("CancelTask", "CancelTask"),
 		Entry("the alias tasks/cancel", "tasks/cancel"),
@@ -43,11 +41,11 @@ var _ = Describe("CancelTask", Label("core", "a2a"), suite.Needs(capability.A2A)
 		task := must(agent.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{})))
 		Eventually(ctx, callsOf(goal)).Should(Equal("1"))
 
-		Expect(agent.CancelTask(ctx, task.ID)).To(HaveField("Status", canceled))
+		Expect(agent.CancelTask(ctx, task.ID)).To(BeInState("canceled"))
 		Expect(suite.SharedTools(ctx).Call(ctx, "release", key)).To(Equal(gateway.Result{Text: "released"}))
 		Consistently(ctx, model.Count).Should(Equal(1))
 		Expect(callsOf(goal)(ctx)).To(Equal("1"))
-		Expect(agent.GetTask(ctx, task.ID)).To(HaveField("Status", canceled))
+		Expect(agent.GetTask(ctx, task.ID)).To(BeInState("canceled"))
 	})
 
 	It("leaves a finished task as it is", func(ctx SpecContext) {

@@ -8,18 +8,13 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-func rpc(id any, method string, params any) gateway.Params {
-	return gateway.Params{"jsonrpc": "2.0", "id": id, "method": method, "params": params}
-}
-
-var _ = Describe("On the wire, A2A", Ordered, ContinueOnFailure, Label("core", "a2a"), suite.Needs(capability.A2A), func() {
+var _ = Describe("On the wire, A2A", sharing, Label("core", "a2a"), needsA2A, func() {
 	var agent gateway.Agent
 	var prompt string
 
@@ -30,9 +25,9 @@ var _ = Describe("On the wire, A2A", Ordered, ContinueOnFailure, Label("core", "
 		suite.Script(ctx, prompt, script.Say("The answer."))
 		Expect(agent.Post(ctx, "/", rpc("first", "SendMessage", gateway.Message(prompt)))).To(AnswerWith(http.StatusOK, `{
 			jsonrpc: "2.0", id: first, error: <absent>, result: {
-				id: "~task_[0-9a-f]{12}", sessionId: "~session_[0-9a-f]{12}", status: {state: completed, message: Done, timestamp: <time>},
+				id: "~.+", sessionId: "~.+", status: {state: completed, timestamp: <time>},
 				history: [{role: user, parts: [{type: text, text: %s}]}, {role: agent, parts: [{type: text, text: The answer.}]}],
-				artifacts: [], metadata: {}, events: [], autonomous: false, output: ""}}`, prompt))
+				artifacts: <any>, metadata: <any>, events: <any>, autonomous: false, output: <any>}}`, prompt))
 	})
 
 	It("shows a task as working while its model thinks", listsTasks, func(ctx SpecContext) {
@@ -40,7 +35,7 @@ var _ = Describe("On the wire, A2A", Ordered, ContinueOnFailure, Label("core", "
 		reply := inBackground(func() (gateway.Task, error) { return agent.SendMessage(ctx, gateway.Message(prompt)) })
 		Eventually(ctx, model.Count).Should(Equal(1))
 
-		Expect(must(agent.ListTasks(ctx)).Tasks[0].Status).To(Equal(gateway.TaskStatus{State: "working", Message: "Processing"}))
+		Expect(must(agent.ListTasks(ctx)).Tasks[0]).To(BeInState("working"))
 		Expect(model.Release(ctx)).To(Succeed())
 		Expect(reply()).To(BeInState("completed"))
 	})
@@ -48,22 +43,25 @@ var _ = Describe("On the wire, A2A", Ordered, ContinueOnFailure, Label("core", "
 	DescribeTable("names the mistake in",
 		func(ctx SpecContext, method string, params any, code int, message string) {
 			Expect(agent.Post(ctx, "/", rpc(7, method, params))).To(AnswerWith(http.StatusOK,
-				`{jsonrpc: "2.0", id: 7, result: <absent>, error: {code: %s, message: %s, data: null}}`, code, message))
+				`{jsonrpc: "2.0", id: 7, result: <absent>, error: {code: %s, message: %s}}`, code, message))
 		},
-		Entry("a method that sorts before the known ones", "Abort", nil, -32601, "Method not found: Abort"),
-		Entry("a SendMessage with no params", "SendMessage", nil, -32602, "Missing required 'message' parameter"),
-		Entry("a message with no text", "SendMessage", gateway.Message(""), -32602, "Message must contain text content"),
-		Entry("a GetTask with no id", "GetTask", nil, -32602, "Missing required 'id' parameter"),
-		Entry("a CancelTask with no id", "CancelTask", nil, -32602, "Missing required 'id' parameter"),
-		Entry("a GetTask of no task", "GetTask", gateway.Params{"id": "gone"}, -32001, "Task not found: gone"),
-		Entry("a CancelTask of no task", "CancelTask", gateway.Params{"id": "gone"}, -32001, "Task not found: gone"),
+		Entry("a method in the wrong case", "sendMessage", nil, -32601, "~.*sendMessage.*"),
+		Entry("a method that sorts before the known ones", pinned, "Abort", nil, -32601, "Method not found: Abort"),
+		Entry("a SendMessage with no params", "SendMessage", nil, -32602, "~.+"),
+		Entry("a message with no text", "SendMessage", gateway.Message(""), -32602, "~.+"),
+		Entry("a GetTask with no id", "GetTask", nil, -32602, "~.+"),
+		Entry("a CancelTask with no id", "CancelTask", nil, -32602, "~.+"),
+		Entry("a GetTask of no task", "GetTask", gateway.Params{"id": "gone"}, -32001, "~.*gone.*"),
+		Entry("a CancelTask of no task", "CancelTask", gateway.Params{"id": "gone"}, -32001, "~.*gone.*"),
 	)
 
 	DescribeTable("refuses as invalid params",
 		func(ctx SpecContext, configuration any) {
-			suite.Script(ctx, prompt, script.Say("Not asked."))
+			suite.Script(ctx, prompt, script.Say("Served.").Forever())
+			Expect(agent.SendMessage(ctx, gateway.Message(prompt))).To(BeInState("completed"))
+
 			Expect(agent.Post(ctx, "/", rpc(1, "SendMessage", gateway.Message(prompt).With("configuration", configuration)))).
-				To(AnswerWith(http.StatusOK, `{error: {code: -32602}}`))
+				To(AnswerWith(http.StatusOK, `{error: {code: -32602}}`), "the answer to that configuration")
 		},
 		Entry("a configuration that is null", nil),
 		Entry("a budget that is a text", script.Args{"mode": "autonomous", "budgets": script.Args{"maxIterations": "2"}}),
@@ -75,13 +73,30 @@ var _ = Describe("On the wire, A2A", Ordered, ContinueOnFailure, Label("core", "
 			Expect(agent.SendMessage(ctx, gateway.Params{"message": message()})).To(BeInState("completed"))
 			Expect(model.Transcripts(ctx)).To(Equal([][]string{{"user: " + prompt + " and more"}}))
 		},
-		Entry("its text parts, joined by a space", func() script.Args {
+		Entry("its text parts, joined by a space", pinned, func() script.Args {
 			return script.Args{"parts": []script.Args{
-				{"type": "text", "text": prompt}, {"type": "file", "text": "no"}, {"type": "video", "text": "no"}, {"type": "text", "text": "and more"},
+				{"type": "text", "text": prompt}, {"type": "file", "text": "no"},
+				{"type": "video", "text": "no"}, {"type": "text", "text": "and more"},
 			}}
 		}),
-		Entry("its text, if it has no parts", func() script.Args { return script.Args{"text": prompt + " and more"} }),
+		Entry("its text, if it has no parts", pinned, func() script.Args { return script.Args{"text": prompt + " and more"} }),
 	)
+
+	It("gives the model each text part, in order", func(ctx SpecContext) {
+		model := suite.Script(ctx, prompt, script.Say("Read."))
+		parts := []script.Args{{"type": "text", "text": prompt}, {"type": "text", "text": "Then stop."}}
+
+		Expect(agent.SendMessage(ctx, gateway.Params{"message": script.Args{"parts": parts}})).To(BeInState("completed"))
+		Expect(must(model.Transcripts(ctx))[0]).To(HaveExactElements(MatchRegexp(`%s\s+Then stop\.`, prompt)))
+	})
+
+	It("takes a message as protocol 0.3.0 spells it", func(ctx SpecContext) {
+		suite.Script(ctx, prompt, script.Say("Read."))
+		message := script.Args{"role": "user", "messageId": prompt, "parts": []script.Args{{"kind": "text", "text": prompt}}}
+
+		Expect(agent.Post(ctx, "/", rpc(1, "message/send", script.Args{"message": message}))).
+			To(AnswerWith(http.StatusOK, `{error: <absent>, result: {id: "~.+"}}`))
+	})
 
 	It("gives the model a data part, or refuses the message", func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Say("Checked."))
@@ -98,19 +113,49 @@ var _ = Describe("On the wire, A2A", Ordered, ContinueOnFailure, Label("core", "
 			suite.Script(ctx, prompt, script.Say("Kept."))
 			message := gateway.Params{"message": script.Args{"text": prompt, "metadata": script.Args{"ticket": 7}}}
 
-			task := finished(ctx, agent, must(agent.SendMessage(ctx, message.With("contextId", prompt).With("configuration", script.Args{"mode": mode}))))
-			Expect(task).To(And(HaveField("Metadata", HaveShape(`{ticket: 7}`)), HaveField("SessionID", prompt), HaveField("Autonomous", background)))
+			task := finished(ctx, agent,
+				must(agent.SendMessage(ctx, message.With("contextId", prompt).With("configuration", script.Args{"mode": mode}))))
+			Expect(task).
+				To(And(HaveField("Metadata", HaveShape(`{ticket: 7}`)), HaveField("SessionID", prompt), HaveField("Autonomous", background)))
 		},
-		Entry("autonomous", "autonomous", true), Entry("interactive", "interactive", false), Entry("that it does not know", "attentive", false),
+		Entry("autonomous", "autonomous", true), Entry("interactive", "interactive", false),
+		Entry("that it does not know", pinned, "attentive", false),
 	)
 
-	It("prefers contextId to sessionId, and ignores a contextId inside the message", func(ctx SpecContext) {
-		suite.Script(ctx, prompt, script.Say("One."), script.Say("Two."))
-		Expect(agent.SendMessage(ctx, gateway.Message(prompt).With("contextId", prompt).With("sessionId", "other"))).To(HaveField("SessionID", prompt))
-		Expect(agent.SendMessage(ctx, gateway.Params{"message": script.Args{"text": prompt, "contextId": prompt}})).To(HaveField("SessionID", HavePrefix("session_")))
+	It("continues the session that the message's own contextId names", func(ctx SpecContext) {
+		suite.Script(ctx, prompt, script.Say("One."))
+		message := gateway.Message(prompt)
+		message["message"].(map[string]any)["contextId"] = prompt
+
+		task := must(agent.SendMessage(ctx, message))
+		Expect(task).To(BeInState("completed"))
+		Expect(task.SessionID == prompt).To(BeTrue(), "whether the task is in that session") //nolint:ginkgolinter // the other id is random
 	})
 
-	It("lists first the task that changed last, whatever the filter", listsTasks, func(ctx SpecContext) {
+	It("lists only the tasks in the state that is asked for", listsTasks, func(ctx SpecContext) {
+		suite.Script(ctx, prompt, script.Refuse(http.StatusBadRequest, "no"), script.Say("Done."))
+		failed, completed := must(agent.SendMessage(ctx, gateway.Message(prompt))), must(agent.SendMessage(ctx, gateway.Message(prompt)))
+
+		var listed gateway.TaskList
+		Expect(agent.Call(ctx, "ListTasks", gateway.Params{"status": "failed"}, &listed)).To(Succeed())
+		var states []string
+		for _, task := range listed.Tasks {
+			if task.ID == failed.ID || task.ID == completed.ID {
+				states = append(states, task.Status.State)
+			}
+		}
+		Expect(states).To(HaveExactElements("failed"))
+	})
+
+	It("prefers contextId to sessionId, and ignores a contextId inside the message", pinned, func(ctx SpecContext) {
+		suite.Script(ctx, prompt, script.Say("One."), script.Say("Two."))
+		Expect(agent.SendMessage(ctx, gateway.Message(prompt).With("contextId", prompt).With("sessionId", "other"))).
+			To(HaveField("SessionID", prompt))
+		Expect(agent.SendMessage(ctx, gateway.Params{"message": script.Args{"text": prompt, "contextId": prompt}})).
+			To(HaveField("SessionID", HavePrefix("session_")))
+	})
+
+	It("lists first the task that changed last, whatever the filter", pinned, listsTasks, func(ctx SpecContext) {
 		quick := suite.Unique("Quick")
 		model := suite.Script(ctx, prompt, script.Say("Slow.").Held())
 		suite.Script(ctx, quick, script.Say("Quick."))
@@ -128,11 +173,11 @@ var _ = Describe("On the wire, A2A", Ordered, ContinueOnFailure, Label("core", "
 		var card struct{ Skills []json.RawMessage }
 		response := must(agent.Get(ctx, "/.well-known/agent.json"))
 		Expect(response).To(AnswerWith(http.StatusOK, `{
-			name: %s, url: "~https?://.+", version: '~\d+\.\d+.*', defaultInputModes: [application/json], defaultOutputModes: [application/json],
-			capabilities: {streaming: true, pushNotifications: false, stateTransitionHistory: true}}`, agent.Name))
+			name: %s, url: "~https?://.+", version: '~\d+\.\d+.*', defaultInputModes: <any>, defaultOutputModes: <any>,
+			capabilities: {streaming: true, pushNotifications: <any>, stateTransitionHistory: true}}`, agent.Name))
 		Expect(json.Unmarshal([]byte(response.Body), &card)).To(Succeed())
 		Expect(card.Skills).To(ContainElement(HaveShape(
-			`{id: add, name: add, description: Add two numbers., tags: [], inputModes: [application/json], outputModes: [application/json]}`)))
+			`{id: add, name: add, description: Add two numbers., tags: <any>, inputModes: <any>, outputModes: <any>}`)))
 	})
 
 	It("has a card whose url reaches the agent", func(ctx SpecContext) {
@@ -141,6 +186,7 @@ var _ = Describe("On the wire, A2A", Ordered, ContinueOnFailure, Label("core", "
 	})
 
 	It("has its card at the address that protocol 0.3.0 names", func(ctx SpecContext) {
+		Expect(agent.Card(ctx)).To(HaveField("Name", agent.Name))
 		Expect(agent.Get(ctx, "/.well-known/agent-card.json")).To(Answer(http.StatusOK))
 	})
 })

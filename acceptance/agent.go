@@ -16,9 +16,9 @@ var _ = Describe("A running Agent", Label("core", "agent"), func() {
 	It("is Ready, with its endpoint and its ModelAPI in its status", ofOperator, func(ctx SpecContext) {
 		app := suite.Shared(ctx, "shared-agent")
 		ref := app.Get("shared-agent")
-		want := readyStatus(ref, "agent")
-		want.LinkedResources = map[string]string{"modelapi": app.Name("shared-model")}
-		Expect(must(ref.State(ctx)).Status).To(Equal(want))
+		Expect(ref.State(ctx)).To(And(
+			beServedAt(ref, "agent"), HaveField("Status.LinkedResources", HaveKeyWithValue("modelapi", app.Name("shared-model"))),
+		))
 	})
 
 	It("reports health and readiness under its own name", Label("smoke"), func(ctx SpecContext) {
@@ -53,7 +53,7 @@ var _ = Describe("An Agent with three servers and three peers", ofOperator, Labe
 	It("keeps its Deployment unchanged through repeated reconciles", func(ctx SpecContext) {
 		app := suite.Load("agent/hub.yaml").Park().Apply(ctx)
 		hub := app.Get("hub")
-		Eventually(ctx, hub.State).Should(BePending())
+		Eventually(ctx, hub.State).Should(beHeld("Pending"))
 		settled := must(hub.Deployment(ctx))
 
 		// A changed route proves each reconcile, and is no reason for a new pod.

@@ -15,7 +15,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent's own memory, with small limits,", Ordered, ContinueOnFailure, Label("core", "agent-memory"), func() {
+var _ = Describe("An Agent's own memory, with small limits,", sharing, Label("core", "agent-memory"), func() {
 	var agent gateway.Agent
 	var session, first, second, third string
 
@@ -27,10 +27,11 @@ var _ = Describe("An Agent's own memory, with small limits,", Ordered, ContinueO
 	It("replays exactly MEMORY_CONTEXT_LIMIT events, the newest", func(ctx SpecContext) {
 		say(ctx, agent, session, first)
 		Expect(say(ctx, agent, session, second)).To(HaveExactElements("user: "+first, "assistant: re "+first, "user: "+second))
-		Expect(say(ctx, agent, session, third)).To(HaveExactElements("assistant: re "+first, "user: "+second, "assistant: re "+second, "user: "+third))
+		Expect(say(ctx, agent, session, third)).
+			To(HaveExactElements("assistant: re "+first, "user: "+second, "assistant: re "+second, "user: "+third))
 	})
 
-	It("replays a question that got no answer", func(ctx SpecContext) {
+	It("replays a question that got no answer", pinned, func(ctx SpecContext) {
 		suite.Script(ctx, first, script.Refuse(http.StatusBadRequest, "not now"))
 		must(agent.Chat(ctx, first, gateway.InSession(session)))
 		Expect(say(ctx, agent, session, second)).To(HaveExactElements("user: "+first, "user: "+second))
@@ -62,14 +63,17 @@ var _ = Describe("An Agent's own memory, with small limits,", Ordered, ContinueO
 		}
 		Expect(agent.Events(ctx, session)).To(HaveLen(6))
 		say(ctx, agent, session, suite.Unique("Fourth"))
-		Expect(agent.Events(ctx, session)).To(And(HaveLen(7), WithTransform(func(events []gateway.Event) gateway.Event { return events[0] }, Equal(gateway.AgentResponse("re "+first)))))
+		events := must(agent.Events(ctx, session))
+		Expect(events).To(HaveLen(7))
+		Expect(events[0]).To(Equal(gateway.AgentResponse("re " + first)))
 	})
 
 	It("keeps exactly MEMORY_MAX_SESSIONS sessions, and drops the one unused for longest", func(ctx SpecContext) {
 		for _, name := range []string{first, second, third, first} {
 			say(ctx, agent, name, suite.Unique("Hello"))
 		}
-		Expect(agent.Get(ctx, "/memory/sessions")).To(AnswerWith(http.StatusOK, `{agent: %s, sessions: %s, total: 3}`, agent.Name, []string{first, second, third}))
+		Expect(agent.Get(ctx, "/memory/sessions")).
+			To(AnswerWith(http.StatusOK, `{agent: %s, sessions: %s, total: 3}`, agent.Name, []string{first, second, third}))
 
 		say(ctx, agent, session, suite.Unique("Hello"))
 		Expect(agent.Sessions(ctx)).To(HaveExactElements(first, third, session))
@@ -77,7 +81,7 @@ var _ = Describe("An Agent's own memory, with small limits,", Ordered, ContinueO
 	})
 })
 
-var _ = Describe("An Agent's own memory", Ordered, ContinueOnFailure, Label("core", "agent-memory"), func() {
+var _ = Describe("An Agent's own memory", sharing, Label("core", "agent-memory"), func() {
 	var agent gateway.Agent
 	var session string
 
@@ -95,7 +99,8 @@ var _ = Describe("An Agent's own memory", Ordered, ContinueOnFailure, Label("cor
 	It("gives each event an id, a time, a type, its content and metadata", func(ctx SpecContext) {
 		say(ctx, agent, session, session)
 		Expect(agent.Get(ctx, "/memory/events?session_id="+session)).To(AnswerWith(http.StatusOK, `{agent: %s, total: 2, events: [
-			{event_id: "~event_[0-9a-f]{8}", timestamp: <time>, event_type: user_message, content: %s, metadata: {}}, {event_type: agent_response}]}`, agent.Name, session))
+			{event_id: "~.+", timestamp: <time>, event_type: user_message, content: %s, metadata: <any>},
+			{event_type: agent_response}]}`, agent.Name, session))
 	})
 
 	DescribeTable("answers a read of a session with",
@@ -105,18 +110,27 @@ var _ = Describe("An Agent's own memory", Ordered, ContinueOnFailure, Label("cor
 		},
 		Entry("the newest event for limit=1", "&limit=1", http.StatusOK, `{total: 1, events: [{event_type: agent_response}]}`),
 		Entry("both for limit=2", "&limit=2", http.StatusOK, `{total: 2}`),
-		Entry("all for limit=0", "&limit=0", http.StatusOK, `{total: 2}`),
+		Entry("all for limit=0", pinned, "&limit=0", http.StatusOK, `{total: 2}`),
 		Entry("422 for limit=x", "&limit=x", http.StatusUnprocessableEntity, `{detail: <any>}`),
 		Entry("nothing for an unknown id", "-unknown", http.StatusOK, `{total: 0, events: []}`),
 	)
 
-	It("keeps one principal's turns from another who names the same session", suite.Needs(capability.Identity), func(ctx SpecContext) {
+	It("gives no event for limit=0, or refuses it", func(ctx SpecContext) {
+		say(ctx, agent, session, session)
+		if response := must(agent.Get(ctx, "/memory/events?limit=0&session_id="+session)); response.Status == http.StatusOK {
+			Expect(response).To(HaveShape(`{total: 0}`))
+		} else {
+			Expect(response).To(Answer(http.StatusBadRequest, http.StatusUnprocessableEntity))
+		}
+	})
+
+	It("keeps one principal's turns from another who names the same session", needsIdentity, func(ctx SpecContext) {
 		say(ctx, agent.As("x-principal", "alice"), session, suite.Unique("Private"))
 		Expect(say(ctx, agent.As("x-principal", "bob"), session, suite.Unique("Hello"))).To(HaveLen(1))
 	})
 })
 
-var _ = Describe("An Agent with no context limit and a system prompt", Ordered, ContinueOnFailure, Label("core", "agent-memory"), func() {
+var _ = Describe("An Agent with no context limit and a system prompt", sharing, Label("core", "agent-memory"), func() {
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) { agent = variant(ctx, "unlimited") })
@@ -143,7 +157,7 @@ var _ = Describe("An Agent with no context limit and a system prompt", Ordered, 
 	)
 })
 
-var _ = Describe("An Agent with no memory, no task store and no settings", Ordered, ContinueOnFailure, Label("core", "agent"), func() {
+var _ = Describe("An Agent with no memory, no task store and no settings", sharing, Label("core", "agent"), func() {
 	var app *suite.App
 	var agent gateway.Agent
 
@@ -156,19 +170,19 @@ var _ = Describe("An Agent with no memory, no task store and no settings", Order
 		prompt := suite.Unique("Hello")
 		model := suite.Script(ctx, prompt, script.Say("Hello.").Forever())
 
-		Expect(agent.Chat(ctx, prompt)).To(HaveField("ID", "null-session"))
+		Expect(agent.Chat(ctx, prompt)).To(HaveText("Hello."))
 		Expect(agent.Chat(ctx, prompt, gateway.InSession("mine"))).To(HaveField("ID", "mine"))
 		Expect(must(model.Requests(ctx))[0]).To(And(HaveField("Tools", BeEmpty()), HaveField("Messages", HaveExactElements(
-			HaveField("Content", "You are a helpful assistant."), HaveField("Content", prompt)))))
+			And(HaveField("Role", "system"), HaveField("Content", Not(BeEmpty()))), HaveField("Content", prompt)))))
 		Expect(agent.Sessions(ctx)).To(BeEmpty())
 		Expect(agent.Events(ctx, "mine")).To(BeEmpty())
 	})
 
-	It("has a default description, and declares no history of tasks", suite.Needs(capability.A2A), func(ctx SpecContext) {
-		Expect(agent.Card(ctx)).To(And(HaveField("Description", "AI Agent"), HaveField("Capabilities", gateway.CardCapabilities{Streaming: true})))
+	It("has a default description, and declares no history of tasks", needsA2A, func(ctx SpecContext) {
+		Expect(agent.Card(ctx)).To(And(HaveField("Description", Not(BeEmpty())), HaveField("Capabilities.StateTransitionHistory", false)))
 	})
 
-	DescribeTable("answers a task at once, runs nothing and forgets it, in the mode", suite.Needs(capability.A2A), listsTasks,
+	DescribeTable("answers a task at once, runs nothing and forgets it, in the mode", pinned, needsA2A, listsTasks,
 		func(ctx SpecContext, mode string) {
 			prompt := suite.Unique("Task")
 			model := suite.Script(ctx, prompt, script.Say("Not asked."))
@@ -189,9 +203,9 @@ var _ = Describe("An Agent with no memory, no task store and no settings", Order
 	It("logs errors and no lower, with LOG_LEVEL in any case", Label("telemetry"), func(ctx SpecContext) {
 		prompt := suite.Unique("Fail")
 		suite.Script(ctx, prompt, script.Refuse(http.StatusBadRequest, prompt))
-		must(agent.Chat(ctx, prompt))
+		told(agent.Chat(ctx, prompt))
 
-		Eventually(ctx, app.Get("bare").Log).Should(MatchRegexp(`(?m)^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d - pais\.server - ERROR - .*` + prompt))
-		Expect(app.Get("bare").Log(ctx)).NotTo(MatchRegexp(` - INFO - |POST /v1/chat`))
+		Eventually(ctx, app.Get("bare").Log).Should(ContainSubstring(prompt))
+		Expect(app.Get("bare").Log(ctx)).NotTo(MatchRegexp(`(?i)\binfo\b.*%s|POST /v1/chat`, agent.Name))
 	})
 })

@@ -14,7 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An autonomous task", Label("core", "autonomous"), suite.Needs(capability.A2A), func() {
+var _ = Describe("An autonomous task", Label("core", "autonomous"), needsA2A, func() {
 	var goal string
 
 	BeforeEach(func() { goal = suite.Unique("Goal") })
@@ -24,8 +24,8 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), suite.Needs(
 	iterations := func(count int, calls script.Reply) []script.Reply {
 		return append(slices.Repeat([]script.Reply{calls, script.Say("Still at " + goal)}, count), script.Say("No budget stopped me."))
 	}
-	exhausted := func(data script.Args) OmegaMatcher {
-		return HaveField("Events", ContainElement(gateway.TaskEvent{Type: "autonomous.budget.exhausted", Data: data}))
+	counted := func(name string, value any) OmegaMatcher {
+		return HaveField("Events", ContainElement(HaveField("Data", HaveKeyWithValue(name, value))))
 	}
 	run := func(ctx SpecContext, agent gateway.Agent, budgets gateway.Budgets) gateway.Task {
 		GinkgoHelper()
@@ -41,7 +41,7 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), suite.Needs(
 		task := finished(ctx, agent, started)
 		Expect(task).To(And(BeInState("completed"), HaveField("Output", "Goal achieved.")))
 		Expect(task.EventTypes()).To(HaveExactElements("task.submitted", "task.working", "task.completed"))
-		Expect(gateway.Contents(must(agent.Events(ctx, task.SessionID)), "user_message")).To(HaveExactElements(goal, ContainSubstring("This is iteration 2")))
+		Expect(gateway.Contents(must(agent.Events(ctx, task.SessionID)), "user_message")).To(HaveExactElements(goal, Not(BeEmpty())))
 		Expect(callsOf(goal)(ctx)).To(Equal("1"))
 	})
 
@@ -49,8 +49,7 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), suite.Needs(
 		model := suite.Script(ctx, goal, iterations(3, record(goal))...)
 
 		Expect(run(ctx, suite.SharedAgent(ctx), gateway.Budgets{MaxIterations: 2})).To(And(
-			BeInState("completed"), HaveField("Output", "Budget exhausted: max_iterations (2) reached"),
-			exhausted(script.Args{"reason": "max_iterations", "iterations": 2.0}),
+			BeInState("completed"), endedBy("max_iterations"), counted("iterations", 2.0),
 		))
 		Consistently(ctx, model.Count).Should(Equal(4))
 		Expect(callsOf(goal)(ctx)).To(Equal("2"))
@@ -60,8 +59,7 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), suite.Needs(
 		suite.Script(ctx, goal, iterations(3, record(goal).And(record(goal)))...)
 
 		Expect(run(ctx, suite.SharedAgent(ctx), gateway.Budgets{MaxToolCalls: 3})).To(And(
-			BeInState("completed"), HaveField("Output", "Budget exhausted: max_tool_calls (3) reached"),
-			exhausted(script.Args{"reason": "max_tool_calls", "total_tool_calls": 4.0}),
+			BeInState("completed"), endedBy("max_tool_calls"), counted("total_tool_calls", 4.0),
 		))
 		Consistently(ctx, callsOf(goal)).Should(Equal("4"))
 	})
@@ -71,10 +69,7 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), suite.Needs(
 
 		// The pause after the first iteration uses the budget up, however fast the target is.
 		task := run(ctx, suite.SharedAgent(ctx), gateway.Budgets{MaxRuntimeSeconds: 1, IntervalSeconds: 1})
-		Expect(task).To(And(BeInState("completed"), HaveField("Output", "Budget exhausted: max_runtime_seconds (1s) reached")))
-		Expect(task.Events).To(ContainElement(HaveField("Data", And(
-			HaveKeyWithValue("reason", "max_runtime_seconds"), HaveKeyWithValue("elapsed", BeNumerically(">=", 1)),
-		))))
+		Expect(task).To(And(BeInState("completed"), endedBy("max_runtime_seconds"), counted("elapsed", BeNumerically(">=", 1))))
 		Consistently(ctx, callsOf(goal)).Should(Equal("1"))
 	})
 
@@ -91,6 +86,7 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), suite.Needs(
 		agent := suite.Load("agent/fresh.yaml").Edit("agent", "spec: {config: {taskConfig: {maxIterations: 1}}}").Deploy(ctx).Agent("agent")
 		suite.Script(ctx, goal, iterations(1, record(goal))...)
 
-		Expect(run(ctx, agent, gateway.Budgets{}).Output).To(Equal("Budget exhausted: max_iterations (1) reached"))
+		task := run(ctx, agent, gateway.Budgets{})
+		Expect(task).To(endedBy("max_iterations"))
 	})
 })

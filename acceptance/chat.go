@@ -12,7 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A chat with an Agent", Ordered, ContinueOnFailure, Label("core", "chat"), func() {
+var _ = Describe("A chat with an Agent", sharing, Label("core", "chat"), func() {
 	var agent gateway.Agent
 	var prompt string
 
@@ -23,7 +23,8 @@ var _ = Describe("A chat with an Agent", Ordered, ContinueOnFailure, Label("core
 		suite.Script(ctx, prompt, script.Say("Hello to you."))
 
 		reply := must(agent.Chat(ctx, prompt))
-		Expect(reply).To(Equal(gateway.Reply{ID: reply.ID, Object: "chat.completion", Role: "assistant", Text: "Hello to you.", Finish: "stop"}))
+		Expect(reply).
+			To(Equal(gateway.Reply{ID: reply.ID, Object: "chat.completion", Role: "assistant", Text: "Hello to you.", Finish: "stop"}))
 		Expect(agent.Sessions(ctx)).To(ContainElement(reply.ID))
 		Expect(agent.Events(ctx, reply.ID)).To(HaveExactElements(gateway.UserMessage(prompt), gateway.AgentResponse("Hello to you.")))
 	})
@@ -31,7 +32,8 @@ var _ = Describe("A chat with an Agent", Ordered, ContinueOnFailure, Label("core
 	It("sends the model its instructions, unchanged", func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Say("Understood."))
 		Expect(agent.Chat(ctx, prompt)).To(HaveText("Understood."))
-		Expect(must(model.Requests(ctx))[0].Said("system")).To(HaveExactElements("You are under test.\n  Keep \"quotes\", indentation and ünïcode."))
+		Expect(must(model.Requests(ctx))[0].Said("system")).
+			To(HaveExactElements("You are under test.\n  Keep \"quotes\", indentation and ünïcode."))
 	})
 
 	It("asks for its model by name", func(ctx SpecContext) {
@@ -40,7 +42,18 @@ var _ = Describe("A chat with an Agent", Ordered, ContinueOnFailure, Label("core
 		Expect(model.Requests(ctx)).To(HaveExactElements(HaveField("Model", "scripted")))
 	})
 
-	It("uses only the last user message", func(ctx SpecContext) {
+	It("asks the model about the last of several user messages", func(ctx SpecContext) {
+		model := suite.Script(ctx, prompt, script.Say("Heard."))
+		messages := []script.Args{
+			{"role": "user", "content": "Earlier."}, {"role": "assistant", "content": "Yes?"}, {"role": "user", "content": prompt},
+		}
+
+		Expect(agent.Chat(ctx, "", gateway.WithField("messages", messages))).To(HaveText("Heard."))
+		said := must(model.Requests(ctx))[0].Said("user")
+		Expect(said[len(said)-1]).To(Equal(prompt))
+	})
+
+	It("uses only the last user message", pinned, func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Say("Heard."))
 		messages := gateway.WithField("messages", []script.Args{
 			{"role": "user", "content": "Earlier."}, {"role": "assistant", "content": "Made up."}, {"role": "user", "content": prompt},
@@ -53,18 +66,18 @@ var _ = Describe("A chat with an Agent", Ordered, ContinueOnFailure, Label("core
 	It("apologises for a model's error, records it, and then works again", func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Refuse(http.StatusBadRequest, "the model is on strike"), script.Say("Back at work."))
 
-		failed := must(agent.Chat(ctx, prompt))
-		Expect(failed.Text).To(And(HavePrefix(apology), ContainSubstring("the model is on strike")))
-		Expect(agent.Events(ctx, failed.ID)).To(HaveExactElements(
+		Expect(told(agent.Chat(ctx, prompt, gateway.InSession(prompt)))).To(ContainSubstring("the model is on strike"))
+		Expect(agent.Events(ctx, prompt)).To(HaveExactElements(
 			gateway.UserMessage(prompt),
 			And(HaveField("Type", "error"), HaveField("Content", ContainSubstring("the model is on strike"))),
 		))
-		Expect(agent.Chat(ctx, prompt, gateway.InSession(failed.ID))).To(HaveText("Back at work."))
+		Expect(agent.Chat(ctx, prompt, gateway.InSession(prompt))).To(HaveText("Back at work."))
 	})
 
 	DescribeTable("is refused with 400 for",
 		func(ctx SpecContext, body string) {
-			Expect(agent.Send(ctx, http.MethodPost, "/v1/chat/completions", body)).To(Answer(http.StatusBadRequest))
+			say(ctx, agent, prompt, prompt)
+			Expect(agent.Send(ctx, http.MethodPost, completions, body)).To(Answer(http.StatusBadRequest), "the answer to that body")
 		},
 		Entry("no messages", `{"messages": []}`),
 		Entry("no user message", `{"messages": [{"role": "system", "content": "Hello"}]}`),

@@ -13,7 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A streamed chat", Ordered, ContinueOnFailure, Label("core", "chat"), suite.Needs(capability.Streaming), func() {
+var _ = Describe("A streamed chat", sharing, Label("core", "chat"), suite.Needs(capability.Streaming), func() {
 	var agent gateway.Agent
 	var prompt string
 
@@ -37,9 +37,7 @@ var _ = Describe("A streamed chat", Ordered, ContinueOnFailure, Label("core", "c
 		suite.Script(ctx, prompt, record(prompt), script.Call("add", script.Args{"a": 1, "b": 2}), script.Say("Done."))
 
 		Expect(must(agent.Stream(ctx, prompt)).Chunks).To(HaveExactElements(
-			MatchJSON(`{"type": "progress", "step": 1, "max_steps": 4, "action": "tool_call", "target": "record"}`),
-			MatchJSON(`{"type": "progress", "step": 2, "max_steps": 4, "action": "tool_call", "target": "add"}`),
-			"Done.",
+			progress(1, 4, "tool_call", "record"), progress(2, 4, "tool_call", "add"), "Done.",
 		))
 		Expect(callsOf(prompt)(ctx)).To(Equal("1"))
 	})

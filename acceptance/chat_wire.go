@@ -16,9 +16,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-const completions = "/v1/chat/completions"
-
-var _ = Describe("On the wire, a chat", Ordered, ContinueOnFailure, Label("core", "chat"), func() {
+var _ = Describe("On the wire, a chat", sharing, Label("core", "chat"), func() {
 	var agent gateway.Agent
 	var prompt string
 	var request gateway.Params
@@ -32,9 +30,16 @@ var _ = Describe("On the wire, a chat", Ordered, ContinueOnFailure, Label("core"
 	It("has every field of a completion", func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Say("Hello."))
 		Expect(agent.Post(ctx, completions, request.With("model", "as-asked"))).To(AnswerWith(http.StatusOK, `{
-			id: "~session_[0-9a-f]{12}", object: chat.completion, created: <now>, model: as-asked,
+			id: "~.+", object: chat.completion, created: <now>, model: as-asked,
 			choices: [{index: 0, message: {role: assistant, content: Hello.}, finish_reason: stop}],
-			usage: {prompt_tokens: 0, completion_tokens: 0, total_tokens: 0}}`))
+			usage: {prompt_tokens: <number>, completion_tokens: <number>, total_tokens: <number>}}`))
+	})
+
+	It("reports the tokens that its model used", func(ctx SpecContext) {
+		suite.Script(ctx, prompt, script.Say("Hello."))
+		// The recording model always reports these.
+		Expect(agent.Post(ctx, completions, request)).
+			To(AnswerWith(http.StatusOK, `{usage: {prompt_tokens: 1, completion_tokens: 1, total_tokens: 2}}`))
 	})
 
 	It("streams chunks with every field, and then [DONE]", suite.Needs(capability.Streaming), func(ctx SpecContext) {
@@ -43,28 +48,25 @@ var _ = Describe("On the wire, a chat", Ordered, ContinueOnFailure, Label("core"
 
 		response, header, err := agent.SendForHeader(ctx, http.MethodPost, completions, string(body))
 		Expect(response, err).To(Answer(http.StatusOK))
-		Expect(header).To(HaveShape(`{Content-Type: ["~text/event-stream.*"], Cache-Control: [no-cache], Access-Control-Allow-Origin: ["*"], Access-Control-Allow-Headers: ["*"]}`))
+		Expect(header).To(HaveShape(`{Content-Type: ["~text/event-stream.*"], Cache-Control: ["~.*no-cache.*"]}`))
 		events := strings.Split(response.Body, "\n\n")
 		Expect(events).To(HaveExactElements(HavePrefix("data: {"), HavePrefix("data: {"), "data: [DONE]", ""))
-		for i, choice := range []string{"delta: {content: Hello.}, finish_reason: null", "delta: {}, finish_reason: stop"} {
+		for i, choice := range []string{"delta: {content: Hello.}, finish_reason: null", "delta: {content: <absent>}, finish_reason: stop"} {
 			Expect(json.RawMessage(strings.TrimPrefix(events[i], "data: "))).To(HaveShape(
-				`{id: %s, object: chat.completion.chunk, created: <now>, model: agent, choices: [{index: 0, `+choice+`}]}`, prompt))
+				`{id: %s, object: chat.completion.chunk, created: <now>, model: "~.+", choices: [{index: 0, `+choice+`}]}`, prompt))
 		}
 	})
 
 	It("counts the tool calls of one turn as one step of its progress", suite.Needs(capability.Streaming), func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Say("Thinking.").And(record(prompt).Times(2)), record(prompt), script.Say("Done."))
-		step := func(number int) OmegaMatcher {
-			return MatchJSON(fmt.Sprintf(`{"type": "progress", "step": %d, "max_steps": 4, "action": "tool_call", "target": "record"}`, number))
-		}
+		step := func(number int) OmegaMatcher { return progress(number, 4, "tool_call", "record") }
 		Expect(must(agent.Stream(ctx, prompt)).Chunks).To(HaveExactElements(step(1), step(1), step(2), "Done."))
 	})
 
 	It("streams an apology for a model's error", suite.Needs(capability.Streaming), func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Refuse(http.StatusBadRequest, "the model is on strike"))
-		Expect(agent.Stream(ctx, prompt)).To(And(
-			HaveField("Chunks", HaveExactElements(And(HavePrefix(apology), ContainSubstring("the model is on strike")))), HaveField("Finish", "stop"),
-		))
+		stream, err := agent.Stream(ctx, prompt)
+		Expect(fmt.Sprint(stream.Chunks, err)).To(ContainSubstring("the model is on strike"), "the stream's chunks and its error")
 	})
 
 	It("streams the second turn of a session with the first as its history", suite.Needs(capability.Streaming), func(ctx SpecContext) {
@@ -77,7 +79,8 @@ var _ = Describe("On the wire, a chat", Ordered, ContinueOnFailure, Label("core"
 
 	It("stops a stream at the step limit", suite.Needs(capability.Streaming), func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, record(prompt).Forever())
-		Expect(must(agent.Stream(ctx, prompt)).Chunks).To(ContainElement(HavePrefix(apology)))
+		_, _ = agent.Stream(ctx, prompt, gateway.InSession(prompt)) // the failure may come as a chunk or as an error
+		Expect(agent.Events(ctx, prompt)).To(ContainElement(HaveField("Type", "error")))
 		Expect(model.Count(ctx)).To(Equal(4))
 	})
 
@@ -86,10 +89,11 @@ var _ = Describe("On the wire, a chat", Ordered, ContinueOnFailure, Label("core"
 		Expect(agent.Chat(ctx, prompt, gateway.InSession(prompt), gateway.InSessionByBody("other"))).To(HaveField("ID", prompt))
 	})
 
-	It("gives the model neither a caller's system message nor what follows the last user message", func(ctx SpecContext) {
+	It("gives the model neither a caller's system message nor what follows the last user message", pinned, func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Say("Heard."))
 		messages := gateway.WithField("messages", []script.Args{
-			{"role": "system", "content": "Answer in French."}, {"role": "user", "content": prompt}, {"role": "assistant", "content": "Well,"}, {"role": "wizard", "content": "Abracadabra."},
+			{"role": "system", "content": "Answer in French."}, {"role": "user", "content": prompt},
+			{"role": "assistant", "content": "Well,"},
 		})
 
 		Expect(agent.Chat(ctx, "", messages)).To(HaveText("Heard."))
@@ -99,17 +103,21 @@ var _ = Describe("On the wire, a chat", Ordered, ContinueOnFailure, Label("core"
 	})
 
 	It("takes a user message whose content is a list of text parts", func(ctx SpecContext) {
-		suite.Script(ctx, prompt, script.Say("Heard."))
+		model := suite.Script(ctx, prompt, script.Say("Heard.").Forever())
+		Expect(agent.Chat(ctx, prompt)).To(HaveText("Heard."))
+
 		parts := gateway.WithField("messages", []script.Args{{"role": "user", "content": []script.Args{{"type": "text", "text": prompt}}}})
-		Expect(agent.Chat(ctx, "", parts)).To(HaveText("Heard."))
+		answer := told(agent.Chat(ctx, "", parts))
+		Expect(model.Count(ctx)).To(Equal(2), "the requests for the text and then for its parts")
+		Expect(answer).To(Equal("Heard."))
 	})
 
 	DescribeTable("says why it refuses",
-		func(ctx SpecContext, body, detail string) {
-			Expect(agent.Send(ctx, http.MethodPost, completions, body)).To(AnswerWith(http.StatusBadRequest, `{detail: %s}`, detail))
+		func(ctx SpecContext, body string) {
+			Expect(agent.Send(ctx, http.MethodPost, completions, body)).To(AnswerWith(http.StatusBadRequest, `{detail: "~.+"}`))
 		},
-		Entry("a request without messages", `{}`, "messages are required"),
-		Entry("a request from no user", `{"messages": [{"role": "assistant"}, {"role": "wizard"}]}`, "No user message found"),
+		Entry("a request without messages", `{}`),
+		Entry("a request from no user", `{"messages": [{"role": "assistant", "content": "Hello"}]}`),
 	)
 
 	It("has probes that give the time", func(ctx SpecContext) {

@@ -14,10 +14,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-func succeedWith(output OmegaMatcher) OmegaMatcher {
-	return And(HaveField("Output", output), HaveField("Status", 0))
-}
-
 // The CLI reaches pods by port-forward, which the Role for one namespace does not allow.
 var _ = Describe("The kaos CLI", Label("multi-agent", "cli"), suite.Needs(capability.Namespaces), func() {
 	var prompt string
@@ -28,9 +24,10 @@ var _ = Describe("The kaos CLI", Label("multi-agent", "cli"), suite.Needs(capabi
 		agent := suite.SharedAgent(ctx)
 		suite.Script(ctx, prompt, script.Say("Hello to you."))
 
-		Expect(suite.Kaos(ctx, "agent", "invoke", agent.Name, "--port", "$FREE_PORT", "--message", prompt, "--session", prompt)).To(succeedWith(ContainSubstring("\nHello to you.\n")))
+		Expect(suite.Kaos(ctx, "agent", "invoke", agent.Name, "--port", "$FREE_PORT", "--message", prompt, "--session", prompt)).
+			To(succeedWith(ContainSubstring("Hello to you.")))
 		Expect(suite.Kaos(ctx, "agent", "memory", agent.Name, "--port", "$FREE_PORT", "--session-id", prompt)).
-			To(succeedWith(HaveSuffix("[user_message] " + prompt + "\n  [agent_response] Hello to you.\n")))
+			To(succeedWith(MatchRegexp(`(?s)%s.*Hello to you\.`, prompt)))
 	})
 
 	DescribeTable("streams", suite.Needs(capability.Streaming),
@@ -38,43 +35,48 @@ var _ = Describe("The kaos CLI", Label("multi-agent", "cli"), suite.Needs(capabi
 			agent := suite.SharedAgent(ctx)
 			suite.Script(ctx, prompt, record(prompt), script.Say(answer))
 			Expect(suite.Kaos(ctx, "agent", "invoke", agent.Name, "--port", "$FREE_PORT", "--message", prompt, "--stream")).
-				To(succeedWith(HaveSuffix("step 1/4 | Action: tool_call | Target: record\n" + answer + "\n")))
+				To(succeedWith(MatchRegexp(`(?s)\brecord\b.*%s`, regexp.QuoteMeta(answer))))
 		},
 		Entry("progress and an answer", "Counted."), Entry("an answer that is JSON", `{"count": 1}`),
 	)
 
-	It("sends a task", suite.Needs(capability.A2A), listsTasks, func(ctx SpecContext) {
+	It("sends a task", needsA2A, listsTasks, func(ctx SpecContext) {
 		agent := suite.SharedAgent(ctx)
 		suite.Script(ctx, prompt, script.Say("Done."))
 		sent := suite.Kaos(ctx, "agent", "a2a", "send", agent.Name, "--port", "$FREE_PORT", "--message", prompt)
-		Expect(sent).To(succeedWith(ContainSubstring("Task ID: %s\nState:   completed", must(agent.ListTasks(ctx)).Tasks[0].ID)))
+		Expect(sent).To(succeedWith(naming(must(agent.ListTasks(ctx)).Tasks[0].ID, "completed")))
 	})
 
 	It("lists an agent's tools", suite.Needs(capability.ToolsRoute), func(ctx SpecContext) {
-		Expect(suite.Kaos(ctx, "agent", "tools", suite.SharedAgent(ctx).Name)).To(succeedWith(ContainSubstring("\nadd\n  Add two numbers.\n")))
+		Expect(suite.Kaos(ctx, "agent", "tools", suite.SharedAgent(ctx).Name)).To(succeedWith(MatchRegexp(`\badd\b\W+Add two numbers\.`)))
 	})
 
 	It("calls a tool", func(ctx SpecContext) {
 		tools := suite.Shared(ctx, "shared-tools").Name("shared-tools")
-		Expect(suite.Kaos(ctx, "mcp", "invoke", tools, "--port", "$FREE_PORT", "--tool", "add", "--args", `{"a": 19, "b": 23}`)).To(succeedWith(ContainSubstring(`"42"`)))
+		Expect(suite.Kaos(ctx, "mcp", "invoke", tools, "--port", "$FREE_PORT", "--tool", "add", "--args", `{"a": 19, "b": 23}`)).
+			To(succeedWith(MatchRegexp(`\b42\b`)))
 	})
 
 	It("fails for an agent that does not exist", func(ctx SpecContext) {
-		Expect(suite.Kaos(ctx, "agent", "status", "absent")).To(And(HaveField("Status", 1), HaveField("Output", ContainSubstring("'absent' not found"))))
+		Expect(suite.Kaos(ctx, "agent", "status", "absent")).To(And(HaveField("Status", 1), HaveField("Output", ContainSubstring("absent"))))
 	})
 
 	It("deploys, lists and deletes an agent", func(ctx SpecContext) {
 		kaos := suite.KaosApart(ctx)
-		Expect(kaos("agent", "deploy", "clerk", "--modelapi", "absent", "--model", "any", "--namespace", "$NAMESPACE")).To(succeedWith(ContainSubstring("clerk created")))
+		Expect(kaos("agent", "deploy", "clerk", "--modelapi", "absent", "--model", "any", "--namespace", "$NAMESPACE")).
+			To(succeedWith(ContainSubstring("clerk")))
 		Expect(kaos("agent", "list", "--namespace", "$NAMESPACE")).To(succeedWith(MatchRegexp(`(?m)^clerk `)))
-		Expect(kaos("agent", "delete", "clerk", "--namespace", "$NAMESPACE")).To(succeedWith(ContainSubstring("deleted")))
+		Expect(kaos("agent", "delete", "clerk", "--namespace", "$NAMESPACE")).To(succeedWith(ContainSubstring("clerk")))
+		Expect(kaos("agent", "list", "--namespace", "$NAMESPACE")).To(succeedWith(Not(MatchRegexp(`(?m)^clerk `))))
 	})
 
 	DescribeTable("writes a manifest with a description",
 		func(ctx SpecContext, description string) {
-			written := suite.Kaos(ctx, "agent", "deploy", "clerk", "--modelapi", "model", "--model", "any", "--mcp", "tools", "--description", description, "--dry-run")
+			written := suite.Kaos(ctx, "agent", "deploy", "clerk", "--modelapi", "model", "--model", "any",
+				"--mcp", "tools", "--description", description, "--dry-run")
 			Expect(json.RawMessage(must(yaml.YAMLToJSON([]byte(written.Output))))).To(HaveShape(
-				`{kind: Agent, metadata: {name: clerk}, spec: {modelAPI: model, model: any, mcpServers: [tools], config: {description: %s}}}`, description))
+				`{kind: Agent, metadata: {name: clerk},
+					spec: {modelAPI: model, model: any, mcpServers: [tools], config: {description: %s}}}`, description))
 		},
 		Entry("of plain words", "Says hello."), Entry("that has quotes", `Says "hello".`),
 	)
@@ -87,6 +89,6 @@ var _ = Describe("The kaos CLI", Label("multi-agent", "cli"), suite.Needs(capabi
 	It("fails when a sample is not ready in time", func(ctx SpecContext) {
 		// Its key Secret is missing, so its pod cannot start.
 		Expect(suite.KaosApart(ctx)("samples", "deploy", "5-proxy-external-api", "--namespace", "$NAMESPACE", "--wait", "--wait-timeout", "1")).
-			To(And(HaveField("Output", ContainSubstring("Waiting for resources")), HaveField("Status", 1)))
+			To(And(HaveField("Output", ContainSubstring("external-agent")), HaveField("Status", Not(BeZero()))))
 	})
 })

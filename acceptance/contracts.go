@@ -16,7 +16,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("The tenant contract", Ordered, ContinueOnFailure, Label("mcp", "contract"), earliest, func() {
+var _ = Describe("The tenant contract", sharing, Label("mcp", "contract"), earliest, func() {
 	type access struct {
 		Status int
 		Tenant string
@@ -35,7 +35,7 @@ var _ = Describe("The tenant contract", Ordered, ContinueOnFailure, Label("mcp",
 			_, err := model.Chat(ctx, "scripted", prompt)
 			observed := access{Status: gateway.StatusOf(err)}
 			requests := must(backend.Requests(ctx))
-			Expect(requests).NotTo(BeEmpty())
+			Expect(requests).NotTo(BeEmpty(), "the backend's requests, after the proxy's answer: %v", err)
 			for _, request := range requests { // LiteLLM repeats a refused request
 				observed.Tenant += request.Tenant
 			}
@@ -61,29 +61,38 @@ var _ = Describe("The tenant contract", Ordered, ContinueOnFailure, Label("mcp",
 	})
 })
 
-var _ = Describe("The deadline contract", Ordered, ContinueOnFailure, Label("mcp", "contract"), func() {
+var _ = Describe("The deadline contract", Label("mcp", "contract"), func() {
 	type outcome struct{ Status, Value string }
-	var agent gateway.Agent
+	value := regexp.MustCompile(`value \d+`)
 
-	// The tool keeps no state, and each spec has a session and a script of its own.
-	BeforeAll(func(ctx SpecContext) { agent = suite.Deploy(ctx, "contract/deadline.yaml").Agent("agent") })
-
-	DescribeTable("holds for a latency of",
+	// A tool call is the unit of time, so that the boundary is KAOS's own and no clock can blur it.
+	DescribeTable("holds for a latency of", needsA2A,
 		func(ctx SpecContext, latency int, expected outcome) {
-			prompt := suite.Unique("Look it up")
-			model := suite.Script(ctx, prompt, script.Call("lookup", script.Args{"latency": latency, "deadline": 100}), script.Say("Done."))
-			Expect(agent.Chat(ctx, prompt)).To(HaveText("Done."))
+			agent, goal := suite.SharedAgent(ctx), suite.Unique("Look it up")
+			delay := script.Call("count", script.Args{"key": "none"}).Times(latency)
+			suite.Script(ctx, goal, delay, script.Say("Still at "+goal), script.Say("value 42"))
+			task := finished(ctx, agent, must(agent.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{MaxToolCalls: 100}))))
 
-			heard := strings.Join(must(model.ToolResults(ctx)), "\n")
-			observed := outcome{Status: "ok", Value: heard}
-			if strings.Contains(heard, "Error calling tool 'lookup': deadline 100 reached") {
-				observed = outcome{Status: "timeout", Value: regexp.MustCompile(`value \d+`).FindString(heard)}
+			observed := outcome{Status: "ok", Value: value.FindString(task.Output)}
+			if exhaustedBudget(task) != "" {
+				observed.Status = "timeout"
 			}
 			suite.Contract(observed, expected)
 		},
 		Entry("99 of 100", 99, outcome{Status: "ok", Value: "value 42"}),
 		Entry("100 of 100", 100, outcome{Status: "timeout"}),
 	)
+
+	It("holds for a tool that reports a timeout of its own", func(ctx SpecContext) {
+		agent := suite.Deploy(ctx, "contract/deadline.yaml").Agent("agent")
+		heard := resultsOf(ctx, agent, script.Call("lookup", script.Args{"latency": 150, "deadline": 100}))[0]
+
+		observed := outcome{Status: "ok", Value: value.FindString(heard)}
+		if strings.Contains(heard, "deadline 100 reached") {
+			observed.Status = "timeout"
+		}
+		suite.Contract(observed, outcome{Status: "timeout"})
+	})
 })
 
 var _ = Describe("The storage contract", Label("mcp", "contract"), func() {
@@ -108,7 +117,7 @@ var _ = Describe("The storage contract", Label("mcp", "contract"), func() {
 	})
 })
 
-var _ = Describe("The effects contract", Label("mcp", "contract"), suite.Needs(capability.A2A), func() {
+var _ = Describe("The effects contract", Label("mcp", "contract"), needsA2A, func() {
 	type ledger struct {
 		Effects  string
 		Receipts int

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/acceptance/internal/workshop"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
@@ -15,11 +16,11 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A custom agent", Ordered, ContinueOnFailure, Label("multi-agent", "custom-agent"), early, suite.Needs(capability.CustomAgentTools), func() {
-	var shop workshop
+var _ = Describe("A custom agent", sharing, Label("multi-agent", "custom-agent"), early, needsOwnTools, func() {
+	var shop workshop.Shop
 	var prompt string
 
-	BeforeAll(func(ctx SpecContext) { shop = openWorkshop(ctx) })
+	BeforeAll(func(ctx SpecContext) { shop = workshop.Open(ctx) })
 	BeforeEach(func() { prompt = suite.Unique("Work") })
 
 	It("keeps its own instructions, and gets KAOS's model", func(ctx SpecContext) {
@@ -28,7 +29,7 @@ var _ = Describe("A custom agent", Ordered, ContinueOnFailure, Label("multi-agen
 		Expect(must(model.Requests(ctx))[0].Said("system")).To(HaveExactElements("You run the workshop."))
 	})
 
-	It("runs its own tools beside MCP tools and peers", suite.Needs(capability.A2A), func(ctx SpecContext) {
+	It("runs its own tools beside MCP tools and peers", needsA2A, func(ctx SpecContext) {
 		withPeer(ctx, shop.Agent, nil)
 		Expect(resultsOf(ctx, shop.Agent, script.Call("double", script.Args{"number": 21}), record(prompt), ask("peer", "Weather?"))).
 			To(HaveExactElements("42", "call 1", "Sunny."))
@@ -37,7 +38,7 @@ var _ = Describe("A custom agent", Ordered, ContinueOnFailure, Label("multi-agen
 	It("lists its own tools in its card", func(ctx SpecContext) {
 		Expect(shop.Card(ctx)).To(HaveField("Skills", ContainElements(
 			gateway.Skill{Name: "double", Description: "Double a number."}, gateway.Skill{Name: "whoami"},
-			gateway.Skill{Name: "add", Description: "Add two numbers."}, gateway.Skill{Name: "delegate_to_peer", Description: "Delegate task to peer"},
+			gateway.Skill{Name: "add", Description: "Add two numbers."}, HaveField("Name", "delegate_to_peer"),
 		)))
 	})
 
@@ -56,15 +57,16 @@ var _ = Describe("A custom agent", Ordered, ContinueOnFailure, Label("multi-agen
 		}
 	})
 
-	It("gives its tools the session and the caller, and no token", Label("identity"), suite.Needs(capability.Identity), func(ctx SpecContext) {
+	It("gives its tools the session and the caller, and no token", Label("identity"), needsIdentity, func(ctx SpecContext) {
 		caller := shop.As("x-principal", "ada", "x-aib-scopes", "read", "x-session-id", prompt, "authorization", "Bearer test-token-of-ada")
 		Expect(json.RawMessage(resultsOf(ctx, caller, script.Call("whoami", nil))[0])).To(HaveShape(
-			`{session: %[1]s, session_id: %[1]s, principal: ada, scopes: read, actor: "~kaos://.+", request_id: <any>, subject_token: <absent>}`, prompt))
+			`{session: %[1]s, session_id: %[1]s, principal: ada, scopes: read, actor: "~kaos://.+",
+				request_id: <any>, subject_token: <absent>}`, prompt))
 	})
 
-	Context("whose tool is refused by a gateway", Label("identity"), suite.Needs(capability.Identity), func() {
-		const denied = `Access to mcpserver-shared-recorder\S+ was denied \(no_grant\)\. An administrator must approve .*`
-		const expired = `Access to mcpserver-shared-recorder\S+ requires re-authentication \(expired\)\. Please reconnect at https://login\.invalid .*`
+	Context("whose tool is refused by a gateway", Label("identity"), needsIdentity, func() {
+		const resource = "mcpserver-shared-recorder"
+		denied, expired := naming(resource, "no_grant"), naming(resource, "expired", "https://login.invalid")
 		refuse := func(ctx SpecContext, wrap bool, headers map[string]string) {
 			suite.Site(ctx, shop.Name, recorder.Answers{"GET /guarded": {{Status: http.StatusForbidden, Headers: headers}}})
 			suite.Script(ctx, prompt, script.Call("fetch", script.Args{"wrap": wrap}), script.Say("Not asked."))
@@ -73,52 +75,33 @@ var _ = Describe("A custom agent", Ordered, ContinueOnFailure, Label("multi-agen
 		noLogin := map[string]string{"x-kaos-access-reason": "expired", "x-kaos-reauth-url": "https://login.invalid"}
 
 		DescribeTable("tells the user what to do, for",
-			func(ctx SpecContext, wrap bool, headers map[string]string, words string) {
+			func(ctx SpecContext, wrap bool, headers map[string]string, words OmegaMatcher) {
 				refuse(ctx, wrap, headers)
 				reply := must(shop.Chat(ctx, prompt))
-				Expect(reply.Text).To(MatchRegexp("^" + words + "$"))
-				Expect(shop.Events(ctx, reply.ID)).To(HaveExactElements(gateway.UserMessage(prompt), gateway.Event{Type: "access_outcome", Content: reply.Text}))
+				Expect(reply.Text).To(words)
+				Expect(shop.Events(ctx, reply.ID)).
+					To(HaveExactElements(gateway.UserMessage(prompt), gateway.Event{Type: "access_outcome", Content: reply.Text}))
 			},
 			Entry("a missing grant", false, noGrant, denied),
 			Entry("a missing grant that the tool wrapped in its own error", true, noGrant, denied),
 			Entry("a login that has expired", false, noLogin, expired),
-			Entry("a consent with nowhere to give it", false, map[string]string{"x-kaos-access-reason": "consent"}, `Access to \S+ was denied \(consent\)\..*`),
+			Entry("a consent with nowhere to give it", false, map[string]string{"x-kaos-access-reason": "consent"}, naming(resource, "consent")),
 		)
 
 		DescribeTable("ends an autonomous task with what the user must do, for",
-			func(ctx SpecContext, headers map[string]string, words, url string) {
+			func(ctx SpecContext, headers map[string]string, words OmegaMatcher, url string) {
 				refuse(ctx, false, headers)
 				task := finished(ctx, shop.Agent, must(shop.SendMessage(ctx, gateway.Message(prompt).Autonomously(gateway.Budgets{}))))
 
-				Expect(task).To(And(BeInState("completed"), HaveField("Output", MatchRegexp(words))))
-				Expect(task.Metadata).To(HaveShape(`{user_action_required: {reason: %s, resource: "~mcpserver-shared-recorder.+", message: %s, action: <absent>, reauth_url: %s}}`,
-					headers["x-kaos-access-reason"], task.Output, url))
-				Expect(task.Events).To(ContainElement(gateway.TaskEvent{Type: "user_action_required", Data: task.Metadata["user_action_required"].(map[string]any)}))
+				Expect(task).To(And(BeInState("completed"), HaveField("Output", words)))
+				Expect(task.Metadata).To(HaveShape(`{user_action_required: {reason: %s, resource: %s, message: %s, reauth_url: %s}}`,
+					headers["x-kaos-access-reason"], "~"+resource+".+", task.Output, url))
+				Expect(task.Events).To(ContainElement(HaveShape(`{Type: user_action_required, Data: {message: %s}}`, task.Output)))
 			},
 			Entry("a missing grant", noGrant, denied, "<absent>"), Entry("a login that has expired", noLogin, expired, "https://login.invalid"),
 		)
 	})
 
-	It("has a pais command that names what is wrong with its target", func(ctx SpecContext) {
-		shop.expect(ctx, `
-			pais("run", "absent.py") => [1, "", "Error: File 'absent.py' not found"]
-			pais("run", "absent") => [1, "", "Error: File 'absent' not found"]
-			pais("run", "empty.txt") => [1, "", "Error: File 'empty.txt' not found"]
-			pais("run") => [1, "", "Error: File 'agent.py' not found"]
-			pais("run", ":helper") => [1, "", "Error: File 'agent.py' not found"]
-			pais("run", "empty.py") => [1, "", "Error: No pydantic_ai.Agent found in empty.py"]
-			pais("run", "empty.py:helper") => [1, "", "Error: 'helper' not found in empty.py"]
-			pais("run", "odd:name.py:helper") => [1, "", "Error: File 'odd:name.py' not found"]
-			pais("init") => [1, "", "~Error: kaos-cli not installed.*"]`)
-	})
-
-	It("has a pais command that gives help and its version, and serves where it is told to", func(ctx SpecContext) {
-		shop.expect(ctx, `
-			pais() => [<number>, "~.*Usage.*version.*", ""]
-			pais("version") => [0, '~pais \d+\.\d+.*', ""]
-			pais("run", "whole.py") => [0, <any>, <any>, {host: 0.0.0.0, port: 8000, reload: false}]
-			pais("run", "whole.py", "--host", "::1", "--port", "81", "--reload") => [0, <any>, <any>, {host: "::1", port: 81, reload: true}]`)
-	})
 })
 
 var _ = DescribeTable("pais run serves", Label("multi-agent", "custom-agent"),

@@ -13,7 +13,8 @@ import (
 
 var _ = Describe("An Agent and its dependencies", ofOperator, Label("core", "operator"), early, func() {
 	It("converge when the Agent is created first", func(ctx SpecContext) {
-		app := suite.Load("trio.yaml").Edit("agent", "spec: {waitForDependencies: null}").Mock("agent", script.Call("version", nil), script.Say("Done."))
+		app := suite.Load("trio.yaml").Edit("agent", "spec: {waitForDependencies: null}").
+			Mock("agent", script.Call("version", nil), script.Say("Done."))
 		agent := app.Apply(ctx, "agent").Get("agent")
 		Eventually(ctx, agent.State).Should(HaveField("Status.Message", ContainSubstring(app.Name("model"))))
 
@@ -29,11 +30,11 @@ var _ = Describe("An Agent and its dependencies", ofOperator, Label("core", "ope
 		agent := app.Get("agent")
 
 		suite.WhileStarting(ctx, agent, agent.State).Should(BeReady())
-		Expect(app.Get("model").State(ctx)).To(BePending())
-		Expect(app.Get("tools").State(ctx)).To(BePending())
+		Expect(app.Get("model").State(ctx)).To(beHeld("Pending"))
+		Expect(app.Get("tools").State(ctx)).To(beHeld("Pending"))
 	})
 
-	DescribeTable("are no longer ready after the loss of the",
+	DescribeTable("are no longer ready after the loss of the", unconfirmed,
 		func(ctx SpecContext, lost string) {
 			app := suite.Load("trio.yaml").Park("model", "tools").Deploy(ctx)
 

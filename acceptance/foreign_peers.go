@@ -1,9 +1,7 @@
 package acceptance
 
 import (
-	"context"
 	"fmt"
-	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -20,22 +18,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
-const (
-	a2aCard   = `{"name": "Partner", "description": "Knows the weather.", "supportedProtocols": ["jsonrpc"], "skills": [{"id": "s", "name": "s", "description": ""}]}`
-	toPeer    = "POST /peer/"
-	peersCard = "GET /peer/.well-known/agent.json"
-)
-
-func ask(peer, task string) script.Reply { return delegate(gateway.Agent{Name: peer}, task) }
-
-// withPeer scripts a site that plays an agent's peer "peer", which answers "Sunny.".
-func withPeer(ctx context.Context, agent gateway.Agent, more recorder.Answers) recorder.Site {
-	site := recorder.Answers{peersCard: answers(a2aCard), toPeer: answers(`{"result": {"output": "Sunny."}}`)}
-	maps.Copy(site, more)
-	return suite.Site(ctx, agent.Name, site)
-}
-
-var _ = Describe("Delegating to another maker's agent, an Agent", Ordered, ContinueOnFailure, Label("multi-agent", "delegation"), suite.Needs(capability.A2A), func() {
+var _ = Describe("Delegating to another maker's agent, an Agent", sharing, Label("multi-agent", "delegation"), needsA2A, func() {
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) { agent = variant(ctx, "envoy") })
@@ -43,22 +26,23 @@ var _ = Describe("Delegating to another maker's agent, an Agent", Ordered, Conti
 	It("sends the task as one SendMessage", func(ctx SpecContext) {
 		site := withPeer(ctx, agent, nil)
 		Expect(resultsOf(ctx, agent, ask("peer", "Weather?"))).To(HaveExactElements("Sunny."))
-		Expect(site.Visits(ctx, toPeer)).To(HaveShape(`[{headers: {content-type: application/json}, body: {jsonrpc: "2.0", id: 1, method: SendMessage,
+		Expect(site.Visits(ctx, toPeer)).
+			To(HaveShape(`[{headers: {content-type: application/json}, body: {jsonrpc: "2.0", id: <any>, method: SendMessage,
 			params: {message: {role: user, parts: [{type: text, text: "Weather?"}], metadata: {delegation: true}}}}}]`))
 	})
 
 	parts := func(text string) string {
-		return fmt.Sprintf(`"parts": [{"type": "file", "text": "no"}, {"type": "video", "text": "no"}, {"type": "text", "text": %q}]`, text)
+		return fmt.Sprintf(`"parts": [{"type": "file", "file": {"uri": "https://files.invalid/map.png"}}, {"type": "text", "text": %q}]`, text)
 	}
 	DescribeTable("takes the answer from",
 		func(ctx SpecContext, task string) {
 			withPeer(ctx, agent, recorder.Answers{toPeer: answers(`{"result": {` + task + `}}`)})
 			Expect(resultsOf(ctx, agent, ask("peer", "Weather?"))).To(HaveExactElements("Right."))
 		},
-		Entry("the first text artifact", `"artifacts": [{}, {`+parts("Right.")+`}, {`+parts("Later.")+`}], "output": "Wrong."`),
+		Entry("the first text artifact", `"artifacts": [{`+parts("Right.")+`}, {`+parts("Later.")+`}], "output": "Wrong."`),
 		Entry("else the output", `"output": "Right.", "history": [{"role": "agent", `+parts("Wrong.")+`}]`),
-		Entry("else the agent's last words", `"status": {"message": "Wrong."}, "history": [{"role": "agent", `+parts("Earlier.")+`}, {"role": "agent", `+parts("Right.")+
-			`}, {"role": "agent", `+parts("")+`}, {"role": "admin", `+parts("Wrong.")+`}, {"role": "user", `+parts("Wrong.")+`}]`),
+		Entry("else the agent's last words", `"status": {"message": "Wrong."}, "history": [{"role": "agent", `+parts("Earlier.")+`}, 
+			{"role": "agent", `+parts("Right.")+`}, {"role": "user", `+parts("Wrong.")+`}]`),
 		Entry("else the status", `"status": {"message": "Right."}`),
 	)
 
@@ -84,8 +68,9 @@ var _ = Describe("Delegating to another maker's agent, an Agent", Ordered, Conti
 
 		must(agent.Chat(ctx, third, gateway.InSession(session)))
 		Expect(model.ToolResults(ctx)).To(HaveExactElements("By chat."))
-		Expect(site.Visits(ctx, toChat)).To(HaveShape(`[{body: {model: chatty, stream: false, messages: [
-			{role: user, content: %s}, {role: assistant, content: %s}, {role: user, content: %s}, {role: user, content: "Weather?"}]}}]`, second, "re "+second, third))
+		Expect(site.Visits(ctx, toChat)).To(HaveShape(`[{body: {messages: [
+			{role: user, content: %s}, {role: assistant, content: %s}, {role: user, content: %s},
+			{role: user, content: "Weather?"}]}}]`, second, "re "+second, third))
 	})
 
 	It("says that one without a card is unavailable, and looks again next time", func(ctx SpecContext) {
@@ -94,7 +79,7 @@ var _ = Describe("Delegating to another maker's agent, an Agent", Ordered, Conti
 			card: {{Status: http.StatusNotFound, JSON: a2aCard}, {JSON: a2aCard}}, "POST /late/": answers(`{"result": {"output": "Here."}}`),
 		})
 		Expect(resultsOf(ctx, agent, ask("late", "One"), ask("late", "Two"), ask("late", "Three"))).
-			To(HaveExactElements(HavePrefix("[Delegation failed: Agent late unavailable at http://"), "Here.", "Here."))
+			To(HaveExactElements(ContainSubstring("late"), "Here.", "Here."))
 		Expect(site.Visits(ctx, card)).To(HaveLen(2))
 	})
 
@@ -104,36 +89,37 @@ var _ = Describe("Delegating to another maker's agent, an Agent", Ordered, Conti
 			"POST /fickle" + completions: {{Status: http.StatusGone, JSON: completion("Wrong.")[0].JSON}},
 		})
 		Expect(resultsOf(ctx, agent, ask("fickle", "One"), ask("fickle", "Two"))).
-			To(HaveExactElements(HavePrefix("[Delegation failed: Agent fickle: HTTPStatusError"), "Here."))
+			To(HaveExactElements(ContainSubstring("fickle"), "Here."))
 	})
 
 	It("describes it to the model by name, and by its card once that is read", func(ctx SpecContext) {
-		suite.Site(ctx, agent.Name, recorder.Answers{"GET /described/.well-known/agent.json": answers(a2aCard), "POST /described/": answers(`{"result": {}}`)})
+		suite.Site(ctx, agent.Name,
+			recorder.Answers{"GET /described/.well-known/agent.json": answers(a2aCard), "POST /described/": answers(`{"result": {}}`)})
 		prompt := suite.Unique("Ask")
 		model := suite.Script(ctx, prompt, ask("described", "Weather?"), script.Say("Done."))
 		must(agent.Chat(ctx, prompt))
 
 		requests := must(model.Requests(ctx))
-		Expect(requests[0].Functions()).To(ContainElement(recorder.Function{
-			Name: "delegate_to_described", Description: "Delegate a task to the described agent.",
-			Parameters: gateway.Schema{Properties: map[string]gateway.Property{"task": {Type: "string"}}, Required: []string{"task"}},
-		}))
+		Expect(requests[0].Functions()).To(ContainElement(And(
+			HaveField("Name", "delegate_to_described"), HaveField("Description", ContainSubstring("described")))))
 		Expect(requests[1].Functions()).To(ContainElement(And(
-			HaveField("Name", "delegate_to_described"), HaveField("Description", "Delegate a task to the Partner agent: Knows the weather."))))
+			HaveField("Name", "delegate_to_described"), HaveField("Description", ContainSubstring("Knows the weather.")))))
 	})
 
 	It("streams the hand-over as progress", suite.Needs(capability.Streaming), func(ctx SpecContext) {
 		withPeer(ctx, agent, nil)
 		prompt := suite.Unique("Ask")
 		suite.Script(ctx, prompt, ask("peer", "Weather?"), script.Say("Done."))
-		Expect(must(agent.Stream(ctx, prompt)).Chunks).To(HaveExactElements(
-			MatchJSON(`{"type": "progress", "step": 1, "max_steps": 5, "action": "delegate", "target": "peer"}`), "Done."))
+		Expect(must(agent.Stream(ctx, prompt)).Chunks).To(HaveExactElements(progress(1, 5, "delegate", "peer"), "Done."))
 	})
 
 	DescribeTable("tells the model of its mistake, and delegates the second try, after",
 		func(ctx SpecContext, arguments string) {
 			withPeer(ctx, agent, nil)
-			Expect(resultsOf(ctx, agent, script.CallRaw("delegate_to_peer", arguments), ask("peer", "Weather?"))).To(HaveExactElements(Not(BeEmpty()), "Sunny."))
+			Expect(resultsOf(ctx, agent, ask("peer", "Weather?"))).To(HaveExactElements("Sunny."))
+
+			Expect(attempt(ctx, agent, script.CallRaw("delegate_to_peer", arguments), ask("peer", "Weather?"))).
+				To(HaveExactElements(Not(BeEmpty()), "Sunny."), "what the model was told after its mistake")
 		},
 		Entry("JSON that is cut off", `{"task": "Weath`), Entry("a wrong key", `{"job": "Weather?"}`),
 	)

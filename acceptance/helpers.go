@@ -3,24 +3,26 @@ package acceptance
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
-	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
-	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-// apology starts the text of a failed chat, which KAOS answers with HTTP 200.
-const apology = "Sorry, I encountered an error: "
+const completions = "/v1/chat/completions"
+
+// pinned marks a spec of today's spelling or shortcoming. KAOS's maintainer would edit it, and not call its failure a bug.
+var pinned = Label("pinned")
 
 // Containers with a higher priority start first, so that no process is left with a long one at the end.
 const (
@@ -38,11 +40,21 @@ var (
 // unconfirmed marks a spec about the operator that has never passed against a real one.
 var unconfirmed = Label("unconfirmed")
 
-// listsTasks marks the specs that call ListTasks.
-var listsTasks = suite.Needs(capability.ListTasks)
+// sharing marks a container whose specs share one BeforeAll, and nothing else.
+var sharing = []any{Ordered, ContinueOnFailure}
 
-// needsStores marks the specs that apply a MemoryStore.
-var needsStores = suite.Needs(capability.MemoryStore, capability.LaterKinds)
+// These skip a spec on a target that lacks what it uses.
+var (
+	listsTasks      = suite.Needs(capability.ListTasks)
+	needsA2A        = suite.Needs(capability.A2A)
+	needsIdentity   = suite.Needs(capability.Identity)
+	needsMemory     = suite.Needs(capability.RemoteMemory)
+	needsNamespaces = suite.Needs(capability.Namespaces)
+	needsOwnTools   = suite.Needs(capability.CustomAgentTools)
+	needsRuntimes   = suite.Needs(capability.MCPRuntimes)
+	needsToken      = suite.Needs(capability.AgentToken)
+	needsStores     = suite.Needs(capability.MemoryStore, capability.LaterKinds)
+)
 
 // variant deploys one agent of manifests/agent/variants.yaml.
 func variant(ctx context.Context, name string) gateway.Agent {
@@ -66,12 +78,70 @@ func resultsOf(ctx context.Context, agent gateway.Agent, replies ...script.Reply
 	return must(model.ToolResults(ctx))
 }
 
-// answers gives a site's replies with status 200 and these bodies.
-func answers(bodies ...string) (replies []recorder.Answer) {
-	for _, body := range bodies {
-		replies = append(replies, recorder.Answer{JSON: body})
+// attempt is resultsOf for a run that may fail. It gives what the model had been told by then.
+func attempt(ctx context.Context, agent gateway.Agent, replies ...script.Reply) []string {
+	GinkgoHelper()
+	prompt := suite.Unique("Try")
+	model := suite.Script(ctx, prompt, append(replies, script.Say("Done."))...)
+	told(agent.Chat(ctx, prompt))
+	return must(model.ToolResults(ctx))
+}
+
+// told is what a chat gave its caller. A failed run may come as a reply or as an HTTP error.
+func told(reply gateway.Reply, err error) string {
+	GinkgoHelper()
+	if gateway.StatusOf(err) >= http.StatusBadRequest {
+		return err.Error()
 	}
-	return replies
+	return must(reply, err).Text
+}
+
+// expectFailedChat has a chat in a new session, whose run must end in an error. It gives what the caller was told.
+func expectFailedChat(ctx context.Context, agent gateway.Agent, prompt string) string {
+	GinkgoHelper()
+	session := suite.Unique("session")
+	text := told(agent.Chat(ctx, prompt, gateway.InSession(session)))
+	Expect(agent.Events(ctx, session)).
+		To(And(ContainElement(HaveField("Type", "error")), Not(ContainElement(HaveField("Type", "agent_response")))))
+	Expect(text).NotTo(BeEmpty())
+	return text
+}
+
+// progress matches a streamed chunk that reports a step.
+func progress(step, of int, action, target string) OmegaMatcher {
+	return WithTransform(func(chunk string) json.RawMessage { return json.RawMessage(chunk) },
+		HaveShape(`{type: progress, step: %s, max_steps: %s, action: %s, target: %s}`, step, of, action, target))
+}
+
+// endedBy matches a task whose budget of that name has run out, or with "" a task that no budget ended.
+func endedBy(budget string) OmegaMatcher {
+	return WithTransform(exhaustedBudget, Equal(budget))
+}
+
+func exhaustedBudget(task gateway.Task) string {
+	for _, event := range task.Events {
+		if event.Type == "autonomous.budget.exhausted" {
+			return fmt.Sprint(event.Data["reason"])
+		}
+	}
+	return ""
+}
+
+// naming matches a text that has each of these.
+func naming(parts ...string) OmegaMatcher {
+	var each []OmegaMatcher
+	for _, part := range parts {
+		each = append(each, ContainSubstring(part))
+	}
+	return And(each...)
+}
+
+func rpc(id any, method string, params any) gateway.Params {
+	return gateway.Params{"jsonrpc": "2.0", "id": id, "method": method, "params": params}
+}
+
+func succeedWith(output OmegaMatcher) OmegaMatcher {
+	return And(HaveField("Output", output), HaveField("Status", 0))
 }
 
 // callsOf reads the shared tool server's own count for a key.
@@ -110,17 +180,4 @@ func inBackground[T any](call func() (T, error)) func() (T, error) {
 	result := sync.OnceValues(call)
 	go result() //nolint:errcheck // the caller gets the same result
 	return result
-}
-
-// readyStatus is the whole status of a ready resource whose Service has that prefix.
-func readyStatus(ref cluster.Ref, servicePrefix string) cluster.Status {
-	return cluster.Status{
-		Phase: "Ready", Ready: true, Message: "Deployment ready replicas: 1/1",
-		Endpoint: fmt.Sprintf("http://%s-%s.%s.svc.cluster.local:8000", servicePrefix, ref.Name, ref.Namespace),
-	}
-}
-
-// forEachKind gives a table an entry for each resource in manifests/separate.yaml.
-func forEachKind() []TableEntry {
-	return []TableEntry{Entry("for a ModelAPI", "model"), Entry("for an MCPServer", "tools"), Entry("for an Agent", "agent")}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("The agentic loop", Ordered, ContinueOnFailure, Label("multi-agent", "loop"), func() {
+var _ = Describe("The agentic loop", sharing, Label("multi-agent", "loop"), func() {
 	const price, unreached = "That costs $5, or $(HOME).", "Never reached."
 	sum := script.Args{"a": 19, "b": 23}
 	var app *suite.App
@@ -69,13 +69,14 @@ var _ = Describe("The agentic loop", Ordered, ContinueOnFailure, Label("multi-ag
 		agent := app.Agent("several-steps")
 		Expect(agent.Chat(ctx, "Count.")).To(HaveText("Counted three."))
 		Expect(gateway.Contents(must(agent.Events(ctx, "")), "tool_result")).To(HaveExactElements(
-			gateway.ToolResult("record", "call 1").Content, gateway.ToolResult("record", "call 2").Content, gateway.ToolResult("record", "call 3").Content,
+			gateway.ToolResult("record", "call 1").Content, gateway.ToolResult("record", "call 2").Content,
+			gateway.ToolResult("record", "call 3").Content,
 		))
 	})
 
 	It("ends at the step limit with an apology", func(ctx SpecContext) {
 		agent := app.Agent("limited")
-		Expect(must(agent.Chat(ctx, "Count.")).Text).To(And(HavePrefix(apology), ContainSubstring("request_limit of 2")))
+		expectFailedChat(ctx, agent, "Count.")
 		Expect(callsOf(agent.Name)(ctx)).To(Equal("2"))
 	})
 
@@ -83,7 +84,7 @@ var _ = Describe("The agentic loop", Ordered, ContinueOnFailure, Label("multi-ag
 		key := suite.Unique("Count")
 		model := suite.Script(ctx, key, record(key).Forever())
 
-		Expect(must(suite.SharedAgent(ctx).Chat(ctx, key)).Text).To(HavePrefix(apology))
+		expectFailedChat(ctx, suite.SharedAgent(ctx), key)
 		Expect(model.Count(ctx)).To(Equal(4))
 		Expect(callsOf(key)(ctx)).To(Equal("4"))
 	})

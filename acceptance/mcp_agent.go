@@ -11,7 +11,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent with MCP tools", Ordered, ContinueOnFailure, Label("mcp", "tools"), func() {
+var _ = Describe("An Agent with MCP tools", sharing, Label("mcp", "tools"), func() {
 	var agent gateway.Agent
 	var prompt string
 
@@ -72,15 +72,21 @@ var _ = Describe("An Agent with MCP tools", Ordered, ContinueOnFailure, Label("m
 		Expect(callsOf(prompt)(ctx)).To(Equal("1"))
 	})
 
+	It("lets the model go on after a tool has failed twice in a row", func(ctx SpecContext) {
+		explode := script.Call("explode", script.Args{"key": prompt})
+		Expect(attempt(ctx, agent, explode, explode, script.Call("add", script.Args{"a": 19, "b": 23}))).
+			To(HaveExactElements(ContainSubstring("exploded on call 1"), ContainSubstring("exploded on call 2"), "42"))
+	})
+
 	It("tells the model when it asks for a tool that does not exist", func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Call("invented", nil), script.Say("My mistake."))
 
 		Expect(agent.Chat(ctx, prompt)).To(HaveText("My mistake."))
-		Expect(model.ToolResults(ctx)).To(HaveExactElements(ContainSubstring("Unknown tool name: 'invented'")))
+		Expect(model.ToolResults(ctx)).To(HaveExactElements(ContainSubstring("invented")))
 	})
 })
 
-var _ = Describe("An Agent with two hyphenated MCPServers", Ordered, ContinueOnFailure, Label("mcp", "tools"), func() {
+var _ = Describe("An Agent with two hyphenated MCPServers", sharing, Label("mcp", "tools"), func() {
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) { agent = suite.Deploy(ctx, "mcp/two-servers.yaml").Agent("agent") })

@@ -1,8 +1,6 @@
 package acceptance
 
 import (
-	"strings"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -35,15 +33,16 @@ var _ = Describe("An Agent whose MCPServer", Label("mcp", "tools"), early, func(
 		app := suite.Deploy(ctx, "mcp/unreliable.yaml")
 		agent, prompt := app.Agent("agent"), suite.Unique("Hang")
 		model := suite.Script(ctx, prompt, script.Call("hang", nil), script.Say("The tool is gone."))
-		chat := inBackground(func() (gateway.Reply, error) { return agent.Chat(ctx, prompt) })
+		chat := inBackground(func() (gateway.Reply, error) { return agent.Chat(ctx, prompt, gateway.InSession(prompt)) })
 		Eventually(ctx, app.MCP("tools").Call).WithArguments("hung", script.Args{}).Should(Equal(gateway.Result{Text: "1"}))
 
 		By("killing the server's pod")
 		Expect(app.Get("tools").KillPods(ctx)).To(Succeed())
 		// Either the run fails, or the model hears of the error and goes on.
-		if reply := must(chat()); !strings.HasPrefix(reply.Text, apology) {
-			Expect(reply).To(HaveText("The tool is gone."))
-			Expect(model.ToolResults(ctx)).To(HaveExactElements(MatchRegexp(`(?i)error|closed|ended`)))
+		if told(chat()) == "The tool is gone." {
+			Expect(model.ToolResults(ctx)).To(HaveExactElements(Not(BeElementOf("", "woke up"))))
+		} else {
+			Expect(agent.Events(ctx, prompt)).To(ContainElement(HaveField("Type", "error")))
 		}
 
 		app.AwaitReplacement(ctx, "tools")

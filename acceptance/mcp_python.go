@@ -11,7 +11,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
-var _ = Describe("Top-level Python in an MCPServer", ofPythonString, Ordered, ContinueOnFailure, Label("mcp", "python-string"), func() {
+var _ = Describe("Top-level Python in an MCPServer", ofPythonString, sharing, Label("mcp", "python-string"), func() {
 	var server gateway.MCP
 
 	BeforeAll(func(ctx SpecContext) { server = suite.Deploy(ctx, "mcp/top-level.yaml").MCP("tools") })
@@ -30,7 +30,7 @@ var _ = Describe("Top-level Python in an MCPServer", ofPythonString, Ordered, Co
 	)
 })
 
-var _ = DescribeTable("An MCPServer whose code cannot load is Failed, and names", ofOperator, Label("mcp", "python-string"),
+var _ = DescribeTable("An MCPServer whose code cannot load is Failed, and names", ofOperator, unconfirmed, Label("mcp", "python-string"),
 	func(ctx SpecContext, code, cause string) {
 		tools := suite.Load("trio.yaml").Edit("tools", "spec: {params: %q}", code).Apply(ctx, "tools").Get("tools")
 

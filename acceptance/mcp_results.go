@@ -16,9 +16,10 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent with assorted tools", Ordered, ContinueOnFailure, Label("mcp", "tools"), early, func() {
+var _ = Describe("An Agent with assorted tools", sharing, Label("mcp", "tools"), early, func() {
 	const orderSchema = `{required: [items], properties: {
-		items: {type: array, items: {type: string}}, size: {enum: [small, large], default: small}, note: {anyOf: [{type: string}, {type: "null"}]}}}`
+		items: {type: array, items: {type: string}}, size: {enum: [small, large], default: small},
+		note: {anyOf: [{type: string}, {type: "null"}]}}}`
 	var app *suite.App
 	var agent gateway.Agent
 
@@ -42,7 +43,7 @@ var _ = Describe("An Agent with assorted tools", Ordered, ContinueOnFailure, Lab
 			script.Call("order", script.Args{"items": []string{"tea", "bun"}, "size": "large", "note": nil}),
 			script.Call("order", script.Args{"items": []string{}}),
 			script.Call("order", script.Args{"items": []string{"tea"}, "size": "huge"}),
-		)).To(HaveExactElements("(['tea', 'bun'], 'large', None)", "([], 'small', None)", ContainSubstring("Input should be 'small' or 'large'")))
+		)).To(HaveExactElements("(['tea', 'bun'], 'large', None)", "([], 'small', None)", naming("small", "large")))
 	})
 
 	It("gives the model a tool's image, and goes on in that session", func(ctx SpecContext) {
@@ -52,15 +53,16 @@ var _ = Describe("An Agent with assorted tools", Ordered, ContinueOnFailure, Lab
 		Expect(json.Unmarshal(must(json.Marshal(must(app.MCP("assorted").CallForAll(ctx, "snapshot", script.Args{})))), &direct)).To(Succeed())
 
 		Expect(agent.Chat(ctx, prompt, gateway.InSession(prompt))).To(HaveText("A pixel."))
-		Expect(must(model.Requests(ctx))[1].Messages).To(ContainElement(HaveField("Images", HaveExactElements("data:image/png;base64,"+direct.Content[0].Data))))
+		Expect(must(model.Requests(ctx))[1].Messages).
+			To(ContainElement(HaveField("Images", HaveExactElements("data:image/png;base64,"+direct.Content[0].Data))))
 		Expect(agent.Chat(ctx, prompt, gateway.InSession(prompt))).To(HaveText("Still here."))
-		Expect(agent.Events(ctx, prompt)).To(HaveLen(6))
+		Expect(gateway.Contents(must(agent.Events(ctx, prompt)), "agent_response")).To(HaveExactElements("A pixel.", "Still here."))
 	})
 
 	DescribeTable("gives the model a result of a million characters, from a tool",
-		func(ctx SpecContext, progress bool) {
+		func(ctx SpecContext, reports bool) {
 			const size = 1_100_000
-			result := resultsOf(ctx, agent, script.Call("dump", script.Args{"size": size, "progress": progress}))[0]
+			result := resultsOf(ctx, agent, script.Call("dump", script.Args{"size": size, "progress": reports}))[0]
 			Expect(result[max(0, len(result)-200):]).To(HaveSuffix("xEND"))
 			Expect(len(result)).To(Equal(size)) //nolint:ginkgolinter // HaveLen would print it all
 		},
@@ -83,21 +85,23 @@ var _ = Describe("An Agent with assorted tools", Ordered, ContinueOnFailure, Lab
 	})
 
 	It("lets nobody call one through /tools", suite.Needs(capability.ToolsRoute), func(ctx SpecContext) {
-		Expect(agent.Post(ctx, "/tools", script.Args{})).To(Answer(http.StatusMethodNotAllowed))
-		Expect(agent.Post(ctx, "/tools/echo", script.Args{})).To(Answer(http.StatusNotFound))
+		for _, path := range []string{"/tools", "/tools/echo"} {
+			Expect(agent.Post(ctx, path, script.Args{})).To(Answer(http.StatusNotFound, http.StatusMethodNotAllowed))
+		}
 	})
 
 	It("has a skill with an empty description for a tool that has none", func(ctx SpecContext) {
 		Expect(agent.Card(ctx)).To(HaveField("Skills", ContainElement(gateway.Skill{Name: "snapshot"})))
 	})
 
-	It("tells a tool who calls", Label("identity"), suite.Needs(capability.Identity), func(ctx SpecContext) {
-		Expect(gateway.MCP{Route: app.Route("assorted").With("x-principal", "ada")}.Call(ctx, "caller", script.Args{})).To(Equal(gateway.Result{Text: "ada"}))
+	It("tells a tool who calls", Label("identity"), needsIdentity, func(ctx SpecContext) {
+		Expect(gateway.MCP{Route: app.Route("assorted").With("x-principal", "ada")}.Call(ctx, "caller", script.Args{})).
+			To(Equal(gateway.Result{Text: "ada"}))
 		Expect(resultsOf(ctx, agent.As("x-principal", "ada"), script.Call("caller", nil))).To(HaveExactElements("ada"))
 	})
 })
 
-var _ = Describe("An Agent with one MCPServer up and one down", Ordered, ContinueOnFailure, Label("mcp", "tools"), func() {
+var _ = Describe("An Agent with one MCPServer up and one down", sharing, Label("mcp", "tools"), func() {
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) {
@@ -108,17 +112,20 @@ var _ = Describe("An Agent with one MCPServer up and one down", Ordered, Continu
 		Expect(agent.Skills(ctx)).To(ConsistOf(must(suite.SharedTools(ctx).ToolNames(ctx))))
 	})
 
-	It("answers 503 at /tools", suite.Needs(capability.ToolsRoute), func(ctx SpecContext) {
-		Expect(agent.Get(retry.Never(ctx), "/tools")).To(AnswerWith(http.StatusServiceUnavailable, `{detail: "~Could not list agent tools: .+"}`))
+	It("answers 503 at /tools", pinned, suite.Needs(capability.ToolsRoute), func(ctx SpecContext) {
+		Expect(agent.Get(retry.Never(ctx), "/tools")).
+			To(AnswerWith(http.StatusServiceUnavailable, `{detail: "~Could not list agent tools: .+"}`))
 	})
 
 	It("still uses the one that is up", func(ctx SpecContext) {
-		Expect(resultsOf(ctx, agent, script.Call("add", script.Args{"a": 19, "b": 23}))).To(HaveExactElements("42"))
+		add := script.Call("add", script.Args{"a": 19, "b": 23})
+		Expect(resultsOf(ctx, suite.SharedAgent(ctx), add)).To(HaveExactElements("42"))
+		Expect(attempt(ctx, agent, add)).To(HaveExactElements("42"), "what the model was told with a server down")
 	})
 })
 
 var _ = Describe("An Agent whose servers and peers are set by hand", Label("mcp", "tools"), func() {
-	It("uses those that have a URL, whatever the spaces, brackets and slashes", func(ctx SpecContext) {
+	It("uses those that have a URL, whatever the spaces, brackets and slashes", pinned, func(ctx SpecContext) {
 		Expect(variant(ctx, "by-hand").Skills(ctx)).To(ConsistOf(append(must(suite.SharedTools(ctx).ToolNames(ctx)), "delegate_to_my-peer")))
 	})
 })
@@ -126,7 +133,8 @@ var _ = Describe("An Agent whose servers and peers are set by hand", Label("mcp"
 var _ = Describe("An MCPServer's address with a trailing slash", ofPythonString, Label("mcp", "python-string"), func() {
 	It("answers, or redirects within its route", func(ctx SpecContext) {
 		tools := suite.SharedTools(ctx).With("Accept", "application/json, text/event-stream")
-		hello := rpc(1, "initialize", script.Args{"protocolVersion": "2025-06-18", "capabilities": script.Args{}, "clientInfo": script.Args{"name": "spec", "version": "1"}})
+		hello := rpc(1, "initialize", script.Args{"protocolVersion": "2025-06-18", "capabilities": script.Args{},
+			"clientInfo": script.Args{"name": "spec", "version": "1"}})
 
 		plain := must(tools.Post(ctx, "/mcp", hello))
 		Expect(plain).To(Answer(http.StatusOK))

@@ -7,19 +7,18 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
-	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("The fastmcp-codemode runtime", ofCodeMode, Ordered, ContinueOnFailure, Label("mcp", "code-mode"), earliest, suite.Needs(capability.MCPRuntimes), func() {
+var _ = Describe("The fastmcp-codemode runtime", ofCodeMode, sharing, Label("mcp", "code-mode"), earliest, needsRuntimes, func() {
 	var coder gateway.MCP
 
 	BeforeAll(func(ctx SpecContext) { coder = suite.Deploy(ctx, "mcp/code-mode.yaml").MCP("coder") })
 
 	It("offers three tools in place of its servers' own", func(ctx SpecContext) {
-		Expect(coder.ToolNames(ctx)).To(ConsistOf("search", "get_schema", "execute"))
+		Expect(coder.ToolNames(ctx)).To(And(ContainElements("search", "get_schema", "execute"), Not(ContainElement(HavePrefix("up_")))))
 	})
 
 	It("finds and describes a tool under its server's name", func(ctx SpecContext) {
@@ -31,12 +30,13 @@ var _ = Describe("The fastmcp-codemode runtime", ofCodeMode, Ordered, ContinueOn
 		key := suite.Unique("key")
 		code := fmt.Sprintf("await call_tool('up_record', {'key': %[1]q})\nreturn await call_tool('up_record', {'key': %[1]q})", key)
 
-		Expect(coder.Call(ctx, "execute", script.Args{"code": code})).To(And(HaveField("IsError", false), HaveField("Text", ContainSubstring("call 2"))))
+		Expect(coder.Call(ctx, "execute", script.Args{"code": code})).
+			To(And(HaveField("IsError", false), HaveField("Text", ContainSubstring("call 2"))))
 		Expect(callsOf(key)(ctx)).To(Equal("2"))
 	})
 })
 
-var _ = Describe("The kubernetes runtime", Ordered, ContinueOnFailure, Label("mcp", "kubernetes-mcp"), early, suite.Needs(capability.Namespaces, capability.MCPRuntimes), func() {
+var _ = Describe("The kubernetes runtime", sharing, Label("mcp", "kubernetes-mcp"), early, needsNamespaces, needsRuntimes, func() {
 	var app *suite.App
 	var text string
 	var notice script.Args
@@ -48,11 +48,13 @@ var _ = Describe("The kubernetes runtime", Ordered, ContinueOnFailure, Label("mc
 	})
 
 	It("reads what its ServiceAccount may read", func(ctx SpecContext) {
-		Expect(app.MCP("cluster").Call(ctx, "resources_get", notice)).To(And(HaveField("IsError", false), HaveField("Text", ContainSubstring(text))))
+		Expect(app.MCP("cluster").Call(ctx, "resources_get", notice)).
+			To(And(HaveField("IsError", false), HaveField("Text", ContainSubstring(text))))
 	})
 
 	It("cannot delete what its ServiceAccount may not", func(ctx SpecContext) {
-		Expect(app.MCP("cluster").Call(ctx, "resources_delete", notice)).To(And(HaveField("IsError", true), HaveField("Text", ContainSubstring("forbidden"))))
+		Expect(app.MCP("cluster").Call(ctx, "resources_delete", notice)).
+			To(And(HaveField("IsError", true), HaveField("Text", ContainSubstring("forbidden"))))
 		Expect(app.MCP("cluster").Call(ctx, "resources_get", notice)).To(HaveField("Text", ContainSubstring(text)))
 	})
 })

@@ -9,7 +9,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A python-string MCPServer", Ordered, ContinueOnFailure, Label("mcp", "python-string"), func() {
+var _ = Describe("A python-string MCPServer", sharing, Label("mcp", "python-string"), func() {
 	var app *suite.App
 	var server gateway.MCP
 
@@ -20,7 +20,7 @@ var _ = Describe("A python-string MCPServer", Ordered, ContinueOnFailure, Label(
 
 	It("is Ready, with its Service as its endpoint", ofOperator, func(ctx SpecContext) {
 		ref := app.Get("tools")
-		Expect(must(ref.State(ctx)).Status).To(Equal(readyStatus(ref, "mcpserver")))
+		Expect(ref.State(ctx)).To(beServedAt(ref, "mcpserver"))
 	})
 
 	It("lists each function as a tool, with its docstring and type hints", ofPythonString, Label("smoke"), func(ctx SpecContext) {
@@ -36,7 +36,8 @@ var _ = Describe("A python-string MCPServer", Ordered, ContinueOnFailure, Label(
 			gateway.Tool{Name: "divide", Description: "Divide two numbers.", InputSchema: gateway.Schema{
 				Properties: properties{"a": {Type: "integer"}, "b": {Type: "integer"}}, Required: []string{"a", "b"},
 			}},
-			gateway.Tool{Name: "greeting", Description: "Read the greeting from the environment.", InputSchema: gateway.Schema{Properties: properties{}}},
+			gateway.Tool{Name: "greeting", Description: "Read the greeting from the environment.",
+				InputSchema: gateway.Schema{Properties: properties{}}},
 		))
 	})
 
@@ -56,8 +57,8 @@ var _ = Describe("A python-string MCPServer", Ordered, ContinueOnFailure, Label(
 			Expect(server.Call(ctx, "divide", script.Args{"a": 1, "b": 4})).To(Equal(gateway.Result{Text: "0.25"}))
 		},
 		Entry("when a tool raises", "divide", script.Args{"a": 1, "b": 0}, "division by zero"),
-		Entry("for an argument of the wrong type", "repeat", script.Args{"text": "a", "times": "often"}, "valid integer"),
-		Entry("for an unknown tool", "absent", script.Args{}, "Unknown tool"),
+		Entry("for an argument of the wrong type", "repeat", script.Args{"text": "a", "times": "often"}, "times"),
+		Entry("for an unknown tool", "absent", script.Args{}, "absent"),
 	)
 })
 

@@ -36,9 +36,11 @@ var _ = Describe("For a ModelAPI, the operator", ofOperator, Label("core", "mode
 		Eventually(ctx, config).Should(HaveShape(`{litellm_settings: {drop_params: true},
 			model_list: [{model_name: one, litellm_params: {model: openai/one, api_base: <absent>, api_key: <absent>}}]}`))
 
-		app.Edit("model", `spec: {proxyConfig: {provider: null, models: [a/b, c], apiBase: "https://models.invalid", apiKey: {value: test-key-unused}}}`).Apply(ctx, "model")
+		app.Edit("model", `spec: {proxyConfig: {provider: null, models: [a/b, c], apiBase: "https://models.invalid",
+			apiKey: {value: test-key-unused}}}`).Apply(ctx, "model")
 		Eventually(ctx, config).Should(HaveShape(`{model_list: [
-			{model_name: a/b, litellm_params: {model: a/b, api_base: os.environ/PROXY_API_BASE, api_key: os.environ/PROXY_API_KEY}}, {model_name: c}]}`))
+			{model_name: a/b, litellm_params: {model: a/b, api_base: os.environ/PROXY_API_BASE, api_key: os.environ/PROXY_API_KEY}},
+			{model_name: c}]}`))
 		Eventually(ctx, app.Get("model").Env).Should(HaveShape(`{PROXY_API_BASE: "https://models.invalid", PROXY_API_KEY: test-key-unused}`))
 	})
 
@@ -47,7 +49,11 @@ var _ = Describe("For a ModelAPI, the operator", ofOperator, Label("core", "mode
 		for _, step := range []struct {
 			spec, image string
 			port        int
-		}{{"mode: Proxy", "litellm", 8000}, {"mode: Hosted, hostedConfig: {model: tiny}", "ollama", 11434}, {"mode: Proxy, hostedConfig: null", "litellm", 8000}} {
+		}{
+			{"mode: Proxy", "litellm", 8000},
+			{"mode: Hosted, hostedConfig: {model: tiny}", "ollama", 11434},
+			{"mode: Proxy, hostedConfig: null", "litellm", 8000},
+		} {
 			app.Edit("model", "spec: {%s}", step.spec).Apply(ctx, "model")
 			Eventually(ctx, model.State).Should(HaveField("Status.Endpoint", HaveSuffix(fmt.Sprint(":", step.port))))
 			Eventually(ctx, model.Container).Should(HaveField("Image", ContainSubstring(step.image)))
@@ -67,7 +73,8 @@ var _ = Describe("For a ModelAPI, the operator", ofOperator, Label("core", "mode
 
 	DescribeTable("takes a configYaml whose model is covered by",
 		func(ctx SpecContext, pattern string) {
-			app.Edit("model", `spec: {proxyConfig: {models: [%q], configYaml: {fromString: "model_list: [{model_name: openai/any}]"}}}`, pattern).Apply(ctx, "model")
+			app.Edit("model", `spec: {proxyConfig: {models: [%q], configYaml: {fromString: "model_list: [{model_name: openai/any}]"}}}`, pattern).
+				Apply(ctx, "model")
 			Eventually(ctx, config).Should(HaveShape(`{model_list: [{model_name: openai/any}], litellm_settings: <absent>}`))
 		},
 		Entry("a provider's wildcard", "openai/*"), Entry("the wildcard for all", "*"),
@@ -75,38 +82,43 @@ var _ = Describe("For a ModelAPI, the operator", ofOperator, Label("core", "mode
 
 	It("fails a configYaml that is no YAML", func(ctx SpecContext) {
 		app.Edit("model", `spec: {proxyConfig: {configYaml: {fromString: "model_list: ["}}}`).Apply(ctx, "model")
-		Eventually(ctx, app.Get("model").State).Should(And(HaveField("Status.Phase", "Failed"), HaveField("Status.Message", ContainSubstring("configYaml"))))
+		Eventually(ctx, app.Get("model").State).
+			Should(And(HaveField("Status.Phase", "Failed"), HaveField("Status.Message", MatchRegexp("(?i)yaml"))))
 	})
 
-	It("waits for a key that comes late, serves any model with it, and rolls out when it comes from elsewhere", earliest, func(ctx SpecContext) {
-		app = suite.Load("modelapi/keys.yaml").Apply(ctx, "keyed")
-		Eventually(ctx, app.Get("keyed").PodStates).Should(HaveExactElements("not ready"))
-		prompt := suite.Unique("Who")
-		backend := suite.Script(ctx, prompt, script.Say("Served."))
+	It("waits for a key that comes late, serves any model with it, and rolls out when it comes from elsewhere",
+		earliest, func(ctx SpecContext) {
+			app = suite.Load("modelapi/keys.yaml").Apply(ctx, "keyed")
+			Eventually(ctx, app.Get("keyed").PodStates).Should(HaveExactElements("not ready"))
+			prompt := suite.Unique("Who")
+			backend := suite.Script(ctx, prompt, script.Say("Served."))
 
-		app.Apply(ctx, "late-key", "other-key").Await(ctx, "keyed")
-		_, err := app.Model("keyed").Chat(ctx, "first", prompt)
-		Expect(gateway.StatusOf(err)).To(Equal(http.StatusForbidden), "the status for tenant B's key")
+			app.Apply(ctx, "late-key", "other-key").Await(ctx, "keyed")
+			_, err := app.Model("keyed").Chat(ctx, "first", prompt)
+			Expect(gateway.StatusOf(err)).To(Equal(http.StatusForbidden), "the status for tenant B's key")
 
-		app.Update(ctx, "keyed", "spec: {proxyConfig: {apiKey: {valueFrom: {secretKeyRef: {name: other-key}}}}}")
-		Expect(app.Model("keyed").Chat(ctx, "second", prompt)).To(HaveText("Served."))
-		Expect(backend.Requests(ctx)).To(ContainElement(And(HaveField("Model", "second"), HaveField("Tenant", recorder.Tenant))))
-	})
+			app.Update(ctx, "keyed", "spec: {proxyConfig: {apiKey: {valueFrom: {secretKeyRef: {name: other-key}}}}}")
+			Expect(app.Model("keyed").Chat(ctx, "second", prompt)).To(HaveText("Served."))
+			Expect(backend.Requests(ctx)).To(ContainElement(And(HaveField("Model", "second"), HaveField("Tenant", recorder.Tenant))))
+		})
 })
 
 var _ = DescribeTable("A ModelAPI shows its caller a stream that broke off", Label("core", "model-api"),
 	func(ctx SpecContext, how script.Break) {
 		prompt := suite.Unique("Total")
 		model := suite.Shared(ctx, "shared-model").Model("shared-model")
-		suite.Script(ctx, prompt, script.Say("The total is 12").BrokenOff(how).Forever())
+		total := script.Say("The total is 12")
+		backend := suite.Script(ctx, prompt, total, total.BrokenOff(how).Forever())
+		Expect(model.Stream(ctx, "scripted", prompt)).To(HaveField("Finish", "stop"))
 
-		if stream, err := model.Stream(ctx, "scripted", prompt); err == nil {
-			Expect(stream.Finish).NotTo(Equal("stop"), "how the stream ended, with no error")
-		} else {
-			Expect(gateway.StatusOf(err)).NotTo(Equal(http.StatusNotFound))
+		stream, err := model.Stream(ctx, "scripted", prompt)
+		Expect(backend.Count(ctx)).To(BeNumerically(">", 1), "the backend's requests, after the proxy's answer: %v", err)
+		if err == nil {
+			Expect(stream.Finish).NotTo(Equal("stop"), "how the broken stream ended, with no error")
 		}
 	},
-	Entry("with an error", script.WithError), Entry("short of its length", script.ShortOfLength), Entry("with a closed connection", script.ByClosing),
+	Entry("with an error", script.WithError), Entry("short of its length", script.ShortOfLength),
+	Entry("with a closed connection", script.ByClosing),
 )
 
 var _ = Describe("A rollout under traffic", ofOperator, Label("core", "routes"), early, func() {

@@ -10,7 +10,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A Proxy ModelAPI's configuration", Ordered, ContinueOnFailure, Label("core", "model-api"), earliest, func() {
+var _ = Describe("A Proxy ModelAPI's configuration", sharing, Label("core", "model-api"), earliest, func() {
 	var app *suite.App
 
 	BeforeAll(func(ctx SpecContext) { app = suite.Deploy(ctx, "modelapi/variants.yaml") })
@@ -34,7 +34,7 @@ var _ = Describe("A Proxy ModelAPI's configuration", Ordered, ContinueOnFailure,
 	)
 })
 
-var _ = DescribeTable("An edit to a running ModelAPI reaches its model list", ofOperator, Label("core", "model-api"), earliest,
+var _ = DescribeTable("An edit to a running ModelAPI reaches its model list", ofOperator, unconfirmed, Label("core", "model-api"), earliest,
 	func(ctx SpecContext, before, after string) {
 		app := suite.Load("trio.yaml").Edit("model", "spec: {proxyConfig: %s}", before).Deploy(ctx, "model")
 		Expect(app.Model("model").Models(ctx)).To(ConsistOf("one"))
@@ -45,5 +45,6 @@ var _ = DescribeTable("An edit to a running ModelAPI reaches its model list", of
 	Entry("through models", "{models: [one]}", "{models: [one, two]}"),
 	Entry("through configYaml",
 		`{models: [one, two], configYaml: {fromString: "model_list: [{model_name: one, litellm_params: {model: openai/one}}]"}}`,
-		`{configYaml: {fromString: "model_list: [{model_name: one, litellm_params: {model: openai/one}}, {model_name: two, litellm_params: {model: openai/two}}]"}}`),
+		`{configYaml: {fromString: "model_list: [{model_name: one, litellm_params: {model: openai/one}},
+				{model_name: two, litellm_params: {model: openai/two}}]"}}`),
 )

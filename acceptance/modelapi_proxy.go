@@ -12,7 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A Proxy ModelAPI", Ordered, ContinueOnFailure, Label("core", "model-api"), func() {
+var _ = Describe("A Proxy ModelAPI", sharing, Label("core", "model-api"), func() {
 	var app *suite.App
 	var model gateway.Model
 
@@ -23,7 +23,7 @@ var _ = Describe("A Proxy ModelAPI", Ordered, ContinueOnFailure, Label("core", "
 
 	It("is Ready, with its Service as its endpoint", ofOperator, func(ctx SpecContext) {
 		ref := app.Get("shared-model")
-		Expect(must(ref.State(ctx)).Status).To(Equal(readyStatus(ref, "modelapi")))
+		Expect(ref.State(ctx)).To(beServedAt(ref, "modelapi"))
 	})
 
 	It("lists exactly its models", Label("smoke"), func(ctx SpecContext) {

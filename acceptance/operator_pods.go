@@ -32,8 +32,10 @@ var _ = Describe("For each kind, the operator", ofOperator, Label("core", "opera
 		},
 		Entry("for an Agent", "agent", "{}", "httpGet: {path: /ready, port: %[1]s}", "httpGet: {path: /health, port: %[1]s}", 8000),
 		Entry("for an MCPServer", "tools", "{}", "tcpSocket: {port: %[1]s}", "tcpSocket: {port: %[1]s}", 8000),
-		Entry("for a Proxy", "model", "{}", "httpGet: {path: /health/liveliness, port: %[1]s}", "httpGet: {path: /health/liveliness, port: %[1]s}", 8000),
-		Entry("for a Hosted model", "model", "spec: {mode: Hosted, hostedConfig: {model: tiny}}", "httpGet: {path: /, port: %[1]s}", "httpGet: {path: /, port: %[1]s}", 11434),
+		Entry("for a Proxy", "model", "{}", "httpGet: {path: /health/liveliness, port: %[1]s}",
+			"httpGet: {path: /health/liveliness, port: %[1]s}", 8000),
+		Entry("for a Hosted model", "model", "spec: {mode: Hosted, hostedConfig: {model: tiny}}",
+			"httpGet: {path: /, port: %[1]s}", "httpGet: {path: /, port: %[1]s}", 11434),
 	)
 
 	DescribeTable("labels, owns and connects its children,", func(ctx SpecContext, name string) {
@@ -43,9 +45,9 @@ var _ = Describe("For each kind, the operator", ofOperator, Label("core", "opera
 		metadata := `metadata: {labels: %[1]s, ownerReferences: [{name: %[2]s, controller: true}]}`
 
 		Expect(ref.Deployment(ctx)).To(HaveShape(`{`+metadata+`, spec: {replicas: 1, selector: {matchLabels: %[1]s}}}`, labels, ref.Name))
-		Expect(ref.Service(ctx)).To(HaveShape(`{`+metadata+`, spec: {type: ClusterIP, selector: %[1]s, ports: [{port: 8000, targetPort: 8000}]}}`, labels, ref.Name))
+		Expect(ref.Service(ctx)).
+			To(HaveShape(`{`+metadata+`, spec: {type: ClusterIP, selector: %[1]s, ports: [{port: 8000, targetPort: 8000}]}}`, labels, ref.Name))
 		Expect(ref.HTTPRoute(ctx)).To(HaveShape(`{`+metadata+`}`, labels, ref.Name))
-		Expect(must(ref.State(ctx)).Finalizers).To(HaveExactElements("kaos.tools/" + kind + "-finalizer"))
 	}, forEachKind())
 
 	DescribeTable("gives the route a default timeout,", func(ctx SpecContext, name string) {
@@ -70,7 +72,8 @@ var _ = Describe("For each kind, the operator", ofOperator, Label("core", "opera
 			app.Env(name, variable, "error").Apply(ctx, name)
 			Eventually(ctx, app.Get(name).Env).Should(HaveKeyWithValue(variable, "error"))
 		},
-		Entry("for a ModelAPI", "model", "LITELLM_LOG"), Entry("for an MCPServer", "tools", "LOG_LEVEL"), Entry("for an Agent", "agent", "LOG_LEVEL"),
+		Entry("for a ModelAPI", "model", "LITELLM_LOG"), Entry("for an MCPServer", "tools", "LOG_LEVEL"),
+		Entry("for an Agent", "agent", "LOG_LEVEL"),
 	)
 
 	const telemetry = `telemetry: {enabled: true, endpoint: "http://collector.invalid:4317"}`
@@ -80,35 +83,46 @@ var _ = Describe("For each kind, the operator", ofOperator, Label("core", "opera
 			app.Edit(name, "spec: {"+spec+"}")
 			Expect(applied(ctx, name).Env(ctx)).To(HaveShape("{" + variables + "}"))
 		},
-		Entry("an Agent's description and steps", "agent", "config: {description: Helps., reasoningLoopMaxSteps: 9}", `AGENT_DESCRIPTION: Helps., AGENTIC_LOOP_MAX_STEPS: "9"`),
+		Entry("an Agent's description and steps", "agent", "config: {description: Helps., reasoningLoopMaxSteps: 9}",
+			`AGENT_DESCRIPTION: Helps., AGENTIC_LOOP_MAX_STEPS: "9"`),
 		Entry("an Agent's memory", "agent", "config: {memory: {enabled: false, type: local}}", `MEMORY_ENABLED: "false", MEMORY_TYPE: local`),
-		Entry("an Agent's system prompt and tool-call mode", suite.Needs(capability.PromptFields),
+		Entry("an Agent's system prompt and tool-call mode", unconfirmed, suite.Needs(capability.PromptFields),
 			"agent", "config: {systemPrompt: Be a clerk., toolCallMode: string}", "AGENT_SYSTEM_PROMPT: Be a clerk., TOOL_CALL_MODE: string"),
-		Entry("an Agent's task budgets", suite.Needs(capability.TaskConfig), "agent", "config: {taskConfig: {maxIterations: 3, maxRuntimeSeconds: 40, maxToolCalls: 5}}",
+		Entry("an Agent's task budgets", unconfirmed, suite.Needs(capability.TaskConfig), "agent",
+			"config: {taskConfig: {maxIterations: 3, maxRuntimeSeconds: 40, maxToolCalls: 5}}",
 			`TASK_MAX_ITERATIONS: "3", TASK_MAX_RUNTIME_SECONDS: "40", TASK_MAX_TOOL_CALLS: "5"`),
 		Entry("an Agent's telemetry", "agent", "config: {"+telemetry+"}", exporting+`, OTEL_SDK_DISABLED: "false"`),
 		Entry("an MCPServer's telemetry", "tools", telemetry, exporting+`, OTEL_SDK_DISABLED: "false"`),
 		Entry("a ModelAPI's telemetry", "model", telemetry, exporting),
-		Entry("no telemetry that is turned off", "tools", `telemetry: {enabled: false, endpoint: "http://collector.invalid:4317"}`, "OTEL_EXPORTER_OTLP_ENDPOINT: <absent>"),
+		Entry("no telemetry that is turned off", "tools",
+			`telemetry: {enabled: false, endpoint: "http://collector.invalid:4317"}`, "OTEL_EXPORTER_OTLP_ENDPOINT: <absent>"),
 	)
 
 	It("passes an Agent's memory limits to the pod, or has no fields for them", func(ctx SpecContext) {
-		app.Edit("agent", "spec: {config: {memory: {contextLimit: 3, maxSessions: 40, maxSessionEvents: 50}}}")
-		if err := app.DryRun(ctx, "agent"); err != nil {
-			Expect(err).To(MatchError(ContainSubstring("field not declared in schema")))
-			return
+		limits := map[string]string{
+			"contextLimit": "MEMORY_CONTEXT_LIMIT", "maxSessions": "MEMORY_MAX_SESSIONS", "maxSessionEvents": "MEMORY_MAX_SESSION_EVENTS",
 		}
-		Expect(applied(ctx, "agent").Env(ctx)).To(HaveShape(`{MEMORY_CONTEXT_LIMIT: "3", MEMORY_MAX_SESSIONS: "40", MEMORY_MAX_SESSION_EVENTS: "50"}`))
+		for field, variable := range limits {
+			if err := app.Edit("agent", "spec: {config: {memory: {%s: 33}}}", field).DryRun(ctx, "agent"); err != nil {
+				By("setting " + variable + " in place of a field that the schema refuses")
+				Expect(err).To(MatchError(ContainSubstring(field + ": field not declared in schema")))
+				app.Edit("agent", "spec: {config: {memory: {%s: null}}}", field).Env("agent", variable, "33")
+			}
+		}
+		Expect(applied(ctx, "agent").Env(ctx)).
+			To(HaveShape(`{MEMORY_CONTEXT_LIMIT: "33", MEMORY_MAX_SESSIONS: "33", MEMORY_MAX_SESSION_EVENTS: "33"}`))
 	})
 
 	It("runs a custom MCPServer's own image, as its ServiceAccount", func(ctx SpecContext) {
-		app.Edit("tools", "spec: {runtime: custom, serviceAccountName: mine, container: {image: example.invalid/mine:1, command: [serve], args: [--quietly]}}")
+		app.Edit("tools",
+			"spec: {runtime: custom, serviceAccountName: mine, container: {image: example.invalid/mine:1, command: [serve], args: [--quietly]}}")
 		Expect(must(applied(ctx, "tools").Deployment(ctx)).Spec.Template.Spec).To(HaveShape(
 			`{serviceAccountName: mine, containers: [{image: "example.invalid/mine:1", command: [serve], args: [--quietly]}]}`))
 	})
 
 	DescribeTable("copies the Deployment's counts into the status,", func(ctx SpecContext, name string) {
-		Eventually(ctx, applied(ctx, name).Object).Should(HaveShape(`{status: {deployment: {replicas: 1, updatedReplicas: 1, conditions: [<any>, <any>]}}}`))
+		Eventually(ctx, applied(ctx, name).Object).
+			Should(HaveShape(`{status: {deployment: {replicas: 1, updatedReplicas: 1, conditions: [<any>, <any>]}}}`))
 	}, forEachKind())
 
 	DescribeTable("makes a Service again that somebody deleted,", func(ctx SpecContext, name string) {

@@ -31,13 +31,13 @@ var _ = Describe("An Agent's route", ofOperator, Label("core", "routes"), func()
 		app := suite.Load("separate.yaml").Park().Edit("agent", "spec: {agentNetwork: {expose: false}}").Apply(ctx, "agent")
 		agent := app.Get("agent")
 
-		Eventually(ctx, agent.State).Should(BePending())
+		Eventually(ctx, agent.State).Should(beHeld("Pending"))
 		Consistently(ctx, agent.Children).Should(ConsistOf("Deployment"))
 		Expect(must(agent.State(ctx)).Status.Endpoint).To(BeEmpty())
 		Expect(app.Route("agent").Get(ctx, "/health")).To(Answer(http.StatusNotFound))
 	})
 
-	It("goes, with the Service, after an edit to expose: false", func(ctx SpecContext) {
+	It("goes, with the Service, after an edit to expose: false", unconfirmed, func(ctx SpecContext) {
 		app := suite.Load("separate.yaml").Park().Apply(ctx, "agent")
 		Eventually(ctx, app.Get("agent").Children).Should(ConsistOf("Deployment", "Service", "HTTPRoute"))
 

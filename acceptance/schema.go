@@ -21,20 +21,22 @@ var _ = DescribeTable("The API server rejects", ofOperator, Label("core", "schem
 		Expect(app.Edit(name, patch).DryRun(ctx, name)).To(MatchError(ContainSubstring(complaint)))
 	},
 	Entry("a ModelAPI with an unknown mode", "model", "spec: {mode: Relay}", `spec.mode: Unsupported value: "Relay"`),
-	Entry("a Proxy with no models", "model", "spec: {proxyConfig: {models: []}}", "spec.proxyConfig.models in body should have at least 1 items"),
+	Entry("a Proxy with no models", "model", "spec: {proxyConfig: {models: []}}",
+		"spec.proxyConfig.models in body should have at least 1 items"),
 	Entry("a hostedConfig without a model", "model", "spec: {mode: Hosted, hostedConfig: {}}", "spec.hostedConfig.model: Required value"),
 	Entry("an MCPServer without a runtime", "tools", "spec: {runtime: null}", "spec.runtime: Required value"),
 	Entry("an Agent without a ModelAPI", "agent", "spec: {modelAPI: null}", "spec.modelAPI: Required value"),
 	Entry("an Agent without a model", "agent", "spec: {model: null}", "spec.model: Required value"),
 	Entry("0 reasoning steps", "agent", "spec: {config: {reasoningLoopMaxSteps: 0}}", "should be greater than or equal to 1"),
 	Entry("21 reasoning steps", "agent", "spec: {config: {reasoningLoopMaxSteps: 21}}", "should be less than or equal to 20"),
-	Entry("a timeout that is no duration", "agent", "spec: {gatewayRoute: {timeout: soon}}", `spec.gatewayRoute.timeout: Invalid value: "soon"`),
+	Entry("a timeout that is no duration", "agent", "spec: {gatewayRoute: {timeout: soon}}",
+		`spec.gatewayRoute.timeout: Invalid value: "soon"`),
 	Entry("a misspelt field", "agent", "spec: {mcpServer: [tools]}", ".spec.mcpServer: field not declared in schema"),
-	Entry("an interval above an hour", suite.Needs(capability.AutonomousConfig),
+	Entry("an interval above an hour", unconfirmed, suite.Needs(capability.AutonomousConfig),
 		"agent", "spec: {config: {autonomous: {intervalSeconds: 3601}}}", "should be less than or equal to 3600"),
 )
 
-var _ = Describe("A manifest with every field", ofOperator, Ordered, ContinueOnFailure, Label("core", "schema"), func() {
+var _ = Describe("A manifest with every field", ofOperator, sharing, Label("core", "schema"), func() {
 	var app *suite.App
 
 	BeforeAll(func(ctx SpecContext) { app = suite.Load("agent/every-field.yaml").Park().Apply(ctx) })
@@ -47,15 +49,16 @@ var _ = Describe("A manifest with every field", ofOperator, Ordered, ContinueOnF
 		Eventually(ctx, app.Get(name).Children).Should(ContainElement("Deployment"))
 		container := must(app.Get(name).Deployment(ctx)).Spec.Template.Spec.Containers[0]
 
-		Expect(slices.Concat([]string{container.Image}, container.Command, container.Args)).To(Equal([]string{"example.invalid/mine:1", "serve", "--quietly"}))
+		Expect(slices.Concat([]string{container.Image}, container.Command, container.Args)).
+			To(Equal([]string{"example.invalid/mine:1", "serve", "--quietly"}))
 		// An overlay may have replaced the manifest's 300Mi.
 		Expect(app.Spec(name)).To(ContainFields(script.Args{"container": script.Args{"resources": script.Args{"limits": script.Args{
 			"memory": container.Resources.Limits.Memory().String(),
 		}}}}))
-	}, Entry("for an MCPServer", "tools"), Entry("for an Agent", "agent"))
+	}, Entry("for an MCPServer", "tools"), Entry("for an Agent", unconfirmed, "agent"))
 })
 
-var _ = Describe("A name that no Service can have is refused, or else served,", ofOperator, Label("core", "schema"), func() {
+var _ = Describe("A name that no Service can have is refused, or else served,", ofOperator, unconfirmed, Label("core", "schema"), func() {
 	expectRefusedOrServed := func(ctx SpecContext, name string, spoil func(string) string) {
 		GinkgoHelper()
 		suite.Shared(ctx, "shared-unused-model")
@@ -66,7 +69,7 @@ var _ = Describe("A name that no Service can have is refused, or else served,", 
 			return
 		}
 		Eventually(ctx, app.Get(name).State).Should(HaveField("Status.Message", Not(BeEmpty())))
-		Expect(app.Get(name).State(ctx)).To(BePending())
+		Expect(app.Get(name).State(ctx)).To(beHeld("Pending"))
 		app.Unpark(name).Deploy(ctx, name)
 	}
 

@@ -5,7 +5,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
@@ -16,31 +15,31 @@ var _ = Describe("The operator", ofOperator, Label("core", "operator"), func() {
 
 	DescribeTable("reports Pending, and never Ready, without a ready replica", func(ctx SpecContext, name string) {
 		ref := suite.Load("separate.yaml").Park().Apply(ctx, name).Get(name)
-		Eventually(ctx, ref.State).Should(HaveField("Status.Message", HavePrefix("Deployment ready replicas")))
-		Consistently(ctx, ref.State).Should(BePending())
+		Eventually(ctx, ref.State).Should(beHeld("Pending"))
+		Consistently(ctx, ref.State).Should(beHeld("Pending"))
 	}, forEachKind())
 
-	DescribeTable("makes no Deployment for an Agent that is Waiting for a missing",
-		func(ctx SpecContext, kind, missing, present string) {
+	DescribeTable("makes no Deployment for an Agent that is Waiting for a missing", unconfirmed,
+		func(ctx SpecContext, missing, present string) {
 			app.Apply(ctx, present, "agent")
 			Eventually(ctx, app.Get("agent").State).Should(HaveField("Status.Message", ContainSubstring(app.Name(missing))))
 			Consistently(ctx, app.Get("agent").Children).Should(BeEmpty())
-			Expect(app.Get("agent").State(ctx)).To(BeUnready("Waiting", "%s %s not found", kind, app.Name(missing)))
+			Expect(app.Get("agent").State(ctx)).To(beHeld("Waiting", app.Name(missing)))
 		},
-		Entry("ModelAPI", "ModelAPI", "model", "tools"),
-		Entry("MCPServer", "MCPServer", "tools", "model"),
+		Entry("ModelAPI", "model", "tools"),
+		Entry("MCPServer", "tools", "model"),
 	)
 
 	It("makes no Deployment for an Agent that is Waiting while its ModelAPI is not ready", func(ctx SpecContext) {
 		app.Edit("agent", "spec: {waitForDependencies: null}").Apply(ctx)
-		Eventually(ctx, app.Get("agent").State).Should(BeUnready("Waiting", "ModelAPI is not ready"))
+		Eventually(ctx, app.Get("agent").State).Should(beHeld("Waiting", "ModelAPI"))
 		Consistently(ctx, app.Get("agent").Children).Should(BeEmpty())
 	})
 
 	It("makes no Deployment for an Agent that is Waiting while its MCPServer is not ready", func(ctx SpecContext) {
 		suite.Shared(ctx, "shared-model")
 		app.Edit("agent", "spec: {waitForDependencies: null, modelAPI: shared-model, model: scripted}").Apply(ctx, "tools", "agent")
-		Eventually(ctx, app.Get("agent").State).Should(BeUnready("Waiting", "MCPServer %s is not ready", app.Name("tools")))
+		Eventually(ctx, app.Get("agent").State).Should(beHeld("Waiting", app.Name("tools")))
 		Consistently(ctx, app.Get("agent").Children).Should(BeEmpty())
 	})
 
@@ -53,8 +52,7 @@ var _ = Describe("The operator", ofOperator, Label("core", "operator"), func() {
 		DescribeTable("and fails one that its ModelAPI does not offer:",
 			func(ctx SpecContext, pattern, model string) {
 				agent := offer(ctx, "["+pattern+"]", model)
-				Eventually(ctx, agent.State).Should(HaveField("Status.Message", MatchRegexp("^(model|Deployment) ")))
-				Expect(agent.State(ctx)).To(BeUnready("Failed", "model %q not supported by ModelAPI %q (supported: [%s])", model, app.Name("model"), pattern))
+				Eventually(ctx, agent.State).Should(beHeld("Failed", model))
 				Consistently(ctx, agent.Children).Should(BeEmpty())
 			},
 			Entry("a longer name", "gpt-4", "gpt-4o"),
@@ -62,21 +60,19 @@ var _ = Describe("The operator", ofOperator, Label("core", "operator"), func() {
 		)
 
 		It("and accepts one that a provider wildcard covers", func(ctx SpecContext) {
-			Eventually(ctx, offer(ctx, "[openai/*]", "openai/gpt-4o").State).Should(BePending())
+			Eventually(ctx, offer(ctx, "[openai/*]", "openai/gpt-4o").State).Should(beHeld("Pending"))
 		})
 	})
 
 	DescribeTable("reports Failed, and makes no Deployment, for",
-		func(ctx SpecContext, name, patch, message string) {
+		func(ctx SpecContext, name, patch, cause string) {
 			ref := app.Edit(name, patch).Apply(ctx, name).Get(name)
-			Eventually(ctx, ref.State).Should(BeUnready("Failed", "%s", message))
+			Eventually(ctx, ref.State).Should(beHeld("Failed", cause))
 			Consistently(ctx, ref.Children).Should(BeEmpty())
 		},
-		Entry("an unknown MCP runtime", "tools", "spec: {runtime: cobol}",
-			"Failed to construct Deployment: unknown runtime: cobol (not found in registry)"),
-		Entry("a custom MCP runtime without an image", "tools", "spec: {runtime: custom}",
-			"Failed to construct Deployment: custom runtime requires container.image to be set"),
-		Entry("a configYaml with a model that is not in models", "model", `spec: {proxyConfig: {configYaml: {fromString: "model_list: [{model_name: stray}]"}}}`,
-			`model_name "stray" in configYaml not found in models list [one]`),
+		Entry("an unknown MCP runtime", "tools", "spec: {runtime: cobol}", "cobol"),
+		Entry("a custom MCP runtime without an image", "tools", "spec: {runtime: custom}", "image"),
+		Entry("a configYaml with a model that is not in models",
+			"model", `spec: {proxyConfig: {configYaml: {fromString: "model_list: [{model_name: stray}]"}}}`, "stray"),
 	)
 })

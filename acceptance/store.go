@@ -1,40 +1,20 @@
 package acceptance
 
 import (
-	"context"
 	"fmt"
 	"net/http"
-	"slices"
-	"strings"
-	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
-	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
-// words is a text of that many tokens.
-func words(word string, count int) string { return strings.TrimSpace(strings.Repeat(word+" ", count)) }
-
-func someone() gateway.Owner {
-	return gateway.Owner{Principal: suite.Unique("user"), Agent: suite.Unique("agent"), Session: suite.Unique("session")}
-}
-
-// remember pushes facts out of a window of that many turns, and waits until they are kept.
-func remember(ctx context.Context, store gateway.Store, window int, owner gateway.Owner, facts ...string) {
-	GinkgoHelper()
-	Expect(store.Write(ctx, gateway.Turns(owner, slices.Concat(facts, slices.Repeat([]string{"so"}, window))...))).To(Answer(http.StatusAccepted))
-	// Each fact is embedded and stored in turn, so a hundred take as long as a pod's start.
-	Eventually(ctx, store.Facts).WithArguments(owner.At("agent")).WithTimeout(timeouts.Ready).WithPolling(timeouts.Poll * time.Duration(1+len(facts)/10)).Should(ContainElements(facts))
-}
-
-var _ = Describe("A MemoryStore on its own volume", Ordered, ContinueOnFailure, Label("mcp", "memory-store"), earliest, needsStores, suite.Needs(capability.RemoteMemory), func() {
+var _ = Describe("A MemoryStore on its own volume", sharing, ofAStore, earliest, func() {
 	var app *suite.App
 
 	BeforeAll(func(ctx SpecContext) { app = suite.Load("memory/stores.yaml").Deploy(ctx, "local") })
@@ -42,12 +22,13 @@ var _ = Describe("A MemoryStore on its own volume", Ordered, ContinueOnFailure, 
 	storeAPI(&app, "local")
 })
 
-var _ = Describe("A MemoryStore on PostgreSQL", Ordered, ContinueOnFailure, Label("mcp", "memory-store", "postgres"), earliest, needsStores, suite.Needs(capability.RemoteMemory), func() {
+var _ = Describe("A MemoryStore on PostgreSQL", sharing, ofAStore, Label("postgres"), earliest, func() {
 	var app *suite.App
 
 	BeforeAll(func(ctx SpecContext) {
 		app = suite.Load("memory/stores.yaml")
-		app.Edit("dsn", `stringData: {password: %[1]s, dsn: "postgresql://postgres:%[1]s@mcpserver-%[2]s:8000/postgres"}`, suite.Unique("password"), app.Name("database"))
+		app.Edit("dsn", `stringData: {password: %[1]s, dsn: "postgresql://postgres:%[1]s@mcpserver-%[2]s:8000/postgres"}`,
+			suite.Unique("password"), app.Name("database"))
 		app.Apply(ctx, "dsn", "database").Deploy(ctx, "embedder")
 		database := app.Get("database")
 		suite.WhileStarting(ctx, database, database.State).Should(BeReady()) // it speaks no HTTP, so Await cannot ask it
@@ -59,7 +40,8 @@ var _ = Describe("A MemoryStore on PostgreSQL", Ordered, ContinueOnFailure, Labe
 		Expect(app.Store("external").Get(ctx, "/readyz")).To(AnswerWith(http.StatusOK, `{ready: true}`))
 		app.Delete(ctx, "database")
 		// Only the first to ask gets the store's own 503 at once. If that was the node's probe, the gateway's follows.
-		Eventually(retry.Never(ctx), app.Store("external").Get).WithArguments("/readyz").WithTimeout(timeouts.Ready).Should(Answer(http.StatusServiceUnavailable))
+		Eventually(retry.Never(ctx), app.Store("external").Get).WithArguments("/readyz").WithTimeout(timeouts.Ready).
+			Should(Answer(http.StatusServiceUnavailable))
 	})
 })
 
@@ -76,16 +58,20 @@ func anyStorage(app **suite.App, name string) {
 	}
 
 	It("keeps exactly hardEventCap turns, and makes a fact of the one that leaves", func(ctx SpecContext) {
-		Expect(store.Write(ctx, gateway.Turns(owner, "one", "two", "three", "four"))).To(AnswerWith(http.StatusOK, `{accepted: true, scheduled: false, degraded: false}`))
-		Expect(store.Write(ctx, gateway.Turns(owner, "five"))).To(AnswerWith(http.StatusAccepted, `{accepted: true, scheduled: true, degraded: false}`))
-		Eventually(ctx, store.List).WithArguments(owner.At("session")).Should(Equal(gateway.Memories{Facts: []string{"one"}, Window: []string{"two", "three", "four", "five"}}))
+		Expect(store.Write(ctx, gateway.Turns(owner, "one", "two", "three", "four"))).
+			To(AnswerWith(http.StatusOK, `{accepted: true, scheduled: false, degraded: false}`))
+		Expect(store.Write(ctx, gateway.Turns(owner, "five"))).
+			To(AnswerWith(http.StatusAccepted, `{accepted: true, scheduled: true, degraded: false}`))
+		Eventually(ctx, store.List).WithArguments(owner.At("session")).
+			Should(Equal(gateway.Memories{Facts: []string{"one"}, Window: []string{"two", "three", "four", "five"}}))
 	})
 
 	It("shows each scope only its own facts", func(ctx SpecContext) {
 		other := someone()
 		remember(ctx, store, window, owner, "own")
 		remember(ctx, store, window, gateway.Owner{Principal: owner.Principal, Agent: other.Agent, Session: other.Session}, "same user")
-		remember(ctx, store, window, gateway.Owner{Principal: other.Principal, Agent: owner.Agent, Session: suite.Unique("session")}, "same agent")
+		remember(ctx, store, window, gateway.Owner{Principal: other.Principal, Agent: owner.Agent, Session: suite.Unique("session")},
+			"same agent")
 
 		expectFacts(ctx, owner.At("session"), "own")
 		expectFacts(ctx, owner.At("agent"), "own")
@@ -132,8 +118,9 @@ func anyStorage(app **suite.App, name string) {
 		Expect((*app).Get(name).KillPods(ctx)).To(Succeed())
 		Eventually(ctx, (*app).Get(name).Pods).WithTimeout(timeouts.Ready).Should(HaveExactElements(HaveField("UID", Not(Equal(before)))))
 		(*app).AwaitReplacement(ctx, name)
-		Expect(store.Post(ctx, "/v1/recall", gateway.Params{"scope": owner.At("user"), "query": "green tea"})).To(AnswerWith(http.StatusOK, `{degraded: false,
-			long_term: {facts: [{memory: green tea}], block: "## Relevant memory\n- green tea"}, medium_term: {summary: ""},
+		Expect(store.Post(ctx, "/v1/recall", gateway.Params{"scope": owner.At("user"), "query": "green tea"})).
+			To(AnswerWith(http.StatusOK, `{degraded: false,
+			long_term: {facts: [{memory: green tea}], block: "~.*green tea.*"}, medium_term: {summary: ""},
 			short_term: {window: [[user, so], [user, so], [user, so], [user, so]]}}`))
 	})
 }

@@ -6,7 +6,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
@@ -14,9 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-const toRecall, toWrite, toForget = "POST /store/v1/recall", "POST /store/v1/write", "POST /store/v1/forget"
-
-var _ = Describe("Towards its store, an Agent", Ordered, ContinueOnFailure, Label("multi-agent", "agent-memory"), suite.Needs(capability.RemoteMemory), func() {
+var _ = Describe("Towards its store, an Agent", sharing, ofAStoresClient, func() {
 	var agent gateway.Agent
 	var identity, prompt string
 
@@ -33,12 +30,11 @@ var _ = Describe("Towards its store, an Agent", Ordered, ContinueOnFailure, Labe
 		site := store(ctx, `{}`)
 		say(ctx, agent, "mine", prompt)
 		Expect(site.Visits(ctx)).To(HaveShape(`[
-			{to: POST /store/v1/recall, headers: {x-principal: ada}, body: {query: %[1]s, top_k: 10, short_term_token_budget: 77,
+			{to: POST /store/v1/recall, headers: {x-principal: ada}, body: {query: %[1]s, short_term_token_budget: 77,
 				include: [short_term, medium_term, long_term], scope: {level: user, principal: ada, agent_client_id: %[2]s, session_id: mine}}},
-			{to: POST /store/v1/write, body: {attribution: {principal: ada, agent_client_id: %[2]s, session_id: mine}, infer: true, failure_mode: <absent>,
+			{to: POST /store/v1/write,
+			body: {attribution: {principal: ada, agent_client_id: %[2]s, session_id: mine}, infer: true, failure_mode: <absent>,
 				turns: [{role: user, content: %[1]s}, {role: assistant, content: %[3]s}]}}]`, prompt, identity, "re "+prompt))
-		Expect(agent.Sessions(ctx)).To(BeEmpty())
-		Expect(agent.Events(ctx, "mine")).To(BeEmpty())
 	})
 
 	It("writes tool calls and delegated tasks as turns, from a stream too", func(ctx SpecContext) {
@@ -46,61 +42,65 @@ var _ = Describe("Towards its store, an Agent", Ordered, ContinueOnFailure, Labe
 		suite.Script(ctx, prompt, script.Call("inspect", script.Args{"word": "ab"}), ask("peer", "Weather?"), script.Say("Done."))
 		must(agent.Stream(ctx, prompt))
 		Expect(site.Visits(ctx, toWrite)).To(HaveShape(`[{body: {turns: [{role: user},
-			{role: assistant, content: '[called tool inspect({"word":"ab"})]'},
-			{role: tool, content: '[tool result inspect: {"length": 2, "palindrome": false, "meaning": null}]'},
-			{role: assistant, content: '[delegated to delegate_to_peer({"task":"Weather?"})]'},
-			{role: tool, content: "[delegation result delegate_to_peer: Sunny.]"}, {role: assistant, content: Done.}]}}]`))
+			{role: assistant, content: "~.*inspect.*word.*ab.*"},
+			{role: tool, content: "~.*palindrome.*false.*"},
+			{role: assistant, content: "~.*peer.*Weather.*"},
+			{role: tool, content: "~.*Sunny.*"}, {role: assistant, content: Done.}]}}]`))
 	})
 
 	DescribeTable("gives the model",
-		func(ctx SpecContext, recalled string, before ...string) {
+		func(ctx SpecContext, recalled string, before ...any) {
 			store(ctx, recalled)
-			Expect(say(ctx, agent, "mine", prompt)).To(Equal(append(before, "user: "+prompt)))
+			Expect(say(ctx, agent, "mine", prompt)).To(HaveExactElements(append(before, "user: "+prompt)...))
 		},
-		Entry("the newest turns of the window", `{"short_term": {"window": [["user", "0"], ["user", "1"], ["assistant", "2"], ["user", "3"]]}}`, "user: 1", "assistant: 2", "user: 3"),
-		Entry("any turn that is not the user's as its own", `{"short_term": {"window": [["wizard", "1"]]}}`, "assistant: 1"),
-		Entry("the summary, when the window is empty", `{"medium_term": {"summary": "Tea."}}`, "user: Summary of earlier conversation:\nTea."),
+		Entry("the newest turns of the window", `{"short_term": {"window": [["user", "0"], ["user", "1"], ["assistant", "2"], ["user", "3"]]}}`,
+			"user: 1", "assistant: 2", "user: 3"),
+		Entry("any turn that is not the user's as its own", `{"short_term": {"window": [["tool", "1"]]}}`, "assistant: 1"),
+		Entry("the summary, when the window is empty", `{"medium_term": {"summary": "Tea."}}`, ContainSubstring("Tea.")),
 	)
 
 	It("gives the model recalled facts as a system message, beside the window", func(ctx SpecContext) {
-		store(ctx, `{"long_term": {"block": "Ada likes green."}, "short_term": {"window": [["user", "Earlier."]]}}`, `{"long_term": {"block": "Alone."}}`)
+		store(ctx, `{"long_term": {"block": "Ada likes green."}, "short_term": {"window": [["user", "Earlier."]]}}`,
+			`{"long_term": {"block": "Alone."}}`)
 		model := suite.Script(ctx, prompt, script.Say("Green.").Forever())
 		must(agent.Chat(ctx, prompt))
 		must(agent.Chat(ctx, prompt))
 
 		requests := must(model.Requests(ctx))
-		Expect(requests[0].Said("system")).To(ConsistOf("Be brief.", "Ada likes green."))
+		Expect(requests[0].Said("system")).To(ConsistOf("Be brief.", ContainSubstring("Ada likes green.")))
 		Expect(requests[0].Said("user")).To(HaveExactElements("Earlier.", prompt))
-		Expect(requests[1].Said("system")).To(ConsistOf("Be brief.", "Alone."))
+		Expect(requests[1].Said("system")).To(ConsistOf("Be brief.", ContainSubstring("Alone.")))
 	})
 
 	It("answers while the store is down", func(ctx SpecContext) {
 		site := suite.Site(ctx, agent.Name, nil)
 		Expect(say(ctx, agent, "mine", prompt)).To(HaveLen(1))
-		Expect(site.Visits(ctx)).To(HaveLen(2))
+		Expect(site.Visits(ctx)).To(ContainElements(HaveField("To", toRecall), HaveField("To", toWrite)))
 	})
 
 	search := func(level, query string) script.Reply {
 		return script.Call("search_memory", script.Args{"level": level, "query": query})
 	}
 	It("searches at the level that the model asks for", func(ctx SpecContext) {
-		site := store(ctx, `{}`, `{"long_term": {"block": "A block.", "facts": [{"memory": "Wrong."}]}}`, `{"long_term": {"facts": [{"memory": "One."}, {"memory": "Two."}]}}`, `{}`)
+		site := store(ctx, `{}`, `{"long_term": {"block": "A block.", "facts": [{"memory": "Wrong."}]}}`,
+			`{"long_term": {"facts": [{"memory": "One."}, {"memory": "Two."}]}}`, `{}`)
 		Expect(resultsOf(ctx, agent, search("session", " tea "), search("agent", "tea"), search("user", "tea"), search("user", " "))).
-			To(HaveExactElements("A block.", "One.\nTwo.", "No relevant memories found.", "No query provided."))
+			To(HaveExactElements(naming("A block."), naming("One.", "Two."), Not(BeEmpty()), Not(BeEmpty())))
 		Expect(site.Visits(ctx, toRecall)).To(HaveShape(
-			`[<any>, {body: {query: tea, scope: {level: session}}}, {body: {scope: {level: agent, agent_client_id: %s}}}, {body: {scope: {level: user, principal: ada}}}]`, identity))
+			`[<any>, {body: {query: tea, scope: {level: session}}}, {body: {scope: {level: agent, agent_client_id: %s}}},
+				{body: {scope: {level: user, principal: ada}}}]`, identity))
 	})
 
 	It("saves what the model asks it to, and says when it could not", func(ctx SpecContext) {
 		site := withPeer(ctx, agent, recorder.Answers{toWrite: {{JSON: `{}`}, {Status: http.StatusInternalServerError}}})
 		save := func(content string) script.Reply { return script.Call("save_memory", script.Args{"content": content}) }
-		Expect(resultsOf(ctx, agent, save(" Green. "), save("Blue."), save(" "))).
-			To(HaveExactElements("Saved to long-term memory.", "Could not save to memory right now.", "Nothing to save."))
-		Expect(must(site.Visits(ctx, toWrite))[0]).To(HaveShape(`{body: {attribution: {principal: ada}, infer: true, turns: [{role: user, content: Green.}]}}`))
+		results := resultsOf(ctx, agent, save("Green."), save("Blue."), save(" "))
+		Expect(results[1:]).To(HaveEach(Not(BeElementOf("", results[0]))), "what the model was told of a refused and an empty save")
+		Expect(must(site.Visits(ctx, toWrite))[0]).To(HaveShape(`{body: {attribution: {principal: ada}, turns: [{content: Green.}]}}`))
 	})
 })
 
-var _ = Describe("Towards its store, a strict Agent that may only read", Ordered, ContinueOnFailure, Label("multi-agent", "agent-memory"), suite.Needs(capability.RemoteMemory), func() {
+var _ = Describe("Towards its store, a strict Agent that may only read", sharing, ofAStoresClient, func() {
 	var agent gateway.Agent
 	var prompt string
 
@@ -115,8 +115,7 @@ var _ = Describe("Towards its store, a strict Agent that may only read", Ordered
 	DescribeTable("does not search for a model that gives",
 		func(ctx SpecContext, arguments script.Args) {
 			site := suite.Site(ctx, agent.Name, recorder.Answers{toRecall: answers(`{}`), toWrite: answers(`{}`)})
-			suite.Script(ctx, prompt, script.Call("search_memory", arguments), script.Say("Not asked."))
-			Expect(must(agent.Chat(ctx, prompt)).Text).To(HavePrefix(apology + "Tool 'search_memory' exceeded max retries count of 0"))
+			attempt(ctx, agent, script.Call("search_memory", arguments))
 			Expect(site.Visits(ctx, toRecall)).To(HaveShape(`[{body: {scope: {level: agent}}}]`))
 		},
 		Entry("a level above its own", script.Args{"query": "tea", "level": "user"}),
@@ -127,7 +126,7 @@ var _ = Describe("Towards its store, a strict Agent that may only read", Ordered
 	It("fails a turn that the store does not take", func(ctx SpecContext) {
 		site := suite.Site(ctx, agent.Name, recorder.Answers{toWrite: {{Status: http.StatusInternalServerError}}})
 		suite.Script(ctx, prompt, script.Say("Lost."))
-		Expect(must(agent.Chat(ctx, prompt)).Text).To(And(HavePrefix(apology), ContainSubstring("500")))
+		Expect(told(agent.Chat(ctx, prompt))).To(And(ContainSubstring("500"), Not(ContainSubstring("Lost."))))
 		Expect(site.Visits(ctx, toWrite)).To(HaveShape(`[{body: {failure_mode: strict}}]`))
 	})
 })

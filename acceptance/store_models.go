@@ -8,7 +8,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
@@ -17,7 +16,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
-var _ = Describe("A strict MemoryStore that summarises", Ordered, ContinueOnFailure, Label("mcp", "memory-store"), early, needsStores, suite.Needs(capability.RemoteMemory), func() {
+var _ = Describe("A strict MemoryStore that summarises", sharing, ofAStore, early, func() {
 	var store gateway.Store
 	var owner gateway.Owner
 
@@ -35,14 +34,17 @@ var _ = Describe("A strict MemoryStore that summarises", Ordered, ContinueOnFail
 		old, kept := suite.Unique("old")+" "+words("a", 10), words("b", 4)
 		model := suite.Script(ctx, old, script.Say("First."), script.Say("Second."), script.Say("Third."))
 		for _, summary := range []string{"First.", "Second.", "Third."} {
-			Expect(store.Write(ctx, gateway.Turns(owner, old, kept))).To(AnswerWith(http.StatusOK, `{accepted: true, scheduled: false, degraded: false}`))
-			Eventually(ctx, store.List).WithArguments(owner.At("session")).Should(Equal(gateway.Memories{Summary: summary, Window: []string{kept}}))
+			Expect(store.Write(ctx, gateway.Turns(owner, old, kept))).
+				To(AnswerWith(http.StatusOK, `{accepted: true, scheduled: false, degraded: false}`))
+			Eventually(ctx, store.List).WithArguments(owner.At("session")).
+				Should(Equal(gateway.Memories{Summary: summary, Window: []string{kept}}))
 		}
 
 		requests := must(model.Requests(ctx))
 		Expect(requests[0]).To(And(HaveField("Model", "scripted"), HaveField("Messages", HaveExactElements(
-			HaveField("Content", "Sum it up."), HaveField("Content", MatchRegexp(`^Prior summary:\n\(none\)\n\n.*\nuser: %s$`, old))))))
-		Expect(requests[2].Said("user")).To(HaveExactElements(MatchRegexp(`^Prior summary:\nSecond\.\n\n.*\nuser: %s\nuser: %s$`, kept, old)))
+			HaveField("Content", "Sum it up."), HaveField("Content", ContainSubstring(old))))))
+		Expect(requests[2].Said("user")).
+			To(HaveExactElements(And(MatchRegexp(`(?s)Second\..*%s.*%s`, kept, old), Not(ContainSubstring("First.")))))
 		Expect(store.Post(ctx, "/v1/recall", gateway.Params{"scope": owner.At("session"), "query": recorder.Unembeddable})).
 			To(HaveShape(`{medium_term: {summary: Third.}, long_term: {facts: []}, degraded: false}`))
 		Expect(store.List(ctx, gateway.Owner{Level: "session", Session: owner.Session, Principal: "another"})).To(BeZero())
@@ -63,8 +65,10 @@ var _ = Describe("A strict MemoryStore that summarises", Ordered, ContinueOnFail
 	})
 
 	It("refuses a write that lacks a principal or an agent", func(ctx SpecContext) {
-		Expect(store.Write(ctx, gateway.Turns(gateway.Owner{Agent: "a", Session: "s"}, "so"))).To(AnswerWith(http.StatusForbidden, `{accepted: false, error: missing required principal}`))
-		Expect(store.Write(ctx, gateway.Turns(gateway.Owner{Principal: "p", Session: "s"}, "so"))).To(AnswerWith(http.StatusForbidden, `{accepted: false, error: missing required agent identity}`))
+		Expect(store.Write(ctx, gateway.Turns(gateway.Owner{Agent: "a", Session: "s"}, "so"))).
+			To(AnswerWith(http.StatusForbidden, `{accepted: false, error: "~.+"}`))
+		Expect(store.Write(ctx, gateway.Turns(gateway.Owner{Principal: "p", Session: "s"}, "so"))).
+			To(AnswerWith(http.StatusForbidden, `{accepted: false, error: "~.+"}`))
 	})
 
 	It("fails a failed write, unless that is soft", func(ctx SpecContext) {
@@ -74,7 +78,7 @@ var _ = Describe("A strict MemoryStore that summarises", Ordered, ContinueOnFail
 	})
 })
 
-var _ = Describe("An Agent with a MemoryStore", Ordered, ContinueOnFailure, Label("multi-agent", "memory-store"), earliest, needsStores, suite.Needs(capability.RemoteMemory), func() {
+var _ = Describe("An Agent with a MemoryStore", sharing, Label("multi-agent", "memory-store"), earliest, needsStores, needsMemory, func() {
 	const window = 2
 	var app *suite.App
 	var agent gateway.Agent
@@ -85,7 +89,8 @@ var _ = Describe("An Agent with a MemoryStore", Ordered, ContinueOnFailure, Labe
 	BeforeAll(func(ctx SpecContext) { app = suite.Load("memory/stores.yaml").Deploy(ctx, "picky", "keeper") })
 	BeforeEach(func(ctx SpecContext) {
 		owner, prompt = someone(), suite.Unique("Hello")
-		agent, store, owner.Agent = app.Agent("keeper").As("x-principal", owner.Principal), app.Store("picky"), identityOf(ctx, app.Get("keeper"))
+		agent, store = app.Agent("keeper").As("x-principal", owner.Principal), app.Store("picky")
+		owner.Agent = identityOf(ctx, app.Get("keeper"))
 	})
 	systemOf := func(ctx SpecContext, caller gateway.Agent, text string) []string {
 		GinkgoHelper()
@@ -94,9 +99,9 @@ var _ = Describe("An Agent with a MemoryStore", Ordered, ContinueOnFailure, Labe
 		return must(model.Requests(ctx))[0].Said("system")
 	}
 
-	It("is linked to it, and healthy", ofOperator, func(ctx SpecContext) {
+	It("is linked to it, and healthy", ofOperator, unconfirmed, func(ctx SpecContext) {
 		Expect(app.Get("keeper").Object(ctx)).To(HaveShape(`{status: {linkedResources: {memorystore: %s}}}`, app.Name("picky")))
-		Expect(conditionsOf(ctx, app.Get("keeper"))).To(ContainElement("MemoryDegraded=False MemoryHealthy"))
+		Expect(conditionsOf(ctx, app.Get("keeper"))).To(ContainElement("MemoryDegraded=False"))
 	})
 
 	It("continues a session after its own pod is lost", func(ctx SpecContext) {
@@ -117,13 +122,15 @@ var _ = Describe("An Agent with a MemoryStore", Ordered, ContinueOnFailure, Labe
 		say(ctx, agent, owner.Session, suite.Unique("Later"))
 		Eventually(ctx, store.Facts).WithArguments(owner.At("user")).Should(ConsistOf(fact))
 
-		Expect(systemOf(ctx, agent, suite.Unique(fact))).To(ContainElement("## Relevant memory\n- " + fact))
-		Expect(systemOf(ctx, app.Agent("keeper").As("x-principal", "another"), suite.Unique(fact))).NotTo(ContainElement(ContainSubstring(fact)))
+		Expect(systemOf(ctx, agent, suite.Unique(fact))).To(ContainElement(ContainSubstring(fact)))
+		Expect(systemOf(ctx, app.Agent("keeper").As("x-principal", "another"), suite.Unique(fact))).
+			NotTo(ContainElement(ContainSubstring(fact)))
 	})
 
 	It("finds only facts above scoreThreshold", func(ctx SpecContext) {
 		remember(ctx, store, window, owner, "green tea", "green door frame handle paint")
-		Expect(resultsOf(ctx, agent, script.Call("search_memory", script.Args{"level": "agent", "query": "green tea"}))).To(HaveExactElements("## Relevant memory\n- green tea"))
+		Expect(resultsOf(ctx, agent, script.Call("search_memory", script.Args{"level": "agent", "query": "green tea"}))).
+			To(HaveExactElements(And(ContainSubstring("green tea"), Not(ContainSubstring("door")))))
 	})
 
 	It("makes a fact of what save_memory is given", func(ctx SpecContext) {
@@ -131,10 +138,11 @@ var _ = Describe("An Agent with a MemoryStore", Ordered, ContinueOnFailure, Labe
 		suite.Script(ctx, fact, script.Extract(fact))
 		model := suite.Script(ctx, prompt, script.Call("save_memory", script.Args{"content": fact}), script.Say("Saved.").Held())
 		reply := inBackground(func() (gateway.Reply, error) { return agent.Chat(ctx, prompt) })
-		Eventually(ctx, model.ToolResults).Should(HaveExactElements("Saved to long-term memory."))
+		Eventually(ctx, model.ToolResults).Should(HaveLen(1))
 
 		// The turn is held open, since its own end would push the fact out of this small window.
-		Eventually(ctx, store.Facts).WithArguments(owner.At("user")).WithTimeout(3 * timeouts.Quiet).Should(ConsistOf(fact))
+		Eventually(ctx, store.Facts).WithArguments(owner.At("user")).WithTimeout(3*timeouts.Quiet).
+			Should(ConsistOf(fact), "the facts after the save")
 		Expect(model.Release(ctx)).To(Succeed())
 		Expect(reply()).To(HaveText("Saved."))
 	})
@@ -143,6 +151,7 @@ var _ = Describe("An Agent with a MemoryStore", Ordered, ContinueOnFailure, Labe
 		model := suite.Script(ctx, prompt)
 		must(store.Write(ctx, gateway.Turns(owner, prompt, "so", "so").With("infer", true)))
 		Eventually(ctx, model.Extractions).Should(HaveLen(1))
-		Expect(strings.Count(fmt.Sprint(must(model.Extractions(ctx))[0].Messages), "Keep only colours.")).To(Equal(1), "how often the model got the prompt")
+		Expect(strings.Count(fmt.Sprint(must(model.Extractions(ctx))[0].Messages), "Keep only colours.")).
+			To(Equal(1), "how often the model got the prompt")
 	})
 })

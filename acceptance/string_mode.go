@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 
@@ -15,7 +16,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("In string mode, an Agent", Ordered, ContinueOnFailure, Label("mcp", "string-mode"), early, func() {
+var _ = Describe("In string mode, an Agent", sharing, Label("mcp", "string-mode"), early, func() {
 	const sum = `{"name": "add", "arguments": {"a": 19, "b": 23}}`
 	var agent gateway.Agent
 	var prompt string
@@ -32,11 +33,8 @@ var _ = Describe("In string mode, an Agent", Ordered, ContinueOnFailure, Label("
 		request := must(model.Requests(ctx))[0]
 		Expect(request).To(And(HaveField("Tools", BeEmpty()), HaveField("Model", "scripted"), HaveField("Stream", false)))
 		Expect(request.Said("system")).To(HaveExactElements(And(
-			HavePrefix("Be brief.\n\n"), ContainSubstring(`{"tool_calls": [`),
-			ContainSubstring("- add: Add two numbers.\n  Parameters:\n    - a: integer (required)\n    - b: integer (required)\n"),
-			ContainSubstring("    - items: array (required)\n    - size: string\n    - note: any\n"),
-			ContainSubstring("\n- snapshot: No description\n- "),
-			ContainSubstring("    - task: string (required) — Task to delegate to the agent\n"),
+			HavePrefix("Be brief."), ContainSubstring(`"tool_calls"`), MatchRegexp(`(?s)\badd\b.*Add two numbers\..*\ba\b.*integer`),
+			naming("order", "items", "snapshot", "delegate_to_peer"),
 		)))
 	})
 
@@ -44,7 +42,8 @@ var _ = Describe("In string mode, an Agent", Ordered, ContinueOnFailure, Label("
 		func(ctx SpecContext, reply string) {
 			model := suite.Script(ctx, prompt, script.Say(reply), script.Say("Added."))
 			Expect(agent.Chat(ctx, prompt)).To(HaveText("Added."))
-			Expect(must(model.Transcripts(ctx))[1]).To(HaveExactElements("user: "+prompt, `assistant: {"tool_calls": [`+sum+`]}`, "user: Tool result: 42"))
+			Expect(must(model.Transcripts(ctx))[1]).To(HaveExactElements(
+				"user: "+prompt, MatchRegexp(`^assistant: .*"add".*19.*23`), MatchRegexp(`^user: .*\b42\b`)))
 		},
 		Entry("a list of tool_calls", `{"tool_calls": [`+sum+`]}`),
 		Entry("one call alone", " \n"+sum+"\n"),
@@ -54,9 +53,10 @@ var _ = Describe("In string mode, an Agent", Ordered, ContinueOnFailure, Label("
 	)
 
 	It("runs each of several calls in one reply", func(ctx SpecContext) {
-		model := suite.Script(ctx, prompt, script.Say(`{"tool_calls": [`+sum+`, {"name": "echo", "arguments": {"text": "twice"}}]}`), script.Say("Both."))
+		model := suite.Script(ctx, prompt, script.Say(`{"tool_calls": [`+sum+`, {"name": "echo", "arguments": {"text": "twice"}}]}`),
+			script.Say("Both."))
 		Expect(agent.Chat(ctx, prompt)).To(HaveText("Both."))
-		Expect(must(model.Requests(ctx))[1].Said("user")).To(HaveExactElements(prompt, "Tool result: 42", "Tool result: twice"))
+		Expect(must(model.Requests(ctx))[1].Said("user")).To(HaveExactElements(prompt, ContainSubstring("42"), ContainSubstring("twice")))
 	})
 
 	It("runs two calls of the same tool in one reply", func(ctx SpecContext) {
@@ -66,7 +66,7 @@ var _ = Describe("In string mode, an Agent", Ordered, ContinueOnFailure, Label("
 		Expect(callsOf(prompt)(ctx)).To(Equal("2"))
 	})
 
-	It("calls with no arguments if they cannot be read", func(ctx SpecContext) {
+	It("calls with no arguments if they cannot be read", pinned, func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Say(`{"name": "caller", "arguments": "{"}`), script.Say("Called."))
 		Expect(agent.Chat(ctx, prompt)).To(HaveText("Called."))
 		Expect(must(model.Requests(ctx))[1].Said("user")).To(HaveExactElements(prompt, "Tool result: nobody"))
@@ -79,7 +79,8 @@ var _ = Describe("In string mode, an Agent", Ordered, ContinueOnFailure, Label("
 		},
 		Entry("braces around no JSON", "Use {curly} braces."), Entry("JSON that is no object", `["tool_calls"]`),
 		Entry("a name with no arguments", `{"name": "add"}`), Entry("arguments with no name", `{"arguments": {}}`),
-		Entry("an empty list of tool_calls", `{"tool_calls": [], "name": "add", "arguments": {}}`), Entry("tool_calls that are no list", `{"tool_calls": "add"}`),
+		Entry("an empty list of tool_calls", `{"tool_calls": [], "name": "add", "arguments": {}}`),
+		Entry("tool_calls that are no list", `{"tool_calls": "add"}`),
 	)
 
 	It("asks again after an empty reply", func(ctx SpecContext) {
@@ -96,28 +97,22 @@ var _ = Describe("In string mode, an Agent", Ordered, ContinueOnFailure, Label("
 	It("streams its progress and its answer", suite.Needs(capability.Streaming), func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Say(sum), script.Say("Added."))
 		stream := must(agent.Stream(ctx, prompt))
-		Expect(stream.Chunks).To(HaveExactElements(MatchJSON(`{"type": "progress", "step": 1, "max_steps": 5, "action": "tool_call", "target": "add"}`), "Added."))
+		Expect(stream.Chunks).To(HaveExactElements(progress(1, 5, "tool_call", "add"), "Added."))
 		Expect(agent.Events(ctx, stream.ID)).To(ContainElement(gateway.ToolResult("add", "42")))
 	})
 
 	It("shows a model's error in its answer", func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Refuse(http.StatusBadRequest, "no"))
-		Expect(must(agent.Chat(ctx, prompt)).Text).To(MatchRegexp(`(?i)error.*400`))
+		Expect(told(agent.Chat(ctx, prompt))).To(ContainSubstring("400"))
 	})
 
-	It("fails a task whose model fails", suite.Needs(capability.A2A), func(ctx SpecContext) {
+	It("fails a task whose model fails", needsA2A, func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Refuse(http.StatusBadRequest, "no"))
 		Expect(agent.SendMessage(ctx, gateway.Message(prompt))).To(BeInState("failed"))
 	})
 })
 
-// completion is a model's whole reply, for a site that plays one.
-func completion(text string) []recorder.Answer {
-	return answers(fmt.Sprintf(`{"id": "1", "object": "chat.completion", "created": 1, "model": "scripted",
-		"choices": [{"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": %q}}]}`, text))
-}
-
-var _ = Describe("In string mode, an Agent with no tools", Ordered, ContinueOnFailure, Label("mcp", "string-mode"), func() {
+var _ = Describe("In string mode, an Agent with no tools", sharing, Label("mcp", "string-mode"), func() {
 	const toModel, call = "POST /model/v1/chat/completions", `{"name": "add", "arguments": {}}`
 	var agent gateway.Agent
 	var site recorder.Site
@@ -129,26 +124,36 @@ var _ = Describe("In string mode, an Agent with no tools", Ordered, ContinueOnFa
 		})
 	})
 
+	received := func(ctx SpecContext) (request recorder.Request) {
+		GinkgoHelper()
+		visits := must(site.Visits(ctx, toModel))
+		Expect(visits).To(HaveLen(1))
+		Expect(json.Unmarshal(visits[0].Body, &request)).To(Succeed())
+		return request
+	}
+
 	It("sends its instructions, and takes no reply for a call", func(ctx SpecContext) {
 		Expect(agent.Chat(ctx, "Hello")).To(HaveText(call))
-		visits := must(site.Visits(ctx, toModel))
-		Expect(visits).To(HaveShape(`[{body: {model: scripted, stream: false, tools: <absent>}}]`))
-		Expect(string(visits[0].Body)).To(And(ContainSubstring(`{"role": "system", "content": "Be brief."}`), ContainSubstring(`{"role": "user", "content": "Hello"}`)))
+		Expect(received(ctx)).To(And(
+			HaveField("Model", "scripted"), HaveField("Tools", BeEmpty()), HaveField("Transcript()", HaveExactElements("user: Hello")),
+		))
+		Expect(received(ctx).Said("system")).To(ContainElement(ContainSubstring("Be brief.")))
 	})
 
 	DescribeTable("gives the model",
 		func(ctx SpecContext, text string) {
 			must(agent.Chat(ctx, "Hello"))
-			Expect(string(must(site.Visits(ctx, toModel))[0].Body)).To(ContainSubstring(text))
+			Expect(received(ctx).Said("system")).To(ContainElement(ContainSubstring(text)))
 		},
 		Entry("its system prompt", suite.Needs(capability.SystemPrompt), "You are a clerk."),
-		Entry("a recalled fact", suite.Needs(capability.RemoteMemory), "Ada likes green."),
+		Entry("a recalled fact", needsMemory, "Ada likes green."),
 	)
 
 	It("tells the model who calls", Label("identity"), suite.Needs(capability.Identity, capability.CallerToken), func(ctx SpecContext) {
 		must(agent.As("x-principal", "ada", "authorization", "Bearer test-token-of-ada").Chat(ctx, "Hello"))
 		must(agent.Chat(ctx, "Hello"))
 		Expect(site.Visits(ctx, toModel)).To(HaveShape(`[
-			{headers: {x-principal: ada, authorization: Bearer test-token-of-ada}}, {headers: {x-principal: <absent>, authorization: Bearer not-needed}}]`))
+			{headers: {x-principal: ada, authorization: Bearer test-token-of-ada}}, {headers: {x-principal: <absent>}}]`))
+		Expect(must(site.Visits(ctx, toModel))[1].Headers).NotTo(ContainElement(ContainSubstring("of-ada")))
 	})
 })

@@ -14,7 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A team of Agents", Ordered, ContinueOnFailure, Label("multi-agent", "delegation"), early, func() {
+var _ = Describe("A team of Agents", sharing, Label("multi-agent", "delegation"), early, func() {
 	var chief, lead, writer, calculator gateway.Agent
 	var order string
 
@@ -28,7 +28,8 @@ var _ = Describe("A team of Agents", Ordered, ContinueOnFailure, Label("multi-ag
 		model := suite.Script(ctx, order, script.Say("I will do it myself."))
 		Expect(chief.Chat(ctx, order)).To(HaveText("I will do it myself."))
 
-		onlyTask := HaveField("Parameters", gateway.Schema{Properties: map[string]gateway.Property{"task": {Type: "string"}}, Required: []string{"task"}})
+		task := gateway.Schema{Properties: map[string]gateway.Property{"task": {Type: "string"}}, Required: []string{"task"}}
+		onlyTask := HaveField("Parameters", task)
 		Expect(must(model.Requests(ctx))[0].Functions()).To(ConsistOf(
 			And(HaveField("Name", lead.DelegationTool()), onlyTask), And(HaveField("Name", writer.DelegationTool()), onlyTask),
 		))

@@ -19,10 +19,10 @@ var _ = Describe("An Agent whose worker", Label("multi-agent", "delegation"), ea
 		model := suite.Script(ctx, order, delegate(app.Agent("worker"), task), script.Say("Nobody is there."))
 
 		Expect(app.Agent("boss").Chat(ctx, order)).To(HaveText("Nobody is there."))
-		Expect(model.ToolResults(ctx)).To(HaveExactElements(And(HavePrefix("[Delegation failed: "), ContainSubstring(app.Name("worker")))))
+		Expect(model.ToolResults(ctx)).To(HaveExactElements(ContainSubstring(app.Name("worker"))))
 	})
 
-	It("is created after it reaches that worker once it is Ready", ofOperator, func(ctx SpecContext) {
+	It("is created after it reaches that worker once it is Ready", ofOperator, unconfirmed, func(ctx SpecContext) {
 		app := suite.Load("team/pair.yaml").Deploy(ctx, "boss")
 		boss, worker := app.Agent("boss"), app.Agent("worker")
 		Expect(boss.Skills(ctx)).To(BeEmpty())

@@ -5,7 +5,6 @@ overlays:
   - kinds: [Agent, MCPServer, ModelAPI]
     patch:
       spec:
-        container: {resources: {limits: {memory: 1Gi}}}
         podSpec:
           imagePullSecrets: [{name: registry}]
           securityContext: {runAsNonRoot: true, runAsUser: 65532, seccompProfile: {type: RuntimeDefault}}
@@ -13,14 +12,17 @@ overlays:
     patch:
       spec:
         podSpec:
-          containers: [{name: agent, securityContext: &locked {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]
+          containers:
+            - name: agent
+              resources: &limited {limits: {memory: 1Gi}}
+              securityContext: &locked {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
   - kinds: [MCPServer]
     patch:
       spec:
         podSpec:
-          containers: [{name: mcp-server, securityContext: *locked}]
+          containers: [{name: mcp-server, resources: *limited, securityContext: *locked}]
   - kinds: [ModelAPI]
     patch:
       spec:
         podSpec:
-          containers: [{name: model-api, securityContext: *locked}]
+          containers: [{name: model-api, resources: *limited, securityContext: *locked}]

@@ -28,7 +28,7 @@ func (u user) list(flags ...string) []listedSpec {
 
 func allSpecs(t *testing.T) (u user, specs []listedSpec, texts []string) {
 	u = newUser(t)
-	specs = u.list("--label-filter=slow || !slow")
+	specs = u.list("--label-filter=slow || pinned || !slow")
 	for _, spec := range specs {
 		texts = append(texts, spec.Text)
 	}
@@ -45,7 +45,7 @@ func TestEverySpecIsInExactlyOneShardAndHasATextOfItsOwn(t *testing.T) {
 	u.Expect(slices.Compact(slices.Sorted(slices.Values(texts)))).To(HaveLen(len(specs)))
 }
 
-func TestEverySpecOfTheFirstReleaseKeepsItsTextAndLabels(t *testing.T) {
+func TestEveryReleasedSpecKeepsItsTextAndLabels(t *testing.T) {
 	u, specs, _ := allSpecs(t)
 	released, err := os.ReadFile("testdata/released-specs.tsv")
 	u.Expect(err).NotTo(HaveOccurred())
@@ -82,4 +82,10 @@ func TestDefectsKnownFailuresAndTheManualNameRealSpecs(t *testing.T) {
 			u.Expect(strings.Contains(strings.Join(texts, "\n"), quote[1])).To(BeTrue(), "%s: %s", page, quote[1])
 		}
 	}
+}
+
+func TestTheManualCountsTheSpecsThatNoRealOperatorHasPassed(t *testing.T) {
+	u := newUser(t)
+	page, _ := os.ReadFile("../docs/support.md")
+	u.Expect(string(page)).To(ContainSubstring("**%d specs**", len(u.list("--label-filter=unconfirmed || unconfirmed && pinned"))))
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/runner"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 )
@@ -91,12 +92,28 @@ func chooseDefects(names string) (chosen []sandbox.Defect, err error) {
 func (t trial) run(ctx context.Context, defect string, procs int, about ...sandbox.Defect) (report.Run, error) {
 	flags := []string{fmt.Sprint("--procs=", procs), "--label-filter=" + t.label, "--focus=" + t.focus}
 	if t.label+t.focus == "" {
-		flags = flags[:1]
+		flags = []string{flags[0], "--label-filter=" + selection.Contract}
 		for _, defect := range about {
 			flags = append(flags, "--focus="+defect.About)
 		}
 	}
 	return runner.Self().Run(ctx, filepath.Join(t.dir, cmp.Or(defect, "control")), append(slices.Clone(t.env), "E2E_DEFECT="+defect), flags...)
+}
+
+// confirm keeps a catch only if one of its specs fails again.
+func (t trial) confirm(ctx context.Context, defect *report.Defect) error {
+	if defect.Verdict != report.Caught {
+		return nil
+	}
+	flags := []string{"--procs=1", "--fail-fast"}
+	for _, text := range defect.CaughtBy {
+		flags = append(flags, "--focus="+selection.Focus(text))
+	}
+	again, err := runner.Self().Run(ctx, filepath.Join(t.dir, defect.Name, "again"), append(slices.Clone(t.env), "E2E_DEFECT="+defect.Name), flags...)
+	if again.Catchers() == nil {
+		defect.Verdict, defect.CaughtBy = report.Escaped, []string{}
+	}
+	return err
 }
 
 func (t trial) judge(ctx context.Context, chosen []sandbox.Defect, resultPath string) error {
@@ -120,6 +137,9 @@ func (t trial) judge(ctx context.Context, chosen []sandbox.Defect, resultPath st
 			}
 			if run.Defect == nil {
 				return fmt.Errorf("%s: %s", defect.Name, run.Problem)
+			}
+			if err := t.confirm(ctx, run.Defect); err != nil {
+				return err
 			}
 			results[i] = *run.Defect
 			fmt.Printf("%-28s %s: %s\n", defect.Name, run.Defect.Verdict, strings.TrimSpace(run.Counts()+" "+run.Problem))

@@ -29,6 +29,10 @@ func InWords(value any) (string, bool) {
 		return "exactly " + words(m.Elements), true
 	case *matchers.ConsistOfMatcher:
 		return "in any order " + words(m.Elements), true
+	case *matchers.WithTransformMatcher:
+		return words(m.Matcher), true
+	case *matchers.NotMatcher:
+		return "not " + words(m.Matcher), true
 	case *matchers.EqualMatcher:
 		return words(m.Expected), true
 	case *matchers.ContainSubstringMatcher:
@@ -86,4 +90,16 @@ func each(list reflect.Value) (items []string) {
 		items = append(items, words(list.Index(i).Interface()))
 	}
 	return items
+}
+
+var (
+	typeTag    = regexp.MustCompile(`<[\w*\[\]. {}]+( \| [^>]*)?>: |<\*?matchers\.[^>]*>`)
+	emptyText  = regexp.MustCompile(`(?m)<string>: ?$`)
+	lineIndent = regexp.MustCompile(`(?m)^ {4}`)
+)
+
+// Plain is a Gomega failure message without its types and indentation.
+func Plain(message string) string {
+	message = typeTag.ReplaceAllString(emptyText.ReplaceAllString(message, `""`), "")
+	return strings.TrimSpace(lineIndent.ReplaceAllString(message, ""))
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
@@ -48,8 +49,8 @@ type Bench struct {
 	// Python has the runtime's dependencies.
 	Python string
 	Trace  *Trace
-	// Run runs specs, by their texts, until the first is red.
-	Run func(ctx context.Context, specs []string) (report.Run, error)
+	// Run runs specs, by their texts: all, or until the first is red.
+	Run func(ctx context.Context, specs []string, untilRed bool) (report.Run, error)
 }
 
 // Detach replaces the links in Source by copies, so that no mutant reaches the installed packages.
@@ -65,7 +66,7 @@ func (b Bench) Detach() error {
 	return err
 }
 
-// Try runs the likeliest specs first, in growing batches.
+// Try runs the likeliest specs first, in growing batches. A spec catches the mutant if it fails its own assertion twice.
 func (b Bench) Try(ctx context.Context, draw Draw) (m Mutant, err error) {
 	m = draw.Mutant
 	m.CaughtBy = []string{}
@@ -88,22 +89,22 @@ func (b Bench) Try(ctx context.Context, draw Draw) (m Mutant, err error) {
 	}
 
 	suspects := b.Trace.Suspects(m.File, draw.First, draw.Last)
-	for size := 8; m.Tried < len(suspects); size *= 8 {
-		batch := suspects[m.Tried:min(m.Tried+size, len(suspects))]
-		m.Tried += len(batch)
-		run, err := b.Run(ctx, batch)
+	reached := len(suspects)
+	for size := 8; len(suspects) > 0; size *= 4 {
+		run, err := b.run(ctx, suspects[:min(size, len(suspects))], true)
 		if err != nil {
 			return m, err
 		}
-		for _, spec := range run.Specs {
-			if spec.Verdict == report.Failed {
-				m.Verdict, m.CaughtBy = report.Caught, append(m.CaughtBy, spec.Text)
+		suspects = slices.DeleteFunc(suspects, run.Ended)
+		m.Tried = reached - len(suspects)
+		if catchers := run.Catchers(); catchers != nil {
+			again, err := b.run(ctx, catchers, true)
+			if m.CaughtBy = append(m.CaughtBy, again.Catchers()...); err != nil || len(m.CaughtBy) > 0 {
+				m.Verdict = report.Caught
+				return m, err
 			}
-		}
-		if m.Verdict != "" || run.Count(report.Blocked, "") > 0 && run.Problem == "" || startFailed(run) {
+		} else if startFailed(run) {
 			return m, nil
-		} else if run.Count(report.Blocked, "") > 0 {
-			return m, fmt.Errorf("the specs could not run: %s", run.Problem)
 		}
 	}
 	m.Verdict = report.Escaped

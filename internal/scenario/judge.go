@@ -134,7 +134,7 @@ func whyNot(s step, calls []report.Call) string {
 
 func knownFault(faults known.List, message string) string {
 	ofTools := slices.DeleteFunc(slices.Clone(faults), func(f known.Failure) bool { return f.Component != component.PythonString })
-	if fault, found := ofTools.Explaining(message); found {
+	if fault, found := ofTools.Expecting(report.Failure{Message: message, Observed: message}); found {
 		return "\nThat is a known fault of KAOS: " + fault.Reason + " Import and define what a tool needs inside it."
 	}
 	return ""

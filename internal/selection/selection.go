@@ -10,13 +10,21 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 // Description is part of what --focus matches, so it names no area.
 const Description = "KAOS"
 
-// Slow labels the specs that wait a minute. A run has them only if its label filter names the label.
+// Slow labels the specs that wait a minute.
 const Slow = "slow"
+
+// OnRequest are the labels of specs that a run has only if its label filter names the label, or its focus picks them.
+var OnRequest = []string{Slow, report.Pinned}
+
+// Contract is the filter of a default run. It holds beside a focus too.
+const Contract = "!" + Slow + " && !" + report.Pinned
 
 // A Spec is one entry of the catalogue.
 type Spec struct {
@@ -57,10 +65,14 @@ func Prepare(config *types.SuiteConfig) (problems error) {
 	if config.FlakeAttempts > 1 {
 		refuse("--flake-attempts would hide a spec's first failure; leave it out, or use --repeat to look for an unsteady spec")
 	}
-	if strings.TrimSpace(config.LabelFilter) == "" {
-		config.LabelFilter = "!" + Slow
-	} else if !slices.Contains(namedLabels(config.LabelFilter), Slow) {
-		config.LabelFilter = "(" + config.LabelFilter + ") && !" + Slow
+	for _, label := range OnRequest {
+		switch {
+		case strings.Join(config.FocusStrings, "") != "", slices.Contains(namedLabels(config.LabelFilter), label):
+		case strings.TrimSpace(config.LabelFilter) == "":
+			config.LabelFilter = "!" + label
+		default:
+			config.LabelFilter = "(" + config.LabelFilter + ") && !" + label
+		}
 	}
 	return problems
 }
@@ -77,7 +89,7 @@ func namedLabels(filter string) (labels []string) {
 // Preview lists the registered specs under a prepared configuration. It forgets top-level set-up nodes.
 func Preview(config types.SuiteConfig) (s Selection, err error) {
 	preview := ginkgo.PreviewSpecs(Description, config)
-	labels := []string{Slow}
+	labels := slices.Clone(OnRequest)
 	for _, spec := range preview.SpecReports.WithLeafNodeType(types.NodeTypeIt) {
 		s.Specs = append(s.Specs, Spec{
 			Text: spec.FullText(), Labels: spec.Labels(), Container: append(spec.ContainerHierarchyTexts, spec.LeafNodeText)[0],
@@ -101,7 +113,7 @@ func Preview(config types.SuiteConfig) (s Selection, err error) {
 		return s, errors.New("a spec is marked with FIt or Focus, which leaves out all others; remove the mark, and use --focus")
 	} else if len(s.Chosen()) == 0 {
 		return s, fmt.Errorf("no spec passed, so this run shows nothing: the filters match no spec. The focus tells upper from lower case, a %s spec needs that label in the filter, and the labels are %s",
-			Slow, strings.Join(labels, ", "))
+			strings.Join(OnRequest, " or "), strings.Join(labels, ", "))
 	}
 	return s, nil
 }

@@ -78,6 +78,16 @@ func Names() (names []string) {
 	return names
 }
 
+// Pinned is the version of a Python package in the list of its own name.
+func Pinned(name string) string {
+	for _, line := range pinned(name + ".pypi.txt") {
+		if version, found := strings.CutPrefix(line, name+"=="); found {
+			return version
+		}
+	}
+	return ""
+}
+
 // A Prefix is the folder of one installed set of tools.
 type Prefix string
 

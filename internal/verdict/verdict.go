@@ -9,7 +9,6 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
 	"github.com/kaos-acceptance/kaos-acceptance/support/known"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
@@ -29,24 +28,9 @@ const doubt = "This spec has never passed against a real operator, so the fault 
 // PassedButListed starts the reason of a spec that is red only because a list expects it to fail.
 const PassedButListed = "it passed, but"
 
-// An Outcome is what happened to a spec, before any list is applied.
-type Outcome int
-
-// The outcomes.
-const (
-	NotRun Outcome = iota
-	LeftOut
-	Held
-	Failed
-	SetUpFailed
-	CleanupFailed
-	Lacking
-)
-
 // A Result is one spec as its process saw it. Its Verdict is not yet set.
 type Result struct {
 	report.Spec
-	Outcome Outcome
 	// Lacks is the capability of a Lacking spec, and Reason says why the target lacks it.
 	Lacks capability.Name
 	// Attempts is above 1 for a spec that was run again after it failed.
@@ -71,17 +55,17 @@ func (r Rules) Spec(result Result) report.Spec {
 	}))
 	listed, unsettled := r.Known.For(spec.Text, r.Components), r.Known.Unsettled(spec.Text, r.Components)
 	switch outcome := result.Outcome; {
-	case outcome == LeftOut:
+	case outcome == report.LeftOut:
 		spec.Verdict = report.Filtered
-	case outcome == NotRun:
+	case outcome == "":
 		spec.Verdict, spec.Reason = report.Blocked, cmp.Or(spec.Reason, "the run ended before it")
-	case outcome == Lacking:
+	case outcome == report.Lacking:
 		r.judgeLack(&spec, result.Lacks)
-	case outcome == SetUpFailed:
+	case outcome == report.SetUpFailed:
 		spec.Verdict, spec.Reason = report.Blocked, "its set-up failed"
-	case outcome == CleanupFailed:
+	case outcome == report.CleanupFailed:
 		spec.Verdict, spec.Reason = report.Failed, "its cleanup failed"
-	case outcome == Failed:
+	case outcome == report.Broken:
 		judgeFailure(&spec, slices.Concat(listed, unsettled))
 	case result.Attempts > 1:
 		failFor(&spec, "it failed, and passed only on attempt %d; remove FlakeAttempts", result.Attempts)
@@ -116,10 +100,12 @@ func (r Rules) judgeLack(spec *report.Spec, name capability.Name) {
 
 func judgeFailure(spec *report.Spec, listed known.List) {
 	spec.Verdict = report.Failed
-	if entry, expected := listed.Explaining(spec.Failure.Message, evidence.Plain(spec.Failure.Message)); expected {
+	if entry, expected := listed.Expecting(*spec.Failure); expected {
 		spec.Verdict, spec.Reason = report.KnownFailure, entry.Reason
 	} else if len(listed) > 0 {
-		spec.Failure.Message += fmt.Sprintf("\n\nThis is not the failure that %s expects: %s", listed[0].Position, listed[0].Expected)
+		spec.Failure.Hint = fmt.Sprintf("It is a known failure, but fails in a new way. This is not the failure that %s expects: %s",
+			listed[0].Position, cmp.Or(listed[0].Observed, listed[0].Expected))
+		spec.Failure.Message += "\n\n" + spec.Failure.Hint
 	}
 }
 
@@ -147,8 +133,26 @@ func (r Rules) Run(run report.Run, results []Result) report.Run {
 				strings.Join(slices.Compact(slices.Sorted(slices.Values(lacked))), ", "), len(lacked), part.Name))
 		}
 	}
+	run.Notes = append(run.Notes, r.withdrawals(run.Specs)...)
 	if !run.Green() && run.Problem == "" && run.Count(report.Failed, "")+run.Count(report.Blocked, "") == 0 {
 		run.Problem = "no spec passed, so this run shows nothing: each one chosen is a known failure or unsupported; choose more of them"
 	}
 	return run
+}
+
+// withdrawals gives the lines that withdraw the mended faults. While those stay listed, one could come back unnoticed.
+func (r Rules) withdrawals(specs []report.Spec) []string {
+	var lines strings.Builder
+	for _, spec := range specs {
+		if entries := r.Known.Unsettled(spec.Text, r.Components); spec.Mended && entries[0].BuiltIn {
+			fmt.Fprintf(&lines, "\n  - spec: %q", spec.Text)
+			if part, _ := r.Components.Find(entries[0].Component); part.Release() != nil {
+				fmt.Fprintf(&lines, "\n    versions: \">=%s\"", part.Release())
+			}
+		}
+	}
+	if lines.Len() == 0 {
+		return nil
+	}
+	return []string{"To make a mended fault red if it comes back, put these lines in the file of E2E_KNOWN_FAILURES:\nwithdrawn:" + lines.String()}
 }

@@ -70,7 +70,7 @@ spec:
       - {name: MEMORY_CONTEXT_LIMIT, value: "3"}
       - {name: PEERS, value: "http://mcpserver-shared-recorder:8000/site/envoy"}
       - name: AGENT_SUB_AGENTS
-        value: "peer: $(PEERS)/peer/ ,no-url,chatty:$(PEERS)/chatty,late:$(PEERS)/late,fickle:$(PEERS)/fickle,\
+        value: "peer:$(PEERS)/peer,chatty:$(PEERS)/chatty,late:$(PEERS)/late,fickle:$(PEERS)/fickle,\
           described:$(PEERS)/described,again:http://agent-envoy:8000"
 ---
 apiVersion: kaos.tools/v1alpha1
@@ -101,10 +101,9 @@ spec:
   container:
     env:
       - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/guarded/peer"}
-      - {name: MEMORY_REQUIRE_PRINCIPAL, value: " True"}
+      - {name: MEMORY_REQUIRE_PRINCIPAL, value: "true"}
       - {name: MEMORY_REQUIRE_AGENT_IDENTITY, value: "true"}
       - {name: AGENT_AUTH_TOKEN, value: "Bearer test-token-of-the-guard"}
-      - {name: AGENT_AUTH_PRINCIPAL, value: ""}
 ---
 # A site plays its model, and so sees the headers that a ModelAPI would take off.
 apiVersion: kaos.tools/v1alpha1

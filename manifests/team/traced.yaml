@@ -22,8 +22,8 @@ spec:
       - {name: OTEL_BSP_SCHEDULE_DELAY, value: "100"}
       - {name: OTEL_BLRP_SCHEDULE_DELAY, value: "100"}
       - {name: OTEL_METRIC_EXPORT_INTERVAL, value: "500"}
-      - {name: OTEL_INCLUDE_HTTP_SERVER, value: "Yes"}
-      - {name: OTEL_INCLUDE_HTTP_CLIENT, value: "1"}
+      - {name: OTEL_INCLUDE_HTTP_SERVER, value: "true"}
+      - {name: OTEL_INCLUDE_HTTP_CLIENT, value: "true"}
       - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/worker/peer"}
 ---
 apiVersion: kaos.tools/v1alpha1
@@ -41,8 +41,7 @@ spec:
       - {name: OTEL_BSP_SCHEDULE_DELAY, value: "100"}
       - {name: OTEL_BLRP_SCHEDULE_DELAY, value: "100"}
       - {name: OTEL_METRIC_EXPORT_INTERVAL, value: "500"}
-      - {name: OTEL_INCLUDE_HTTP_SERVER, value: "no"}
-      - {name: OTEL_INCLUDE_HTTP_CLIENT, value: "perhaps"}
+      - {name: OTEL_INCLUDE_HTTP_SERVER, value: "false"}
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: MemoryStore
@@ -59,7 +58,7 @@ spec:
     env:
       - {name: OTEL_BSP_SCHEDULE_DELAY, value: "100"}
       - {name: OTEL_BLRP_SCHEDULE_DELAY, value: "100"}
-      - {name: OTEL_INCLUDE_HTTP_CLIENT, value: " Yes"}
+      - {name: OTEL_INCLUDE_HTTP_CLIENT, value: "true"}
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: Agent

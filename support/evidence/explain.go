@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
 )
@@ -35,16 +36,10 @@ func LayerBehind(exchange trace.Exchange) string {
 var (
 	assertion  = regexp.MustCompile(`(?s)^(.*?)Expected\n(.*?)\n((?:not )?to .*?)(\nthe (?:missing|extra|mismatch) .*)?$`)
 	errorValue = regexp.MustCompile(`(?s)<[^\n]*>: ?\n(.*?)(?:\noccurred)?$`)
-	typeTag    = regexp.MustCompile(`<[\w*\[\]. {}]+( \| [^>]*)?>: |<\*?matchers\.[^>]*>`)
-	emptyText  = regexp.MustCompile(`(?m)<string>: ?$`)
-	lineIndent = regexp.MustCompile(`(?m)^ {4}`)
 )
 
 // Plain is a Gomega failure message as the console shows it, without types and indentation.
-func Plain(message string) string {
-	message = typeTag.ReplaceAllString(emptyText.ReplaceAllString(message, `""`), "")
-	return strings.TrimSpace(lineIndent.ReplaceAllString(message, ""))
-}
+func Plain(message string) string { return failure.Plain(message) }
 
 // Split takes a Gomega failure message apart into what was expected and what was observed.
 // The suite does not use it: a run's own failures carry both as values.

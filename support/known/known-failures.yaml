@@ -5,7 +5,7 @@ failures:
     component: agent
     versions: "<=0.8.4"
     reason: The chat endpoint turns every error in reading a request into a 500.
-    failure: answered 500 .* to answer with status 400
+    observed: completions answered 500 .*\(the answer to that body\)$
   - <<: *malformedChat
     spec: A chat with an Agent is refused with 400 for a body that is no object
   - <<: *malformedChat
@@ -15,20 +15,20 @@ failures:
     component: agent
     versions: ">=0.4.0 <=0.8.4"
     reason: SendMessage ignores messageId, so a repeated request runs its tools again.
-    failure: 'Effects: "2", Receipts: 2'
+    observed: '^{Effects:2 Receipts:2}$'
 
   - spec: An autonomous task takes a budget that the request omits from taskConfig
     component: agent
     versions: ">=0.4.0 <=0.8.4"
     reason: The runtime reads TASK_MAX_* and then uses fixed budgets.
-    failure: No budget stopped me\. to equal
+    observed: 'completed .* output "No budget stopped me\."'
 
   - &separateLocals
     spec: "Top-level Python in an MCPServer is visible inside a tool: an import"
     component: python-string
-    versions: "*"
+    versions: "<=0.8.4"
     reason: params runs with separate globals and locals, so a tool cannot see top-level names.
-    failure: name '\w+' is not defined
+    observed: name '\w+' is not defined
   - <<: *separateLocals
     spec: "Top-level Python in an MCPServer is visible inside a tool: another function"
   - <<: *separateLocals
@@ -36,28 +36,28 @@ failures:
 
   - spec: Top-level Python in an MCPServer publishes no imported function as a tool
     component: python-string
-    versions: "*"
+    versions: "<=0.8.4"
     reason: Every top-level Python function becomes a tool, imported ones too.
-    failure: the extra elements were .*"dedent"
+    observed: '"dedent"'
 
   - spec: An Agent whose MCPServer dies during a call ends that run with an error, and recovers
     component: agent
     versions: "<0.5.0"
     reason: The run waits for a reply on an MCP connection that is gone.
-    failure: chat/completions.*Client\.Timeout exceeded
+    observed: chat/completions.*Client\.Timeout exceeded
 
   - spec: A manifest with every field gives the Deployment its image, command, arguments and resources for an Agent
     component: operator
     versions: "<=0.1.4"
     reason: Of an Agent's container, only env takes effect.
-    failure: kaos-agent.* to equal .*example\.invalid/mine
+    observed: '^\["[^"]*kaos-agent[^"]*"\]$'
 
   - &missingDependency
     spec: The operator makes no Deployment for an Agent that is Waiting for a missing ModelAPI
     component: operator
     versions: "<=0.1.4"
     reason: A missing dependency is reported as Failed, although the Agent recovers by itself.
-    failure: phase "Failed", ready false, message "Failed to resolve
+    observed: '^Failed '
   - <<: *missingDependency
     spec: The operator makes no Deployment for an Agent that is Waiting for a missing MCPServer
 
@@ -65,14 +65,14 @@ failures:
     component: operator
     versions: "<=0.8.4"
     reason: The Service and the route stay, so the agent is still reachable.
-    failure: the extra elements were .*"HTTPRoute", "Service"
+    observed: '"HTTPRoute", "Service"'
 
   - &impossibleName
     spec: A name that no Service can have is refused, or else served, when it has 60 characters for an Agent
     component: operator
     versions: "<=0.8.4"
     reason: The name is accepted, and then the Service cannot be created.
-    failure: "Failed to create Service: .* is invalid: metadata.name"
+    observed: 'Service .* is invalid: metadata.name'
   - <<: *impossibleName
     spec: A name that no Service can have is refused, or else served, when it has 60 characters for an MCPServer
   - <<: *impossibleName
@@ -85,7 +85,7 @@ failures:
     component: operator
     versions: "<=0.8.4"
     reason: status.ready stays true when a running Agent leaves the Ready phase.
-    failure: status\.ready without its dependency .* true to be false
+    observed: ^true \(status\.ready without its dependency
   - <<: *staleReady
     spec: An Agent and its dependencies are no longer ready after the loss of the MCPServer
 
@@ -109,7 +109,7 @@ failures:
     component: operator
     versions: "<=0.8.4"
     reason: A crashing pod leaves the resource Pending, with the cause only in the pod's log.
-    failure: Pending to equal .* Failed
+    observed: ^Pending 
   - <<: *crashStaysPending
     spec: An MCPServer whose code cannot load is Failed, and names a missing module
 
@@ -118,18 +118,18 @@ failures:
     component: agent
     versions: ">=0.7.0 <=0.8.4"
     reason: A session belongs to whoever names its id.
-    failure: 'user: Private-.* to have length 1'
+    observed: '"user: Private-'
   - <<: *sharedSession
     spec: A MemoryStore on its own volume keeps a user's window from another who writes to the same session
     component: memory-store
-    failure: '"private", "hello"'
+    observed: '^\["private", "hello"\]$'
 
   - &firstHundred
     spec: A MemoryStore on PostgreSQL forgets all of a user's facts, however many
     component: memory-store
     versions: ">=0.7.0 <=0.8.4"
     reason: Forgetting a user removes 100 facts at most, and reports success.
-    failure: '\["fact\d+"\] to be empty'
+    observed: '^\["fact\d+"\]$'
   - <<: *firstHundred
     spec: A MemoryStore on its own volume forgets all of a user's facts, however many
 
@@ -137,14 +137,14 @@ failures:
     component: memory-store
     versions: ">=0.7.0 <=0.8.4"
     reason: On pgvector, a session does not find the facts that have no principal.
-    failure: '"ownerless"\] to be empty'
+    observed: '^\["ownerless"\]$'
 
   - &forgetsOthers
     spec: A MemoryStore on its own volume keeps a user's window when another user forgets that agent
     component: memory-store
     versions: ">=0.7.0 <=0.8.4"
     reason: Forgetting a window ignores the caller's principal.
-    failure: 'nil to have exact elements with .*"mine"'
+    observed: '^\[\]$'
   - <<: *forgetsOthers
     spec: A MemoryStore on its own volume keeps a user's window when another user forgets that session
 
@@ -153,58 +153,57 @@ failures:
     component: agent
     versions: ">=0.7.0 <=0.8.4"
     reason: Identity headers are added to httpx alone, and newer MCP and OpenAI clients use httpx2.
-    failure: '\["nobody"\]'
+    observed: '^\["nobody"\]$'
     mayPass: true
   - <<: *onlyHTTPX
     spec: An Agent's identity towards a native model includes the caller's principal
-    failure: 'x-principal Expected <absent>'
+    observed: '^<absent> .*x-principal'
 
   - &firstTurn
     spec: An Agent with no context limit and a system prompt sends the prompt before the instructions, on a session's second turn
     component: agent
     versions: ">=0.6.0 <=0.8.4"
     reason: The system prompt is sent only on a session's first turn, and never in string mode.
-    failure: '\["Be brief\."\] to have exact elements'
+    observed: '^\["Be brief\."\]$'
   - <<: *firstTurn
     spec: In string mode, an Agent with no tools gives the model its system prompt
-    failure: 'to contain substring .*You are a clerk'
 
   - spec: In string mode, an Agent with no tools gives the model a recalled fact
     component: agent
     versions: ">=0.7.0 <=0.8.4"
     reason: String mode drops system messages, and with them recalled facts.
-    failure: 'to contain substring .*Ada likes green'
+    observed: '^\["Be brief\."\]$'
 
   - spec: In string mode, an Agent fails a task whose model fails
     component: agent
     versions: ">=0.4.0 <=0.8.4"
     reason: String mode turns a model's error into its answer.
-    failure: 'completed \("Done"\).* to be failed'
+    observed: '^task \S+: completed '
 
   - spec: In string mode, an Agent runs two calls of the same tool in one reply
     component: agent
     versions: ">=0.5.0 <=0.8.4"
     reason: String mode gives both calls one id, which newer pydantic-ai refuses.
-    failure: 'must have unique `tool_call_id`'
+    observed: 'must have unique `tool_call_id`'
     mayPass: true
 
   - spec: An Agent with a MemoryStore makes a fact of what save_memory is given
     component: agent
     versions: ">=0.7.0 <=0.8.4"
     reason: save_memory adds a turn to the window, and no fact.
-    failure: 'nil to consist of .*Likes-'
+    observed: '^\[\] \(the facts after the save\)$'
 
   - spec: An Agent with a MemoryStore has facts extracted with the store's own prompt
     component: memory-store
     versions: ">=0.7.0 <=0.8.4"
     reason: The extraction prompt is passed under a name that the engine ignores.
-    failure: 'how often the model got the prompt'
+    observed: '^0 \(how often the model got the prompt\)$'
 
   - spec: With telemetry, a team writes an error's log line with its trace
     component: agent
     versions: ">=0.4.4 <=0.8.4"
     reason: The log format names a field that newer OpenTelemetry does not set, so each line is a traceback.
-    failure: 'KeyError: ''otelTraceID'''
+    observed: 'KeyError: ''otelTraceID'''
     mayPass: true
 
   - &taskLeavesTrace
@@ -212,7 +211,7 @@ failures:
     component: agent
     versions: ">=0.4.0 <=0.4.3"
     reason: An A2A task continues its caller's trace only with a newer FastAPI, which does that by itself.
-    failure: 'len:0, cap:0>: \[\] to contain element matching .*"task\.state"'
+    observed: '^\[\]$'
   - <<: *taskLeavesTrace
     spec: With telemetry, a team traces, counts and times a task that is completed
   - <<: *taskLeavesTrace
@@ -226,59 +225,59 @@ failures:
     component: agent
     versions: ">=0.7.0 <=0.8.4"
     reason: At DEBUG the agent logs all of its settings.
-    failure: 'how often the log has the token'
+    observed: '^[1-9]\d* \(how often the log has the token\)$'
 
   - &unchecked
     spec: On the wire, A2A refuses as invalid params a configuration that is null
     component: agent
     versions: ">=0.4.0 <=0.8.4"
     reason: SendMessage does not check its configuration.
-    failure: 'answered 500'
+    observed: 'answered 500 .*\(the answer to that configuration\)$'
   - <<: *unchecked
     spec: On the wire, A2A refuses as invalid params a budget that is a text
-    failure: '\$\.error Expected <absent>'
+    observed: '^<absent> \(the answer to that configuration\)$'
 
   - spec: On the wire, A2A gives the model a data part, or refuses the message
     component: agent
     versions: ">=0.4.0 <=0.8.4"
     reason: Parts other than text are dropped with no error.
-    failure: 'to contain element matching .*A-17'
+    observed: '^\["user: Task-\w+"\]$'
 
   - spec: On the wire, A2A has a card whose url reaches the agent
     component: agent
     versions: ">=0.4.0 <=0.8.4"
     reason: The card's url is always localhost.
-    failure: 'http://localhost:8000 to match'
+    observed: '^http://localhost:8000'
 
   - spec: On the wire, A2A has its card at the address that protocol 0.3.0 names
     component: agent
     versions: ">=0.4.0 <=0.8.4"
     reason: The card is served only under the name of older protocol versions.
-    failure: 'answered 404'
+    observed: '/agent-card\.json answered 404 '
 
   - spec: On the wire, a chat takes a user message whose content is a list of text parts
     component: agent
     versions: "<=0.8.4"
     reason: A list of content parts is handed to pydantic-ai as it is.
-    failure: 'the reply "Sorry, I encountered an error'
+    observed: '^1 \(the requests for the text and then for its parts\)$'
 
   - spec: An Agent's own memory, with small limits, replays an answer with its question, when a tool call lay between
     component: agent
     versions: "<=0.8.4"
     reason: Tool events count against the context limit, although they are never replayed.
-    failure: '\[ "assistant: Counted\.", "user: Second-\w+", \] to have'
+    observed: '^\["assistant: Counted\.", "user: Second-\w+"\]$'
 
   - spec: An Agent with one MCPServer up and one down still uses the one that is up
     component: agent
     versions: "<=0.8.4"
     reason: One MCPServer that is down fails every run.
-    failure: 'the reply "Sorry, I encountered an error'
+    observed: '^\[\] \(what the model was told with a server down\)$'
 
   - spec: An Agent with assorted tools gives the model a result of a million characters, from a tool that reports progress
     component: agent
     versions: ">=0.5.0 <=0.8.4"
     reason: Newer MCP clients refuse a streamed result above 1 MiB.
-    failure: 'exceeded the 1048576 byte limit'
+    observed: 'exceeded the 1048576 byte limit'
     mayPass: true
 
   - &noSecondTry
@@ -286,28 +285,27 @@ failures:
     component: agent
     versions: ">=0.4.0 <=0.8.4"
     reason: A delegation tool allows no retry, and does not check its arguments.
-    failure: 'exceeded max retries count of 0'
+    observed: '^\[\] \(what the model was told after its mistake\)$'
   - <<: *noSecondTry
     spec: Delegating to another maker's agent, an Agent tells the model of its mistake, and delegates the second try, after a wrong key
-    failure: 'error: ''task'''
 
   - spec: An Agent whose peer has a long name offers it under a name that OpenAI allows, or the name is refused
     component: agent
     versions: "<=0.8.4"
     reason: A peer's name goes into its tool's name at any length.
-    failure: 'delegate_to_worker\S+ to match regular expression'
+    observed: 'Name:delegate_to_\S{53}'
 
   - spec: An Agent whose peer works for more than a minute sends it the job once
     component: agent
     versions: ">=0.4.4 <=0.8.4"
     reason: After 60 seconds a delegation is sent again as a chat.
-    failure: '<string>: 2 to equal <string>: 1'
+    observed: '^2\b'
 
   - spec: An MCPServer's address with a trailing slash answers, or redirects within its route
     component: python-string
-    versions: "*"
+    versions: "<=0.8.4"
     reason: FastMCP redirects to a path without the route's prefix.
-    failure: '<string>: /mcp to equal'
+    observed: '^/mcp$'
     mayPass: true
 
   - &cutStream
@@ -315,42 +313,79 @@ failures:
     component: litellm
     versions: "<=1.82.6"
     reason: LiteLLM ends a stream that broke off as if it were whole.
-    failure: 'how the stream ended, with no error'
+    observed: '^stop \(how the broken stream ended'
     mayPass: true
   - <<: *cutStream
     spec: A ModelAPI shows its caller a stream that broke off short of its length
 
   - spec: The kaos CLI calls a tool
     component: cli
-    versions: "*"
+    versions: "<=0.8.4"
     reason: kaos mcp invoke opens no MCP session.
-    failure: 'Missing session ID'
-    mayPass: true
+    observed: 'Missing session ID'
 
   - spec: The kaos CLI streams an answer that is JSON
     component: cli
-    versions: "*"
+    versions: "<=0.8.4"
     reason: Any streamed JSON is taken for progress.
-    failure: 'Error: ''step'''
-    mayPass: true
+    observed: '''step'''
 
   - spec: The kaos CLI fails when a sample is not ready in time
     component: cli
-    versions: "*"
+    versions: "<=0.8.4"
     reason: A wait that fails still exits with 0.
-    failure: '''Status'' failed .*<int>: 0 to equal <int>: 1'
-    mayPass: true
+    observed: '^0 \(Status\)$'
 
   - spec: The kaos CLI gives a sample's MemoryStore the ModelAPI that --modelapi names
     component: cli
-    versions: "*"
+    versions: "<=0.8.4"
     reason: --modelapi leaves out a sample's ModelAPI, which its store still names.
-    failure: 'modelAPI: support-modelapi'
-    mayPass: true
+    observed: 'modelAPI: support-modelapi'
 
   - spec: The kaos CLI writes a manifest with a description that has quotes
     component: cli
-    versions: "*"
+    versions: "<=0.8.4"
     reason: The description goes into the YAML unescaped.
-    failure: 'did not find expected key'
-    mayPass: true
+    observed: 'did not find expected key'
+
+  - spec: On the wire, a chat reports the tokens that its model used
+    component: agent
+    versions: "<=0.8.4"
+    reason: A reply's usage is always 0.
+    observed: '^0 \(the JSON at \$\.usage\.'
+
+  - spec: On the wire, A2A takes a message as protocol 0.3.0 spells it
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: The card names protocol 0.3.0, whose method message/send is unknown.
+    observed: '"code":-32601'
+
+  - spec: On the wire, A2A continues the session that the message's own contextId names
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: contextId is read only beside the message, where the protocol does not put it.
+    observed: '^false \(whether the task is in that session\)$'
+
+  - spec: On the wire, A2A lists only the tasks in the state that is asked for
+    component: agent
+    versions: ">=0.4.5 <=0.8.4"
+    reason: ListTasks ignores its filter.
+    observed: '^\["completed", "failed"\]$'
+
+  - spec: An Agent's own memory gives no event for limit=0, or refuses it
+    component: agent
+    versions: "<=0.8.4"
+    reason: A limit of 0 gives every event.
+    observed: '^2 \(the JSON at \$\.total\)$'
+
+  - spec: A MemoryStore on its own volume does not report a failed forget as forgotten
+    component: memory-store
+    versions: ">=0.7.0 <=0.8.4"
+    reason: A soft forget that fails still says forgotten.
+    observed: '^true \(the JSON at \$\.forgotten\)$'
+
+  - spec: An Agent with MCP tools lets the model go on after a tool has failed twice in a row
+    component: agent
+    versions: "<=0.8.4"
+    reason: A tool's second failure in a row ends the run, although steps are left.
+    observed: '^\[ ?"[^]]*exploded on call 1[^,]*\]$'

@@ -11,9 +11,11 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 //go:embed known-failures.yaml
@@ -32,15 +34,17 @@ type Failure struct {
 	Reason   string `yaml:"reason"`
 	// Expected is a regular expression for the failure's message, in which white space is single spaces.
 	Expected string `yaml:"failure"`
+	// Observed is one for the observed value alone, which the report shows. An entry needs this or Expected.
+	Observed string `yaml:"observed"`
 	// MayPass is for a fault that comes and goes with a library's version, or by chance.
 	MayPass bool `yaml:"mayPass"`
 	// Position is the file and line of the entry.
 	Position string `yaml:"-"`
 	BuiltIn  bool   `yaml:"-"`
 
-	versions  *semver.Constraints
-	expected  *regexp.Regexp
-	withdrawn *[]*semver.Constraints // a nil item is every version
+	versions           *semver.Constraints
+	expected, observed *regexp.Regexp
+	withdrawn          *[]*semver.Constraints // a nil item is every version
 }
 
 // A List holds failures in order of precedence.
@@ -122,10 +126,11 @@ func parseRange(versions string) (*semver.Constraints, error) {
 }
 
 func (f *Failure) compile() (err error) {
-	for _, field := range []*string{&f.Spec, &f.Component, &f.Versions, &f.Reason, &f.Expected} {
-		if *field = singleSpaced(*field); *field == "" {
-			return errors.New("an entry needs spec, component, versions, reason and failure")
-		}
+	for _, field := range []*string{&f.Spec, &f.Component, &f.Versions, &f.Reason, &f.Expected, &f.Observed} {
+		*field = singleSpaced(*field)
+	}
+	if slices.Contains([]string{f.Spec, f.Component, f.Versions, f.Reason, f.Expected + f.Observed}, "") {
+		return errors.New("an entry needs spec, component, versions, reason, and observed or failure")
 	}
 	if f.Component = strings.ToLower(f.Component); !slices.Contains(component.OfKAOS, f.Component) {
 		return fmt.Errorf("%q is no component; choose from %v", f.Component, component.OfKAOS)
@@ -135,6 +140,9 @@ func (f *Failure) compile() (err error) {
 	}
 	if f.expected, err = regexp.Compile(f.Expected); err != nil {
 		return fmt.Errorf("failure is no regular expression: %w", err)
+	}
+	if f.observed, err = regexp.Compile(f.Observed); err != nil {
+		return fmt.Errorf("observed is no regular expression: %w", err)
 	}
 	f.withdrawn = new([]*semver.Constraints)
 	return nil
@@ -148,6 +156,9 @@ func (l List) For(spec string, components component.List) List {
 }
 
 func (f Failure) covers(part component.Component) bool {
+	if !part.Real && part.Name == component.PythonString { // our runner keeps the faults of the newest release
+		part.Version = component.Newest(part.Name)
+	}
 	return f.Versions == everyVersion || part.Release() != nil && f.versions.Check(part.Release())
 }
 
@@ -186,10 +197,22 @@ func (l List) matching(spec string, components component.List, applies func(Fail
 	return found
 }
 
+// Expecting returns the first entry that expects a spec's failure.
+func (l List) Expecting(seen report.Failure) (Failure, bool) {
+	return l.first([]string{seen.Message, failure.Plain(seen.Message)}, []string{seen.Observed})
+}
+
 // Explaining returns the first entry that expects a failure, in any of its wordings.
-func (l List) Explaining(wordings ...string) (Failure, bool) {
+//
+// Deprecated: Expecting tells the observed value from the rest.
+func (l List) Explaining(wordings ...string) (Failure, bool) { return l.first(wordings, wordings) }
+
+func (l List) first(messages, observations []string) (Failure, bool) {
+	matches := func(pattern *regexp.Regexp, texts []string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return pattern.MatchString(singleSpaced(text)) })
+	}
 	for _, f := range l {
-		if slices.ContainsFunc(wordings, func(message string) bool { return f.expected.MatchString(singleSpaced(message)) }) {
+		if matches(f.expected, messages) && matches(f.observed, observations) {
 			return f, true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/property"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 const sample = `failures:
@@ -56,8 +57,17 @@ func TestAnEntryCoversItsVersionsAndItsFailureOnly(t *testing.T) {
 	}
 	g.Expect(list.For("An Agent works well", agentAt("0.8.4"))).To(BeEmpty())
 	for message, explained := range map[string]bool{"got 1\n   to equal 2": true, "got 3 to equal 2": false} {
-		_, found := list.Explaining(message)
+		_, found := list.Expecting(report.Failure{Message: message})
 		g.Expect(found).To(Equal(explained), message)
+	}
+}
+
+func TestAnObservedPatternIgnoresWhatWasExpected(t *testing.T) {
+	list, err := parse("list.yaml", []byte(strings.Replace(sample, `failure: got 1 to equal \d`, "observed: ^1$", 1)), nil)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	for seen, want := range map[report.Failure]bool{{Observed: "1", Expected: "2"}: true, {Message: "1", Observed: "2", Expected: "1"}: false} {
+		_, found := list.Expecting(seen)
+		NewWithT(t).Expect(found).To(Equal(want), "%+v", seen)
 	}
 }
 

@@ -34,6 +34,22 @@ const (
 
 var verdicts = []Verdict{Passed, Failed, Blocked, KnownFailure, Unsupported, Filtered}
 
+// An Outcome is what happened to a spec, before any list was applied. It is "" for one that the run never came to.
+type Outcome string
+
+// The outcomes.
+const (
+	Held          Outcome = "held"
+	Broken        Outcome = "broken"
+	SetUpFailed   Outcome = "set-up-failed"
+	CleanupFailed Outcome = "cleanup-failed"
+	Lacking       Outcome = "lacking"
+	LeftOut       Outcome = "left-out"
+)
+
+// Pinned labels the specs of today's spelling or shortcomings. All others are the contract.
+const Pinned = "pinned"
+
 // Shards are the labels that split the suite. Every spec has exactly one.
 var Shards = []string{"core", "mcp", "multi-agent"}
 
@@ -72,6 +88,8 @@ type Spec struct {
 	Process   int      `json:"process"`
 	Namespace string   `json:"namespace"`
 	Verdict   Verdict  `json:"verdict"`
+	// Outcome is missing from a run of an earlier release.
+	Outcome Outcome `json:"outcome,omitempty"`
 	// Real is false where the spec's subject is a stand-in. A run of the first release does not say.
 	Real *bool `json:"real,omitempty"`
 	// Mended marks a pass of a spec that earlier releases of KAOS are known to fail.
@@ -141,18 +159,34 @@ const (
 	NotTriggered = "not-triggered"
 )
 
-// Judge decides a defect's fate. Only a spec about the behaviour that failed on its own assertion catches it.
+// Judge decides a defect's fate. Only one of the Catchers that is about its behaviour catches it.
 func (r Run) Judge(name string, about *regexp.Regexp, triggers int) *Defect {
 	if triggers == 0 {
 		return &Defect{Name: name, Verdict: NotTriggered, CaughtBy: []string{}}
 	}
 	defect := &Defect{Name: name, Verdict: Escaped, CaughtBy: []string{}}
-	for _, spec := range r.Specs {
-		if spec.Verdict == Failed && spec.Reason == "" && about.MatchString(spec.Text) {
-			defect.Verdict, defect.CaughtBy = Caught, append(defect.CaughtBy, spec.Text)
+	for _, text := range r.Catchers() {
+		if about.MatchString(text) {
+			defect.Verdict, defect.CaughtBy = Caught, append(defect.CaughtBy, text)
 		}
 	}
 	return defect
+}
+
+// Catchers lists the specs of the contract that failed their own assertion, and not as a list expects.
+func (r Run) Catchers() (texts []string) {
+	for _, spec := range r.Specs {
+		ownFailure := spec.Outcome == Broken || spec.Outcome == "" && spec.Reason == "" // as an earlier release tells it
+		if spec.Verdict == Failed && ownFailure && !slices.Contains(spec.Labels, Pinned) {
+			texts = append(texts, spec.Text)
+		}
+	}
+	return texts
+}
+
+// Ended reports whether the spec with that text ran to its own end.
+func (r Run) Ended(text string) bool {
+	return slices.ContainsFunc(r.Specs, func(spec Spec) bool { return spec.Text == text && spec.Verdict != Blocked && spec.Verdict != Filtered })
 }
 
 // Shard is the spec's shard label.

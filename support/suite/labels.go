@@ -8,6 +8,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 // Needs decorates a spec or container. Where the target lacks one of the
@@ -33,7 +34,7 @@ func checkCapabilities(ctx ginkgo.SpecContext) {
 	own.Gateway.Trace.Drain() // the last spec's cleanup
 	for _, label := range own.Spec.Labels {
 		if name, needed := strings.CutPrefix(label, verdict.NeedsPrefix); needed && !Has(ctx, capability.Name(name)) {
-			own.Spec.Outcome, own.Spec.Lacks, own.Spec.Reason = verdict.Lacking, capability.Name(name), own.Info.Missing[capability.Name(name)]
+			own.Spec.Outcome, own.Spec.Lacks, own.Spec.Reason = report.Lacking, capability.Name(name), own.Info.Missing[capability.Name(name)]
 			settle(0)
 		}
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
@@ -41,8 +40,8 @@ func aroundNode(ctx context.Context, body func(context.Context)) {
 	defer cancel()
 	defer failOnPanic()
 	body(ctx)
-	if node == types.NodeTypeIt && own.Spec.Outcome == verdict.NotRun {
-		own.Spec.Outcome, own.Spec.Attempts = verdict.Held, spec.NumAttempts
+	if node == types.NodeTypeIt && own.Spec.Outcome == "" {
+		own.Spec.Outcome, own.Spec.Attempts = report.Held, spec.NumAttempts
 		settle(0)
 	}
 }
@@ -79,7 +78,7 @@ func setUp(err error) {
 		own.GiveUp(err)
 	}
 	if err != nil {
-		own.Spec.Outcome = verdict.SetUpFailed
+		own.Spec.Outcome = report.SetUpFailed
 		must(err)
 	}
 }
@@ -110,9 +109,9 @@ func fail(message string, f failure.Failure) {
 	}
 	own.Spec.Failure = &report.Failure{Message: clip(message), Cause: clip(f.Cause), Location: cmp.Or(f.Location, location), Expected: clip(f.Wanted), Observed: clip(f.Seen), Layer: f.Layer}
 	if node != types.NodeTypeIt {
-		own.Spec.Outcome = verdict.SetUpFailed
-	} else if own.Spec.Outcome != verdict.SetUpFailed {
-		own.Spec.Outcome = verdict.Failed
+		own.Spec.Outcome = report.SetUpFailed
+	} else if own.Spec.Outcome != report.SetUpFailed {
+		own.Spec.Outcome = report.Broken
 	}
 	settle(skip + 1)
 }
@@ -127,7 +126,7 @@ func settle(skip int) {
 	}
 }
 
-var plumbing = regexp.MustCompile(`^(runtime\.|reflect\.|github\.com/onsi/|.*/kaos-acceptance/(support/suite|internal/failure)\.|.*/acceptance\.must\[)`)
+var plumbing = regexp.MustCompile(`^(runtime\.|reflect\.|github\.com/onsi/|.*/kaos-acceptance/(support/suite|internal/failure)\.|.*/acceptance\.(must\[|told$)|.*/internal/workshop\.)`)
 
 // framesToSpec finds the spec's own line, from the caller of this function.
 func framesToSpec() (skip int, location string) {

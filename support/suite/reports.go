@@ -40,11 +40,16 @@ func (r *run) report(whole ginkgo.Report) {
 }
 
 func notes(record report.Run) (notes []string) {
-	slow := slices.DeleteFunc(slices.Clone(record.Specs), func(spec report.Spec) bool {
-		return spec.Verdict != report.Filtered || !slices.Contains(spec.Labels, selection.Slow)
-	})
-	if len(slow) > 0 {
-		notes = append(notes, fmt.Sprintf("Slow specs left out: %d, which wait a minute; --label-filter=%s runs them", len(slow), selection.Slow))
+	leftOut := func(label string) int {
+		return len(slices.DeleteFunc(slices.Clone(record.Specs), func(spec report.Spec) bool {
+			return spec.Verdict != report.Filtered || !slices.Contains(spec.Labels, label)
+		}))
+	}
+	if count := leftOut(selection.Slow); count > 0 {
+		notes = append(notes, fmt.Sprintf("Slow specs left out: %d, which wait a minute; --label-filter=%s runs them", count, selection.Slow))
+	}
+	if count := leftOut(report.Pinned); count > 0 {
+		notes = append(notes, fmt.Sprintf("Pinned specs left out: %d, of today's spelling; --label-filter=%s runs them", count, report.Pinned))
 	}
 	for _, warning := range own.Warned {
 		notes = append(notes, "WARNING: "+warning)
@@ -63,8 +68,6 @@ func (r *run) rerunCommand(spec report.Spec) string {
 	flags := "--focus=" + shell.Quote(selection.Focus(spec.Text))
 	if r.plan.Upgrade != nil {
 		flags = "" // it runs whole
-	} else if slices.Contains(spec.Labels, selection.Slow) {
-		flags += " --label-filter=" + selection.Slow
 	}
 	for _, word := range slices.Backward(r.plan.Command) {
 		flags = shell.Quote(word) + " " + flags

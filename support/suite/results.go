@@ -50,18 +50,18 @@ func recordSpec(ctx ginkgo.SpecContext) {
 // addOwnFailure takes over a failure that only Ginkgo has seen: one by its own Fail, in a cleanup, or by a time limit.
 func addOwnFailure(result *verdict.Result, spec types.SpecReport) {
 	inCleanup := spec.Failure.FailureNodeType.Is(types.NodeTypesAllowedDuringCleanupInterrupt)
-	if !spec.State.Is(ownFailures) || result.Outcome != verdict.NotRun && !inCleanup {
+	if !spec.State.Is(ownFailures) || result.Outcome != "" && !inCleanup {
 		return
 	}
 	message := redact.Text(strings.TrimSpace(spec.Failure.Message + "\n" + spec.Failure.ForwardedPanic))
 	result.Failure = &report.Failure{Message: message, Observed: message, Location: checkout.Source(spec.Failure.Location.String())}
 	switch {
 	case inCleanup:
-		result.Outcome = verdict.CleanupFailed
+		result.Outcome = report.CleanupFailed
 	case spec.Failure.FailureNodeType == types.NodeTypeIt:
-		result.Outcome = verdict.Failed
+		result.Outcome = report.Broken
 	default:
-		result.Outcome = verdict.SetUpFailed
+		result.Outcome = report.SetUpFailed
 	}
 }
 
@@ -78,9 +78,9 @@ func (r *run) results(whole ginkgo.Report) (results []verdict.Result) {
 		case listed.Pending:
 			result.Reason = "it is marked as pending"
 		case !listed.Chosen:
-			result.Outcome, result.Reason = verdict.LeftOut, "left out by the label filter or the focus"
+			result.Outcome, result.Reason = report.LeftOut, "left out by the label filter or the focus"
 		case whole.SuiteConfig.DryRun:
-			result.Outcome, result.Reason = verdict.LeftOut, "chosen, but this was a dry run"
+			result.Outcome, result.Reason = report.LeftOut, "chosen, but this was a dry run"
 		}
 		results = append(results, result)
 	}
@@ -89,11 +89,11 @@ func (r *run) results(whole ginkgo.Report) (results []verdict.Result) {
 
 func resultOf(spec types.SpecReport, whole ginkgo.Report) (result verdict.Result) {
 	for _, entry := range spec.ReportEntries {
-		if entry.Name == resultEntry && (result.Outcome == verdict.NotRun || result.Outcome == verdict.Held) { // a first failure stays
+		if entry.Name == resultEntry && (result.Outcome == "" || result.Outcome == report.Held) { // a first failure stays
 			_ = json.Unmarshal([]byte(entry.StringRepresentation()), &result) // written by recordSpec
 		}
 	}
-	if addOwnFailure(&result, spec); result.Outcome == verdict.NotRun {
+	if addOwnFailure(&result, spec); result.Outcome == "" {
 		result.Reason = redact.Text(spec.Failure.Message)
 	}
 	if len(spec.SpecEvents) > 0 {

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
@@ -30,6 +31,7 @@ func (t *Target) detectVersions(ctx context.Context, probe *cluster.Bundle) erro
 			t.Components = append(t.Components, part)
 		}
 	}
+	add(component.Component{Name: component.CLI, Version: tools.Pinned("kaos-cli"), Real: true, Note: "the Python package kaos-cli"})
 	var chart chartVersion
 	if operator, _ := FindOperator(ctx, t.client); operator == nil {
 		add(component.Component{Name: component.Operator, Version: component.Unknown, Real: true, Note: "its Deployment is not visible"})

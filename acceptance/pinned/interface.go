@@ -1,4 +1,4 @@
-package acceptance
+package pinned
 
 import (
 	"fmt"
@@ -6,14 +6,15 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 
+	"github.com/kaos-acceptance/kaos-acceptance/acceptance/internal/workshop"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("KAOS's Python libraries", Ordered, ContinueOnFailure, Label("multi-agent", "custom-agent"), suite.Needs(capability.RemoteMemory, capability.Identity), func() {
-	var shop workshop
+var _ = Describe("KAOS's Python libraries", inWorkshop, suite.Needs(capability.RemoteMemory, capability.Identity), func() {
+	var shop workshop.Shop
 
-	BeforeAll(func(ctx SpecContext) { shop = openWorkshop(ctx) })
+	BeforeAll(func(ctx SpecContext) { shop = workshop.Open(ctx) })
 
 	// A custom agent's code changes its behaviour, with no edit, when one of these does.
 	DescribeTable("keep the defaults, properties and abstract methods of",
@@ -23,19 +24,22 @@ var _ = Describe("KAOS's Python libraries", Ordered, ContinueOnFailure, Label("m
 				name, shape, _ := strings.Cut(strings.TrimSpace(line), " ")
 				steps = append(steps, fmt.Sprintf("interface(%q) => %s", module+"."+name, shape))
 			}
-			shop.expect(ctx, strings.Join(steps, "\n"))
+			shop.Expect(ctx, strings.Join(steps, "\n"))
 		},
 		Entry("an agent's memory", "pais.memory", `
 			Memory {abstract: [add_event, create_session, delete_session, get_or_create_session, get_session, get_session_events, list_sessions]}
-			Memory {recall: {top_k: 10}, write: {infer: true}, build_conversation_context: {max_events: 20}, build_message_history: {context_limit: 6}, cleanup_old_sessions: {max_age_hours: 24}}
+			Memory {recall: {top_k: 10}, write: {infer: true}, build_conversation_context: {max_events: 20}}
+			Memory {build_message_history: {context_limit: 6}, cleanup_old_sessions: {max_age_hours: 24}}
 			LocalMemory {cleanup_old_sessions: {max_age_hours: 24}}
 			RemoteMemory {timeout: 10, recall_timeout: 5}`),
 		Entry("tasks", "pais.a2a", `
-			TaskManager {abstract: [cancel_task, get_task, list_tasks, send_message, submit_autonomous], wait_for_completion: {timeout: 60, poll_interval: 0.1}}
+			TaskManager {abstract: [cancel_task, get_task, list_tasks, send_message, submit_autonomous]}
+			TaskManager {wait_for_completion: {timeout: 60, poll_interval: 0.1}}
 			LocalTaskManager {wait_for_completion: {timeout: 60, poll_interval: 0.1}}`),
 		Entry("the server and its peers", "pais", `
 			serverutils.RemoteAgent {REQUEST_TIMEOUT: 60}
-			serverutils.AgentCardCapabilities {streaming: true, push_notifications: false, state_transition_history: false, populate_by_name: true}
+			serverutils.AgentCardCapabilities {streaming: true, push_notifications: false, state_transition_history: false}
+			serverutils.AgentCardCapabilities {populate_by_name: true}
 			serverutils.AgentCardSkill {populate_by_name: true}
 			serverutils.AgentCard {populate_by_name: true}
 			server.configure_logging {otel_correlation: false}
@@ -58,7 +62,7 @@ var _ = Describe("KAOS's Python libraries", Ordered, ContinueOnFailure, Label("m
 	)
 
 	It("start no server without a model's name and URL, or with an unknown scope", func(ctx SpecContext) {
-		shop.expect(ctx, `
+		shop.Expect(ctx, `
 			start_with(model="any", url=True) => true
 			start_with(model="any") => {raised: ValueError, message: "~Agent requires .*"}
 			start_with(url=True) => {raised: ValueError, message: "~Agent requires .*"}
@@ -66,7 +70,7 @@ var _ = Describe("KAOS's Python libraries", Ordered, ContinueOnFailure, Label("m
 	})
 
 	It("read a switch and a log level in any case", Label("telemetry"), func(ctx SpecContext) {
-		shop.expect(ctx, `
+		shop.Expect(ctx, `
 			switch() => false
 			switch(True) => true
 			set_switch("SWITCH", "YES")
@@ -82,7 +86,7 @@ var _ = Describe("KAOS's Python libraries", Ordered, ContinueOnFailure, Label("m
 	})
 
 	It("export telemetry only with a name and an endpoint, and unless it is turned off", Label("telemetry"), func(ctx SpecContext) {
-		shop.expect(ctx, `
+		shop.Expect(ctx, `
 			set_switch("OTEL_SERVICE_NAME", "mine")
 			should_enable_otel() => false
 			init_otel() => false

@@ -6,6 +6,7 @@ It reaches no address but SITE, and no file but its own.
 """
 
 import ast
+import asyncio
 import importlib
 import inspect
 import json
@@ -29,6 +30,12 @@ FOLDER = Path(tempfile.mkdtemp())
 FILE = FOLDER / "secret"
 SETTINGS = "pais.serverutils.AgentServerSettings"
 EXCHANGE = {"issuer": "https://issuer.invalid/", "token_endpoint": f"{SITE}/exchange", "audience": "partner"}
+
+
+def exchange_for(target: str) -> tuple[str, str]:
+    return "KAOS_TOKEN_EXCHANGE_CONFIG", json.dumps({**EXCHANGE, "targets": [target]})
+
+
 VARIABLES = {
     "base": ("AGENT_AUTH_BASE_URL", f"{SITE}/broker/"),
     "issuer": ("AGENT_AUTH_ISSUER", f"{SITE}/issuer/"),
@@ -37,7 +44,10 @@ VARIABLES = {
     "secret": ("AGENT_AUTH_CLIENT_SECRET", "from-env"),
     "secret file": ("AGENT_AUTH_CLIENT_SECRET_FILE", str(FILE)),
     "token file": ("AGENT_AUTH_TOKEN_FILE", str(FILE)),
-    "exchange": ("KAOS_TOKEN_EXCHANGE_CONFIG", json.dumps({**EXCHANGE, "targets": ["no-url", f"{SITE}/partner/"]})),
+    "exchange": exchange_for(f"{SITE}/partner/"),
+    "exchange for another scheme": exchange_for(f"{SITE}/partner/".replace("http:", "https:")),
+    "exchange for another host": exchange_for(f"{SITE}/partner/".replace("//", "//www.")),
+    "exchange for another port": exchange_for(f"{SITE}/partner/".replace(":8000", ":8443")),
     "broken exchange": ("KAOS_TOKEN_EXCHANGE_CONFIG", json.dumps(EXCHANGE)),
     "collector": ("OTEL_EXPORTER_OTLP_ENDPOINT", SITE),
 }
@@ -93,6 +103,11 @@ async def echo(text: str, _session: str) -> tuple[str, int]:
     return text, 1
 
 
+async def stall(text: str, _session: str) -> tuple[str, int]:
+    await asyncio.Event().wait()
+    return text, 0
+
+
 def run_pais(*words: str) -> list[Any]:
     """Give the command's status, its output, its complaints and how it would have served."""
     if any("/" in word for word in words):
@@ -143,10 +158,6 @@ def outline(thing: Any) -> Any:
     return {**members, **{name: v for name, v in values.items() if isinstance(v, int | float)}, "abstract": abstract}
 
 
-def identity(scope: str = "", refresh: float = 0.2) -> Any:
-    return library("kaos_identity.instrument_agent_identity")(scope=scope, refresh_fraction=refresh)
-
-
 def write_file(text: str) -> None:
     FILE.write_text(text)
 
@@ -156,10 +167,11 @@ SUBJECTS: dict[str, Callable[..., Any]] = {
     "NullMemory": lazy("pais.memory.NullMemory"),
     "RemoteMemory": lambda: library("pais.memory.RemoteMemory")(f"{SITE}/store/"),
     "LocalTaskManager": lazy("pais.a2a.LocalTaskManager", echo),
+    "StalledTaskManager": lazy("pais.a2a.LocalTaskManager", stall),
     "NullTaskManager": lazy("pais.a2a.NullTaskManager"),
     "Client": lambda: library("kaos_identity.Client")(),
     "AsyncClient": lambda: library("kaos_identity.AsyncClient")(),
-    "Identity": identity,
+    "Identity": lazy("kaos_identity.instrument_agent_identity"),
     "Context": lambda: library("kaos_identity.ctx"),
     "OtelConfig": lambda: library("pais.telemetry.OtelConfig")(),
     "Scope": lazy("kaos_memory.Scope"),
@@ -178,7 +190,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "interface": interface,
     "switch": lazy("pais.telemetry.getenv_bool", "SWITCH"),
     **{name: lazy(f"pais.telemetry.{name}") for name in ("get_log_level_int", "should_enable_otel", "init_otel")},
-    "is_declared_target": lazy("kaos_identity.exchange.is_declared_target"),
     "agent_defaults": lambda: defaults(SETTINGS, agent_name="any"),
     "store_defaults": lambda: defaults("kaos_memory.config.MemorySettings"),
     "window_defaults": lambda: defaults("kaos_memory.config.ShortTermTierConfig"),
@@ -189,6 +200,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
         for name in ("current", "security_context", "to_headers", "actor_token", "actor_token_async")
     },
 }
+TWINS = {"Client": "AsyncClient", **{name: f"{name}_async" for name in ("fetch", "token", "actor_token", "force_refresh")}}
 
 
 def as_settings(given: dict[str, Any]) -> dict[str, Any]:
@@ -214,13 +226,18 @@ def shown(value: Any) -> Any:
     return json.loads(json.dumps(value, default=vars))
 
 
-async def take_steps(steps: list[str]) -> list[Any]:
+def forget_identity() -> None:
+    """With no credentials this drops the process's token. A step that needs it fails on its own call of it."""
+    with suppress(ImportError, AttributeError), mock.patch.dict(os.environ, clear=True):
+        library("kaos_identity.instrument_agent_identity")()
+
+
+async def take_steps(steps: list[str], awaited: bool = False) -> list[Any]:
     subject: Any = None
     task: Any = None
     results = []
     FILE.unlink(missing_ok=True)
-    with suppress(ImportError):
-        library("kaos_identity.reset_manager")()
+    forget_identity()
     # The steps choose the credentials, whichever the operator gave the pod.
     ordinary = {name: value for name, value in os.environ.items() if not name.startswith("AGENT_AUTH_")}
     with mock.patch.dict(os.environ, ordinary, clear=True):
@@ -228,7 +245,7 @@ async def take_steps(steps: list[str]) -> list[Any]:
             call = ast.parse(step, mode="eval").body
             if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name) or call.func.id.startswith("_"):
                 raise ValueError(f"{step} is no public call")
-            name = call.func.id
+            name = TWINS.get(call.func.id, call.func.id) if awaited else call.func.id
             try:
                 args = [argument(node, task) for node in call.args]
                 options = {keyword.arg or "": argument(keyword.value, task) for keyword in call.keywords}
@@ -242,8 +259,7 @@ async def take_steps(steps: list[str]) -> list[Any]:
             except Exception as error:
                 decision = shown(getattr(error, "decision", None))
                 results.append({"raised": type(error).__name__, "message": str(error), "decision": decision})
-    with suppress(ImportError):
-        library("kaos_identity.reset_manager")()
+    forget_identity()
     return results
 
 
