@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, ginkgolinter, gocritic, lll, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, depguard, errorlint, forbidigo, ginkgolinter, gocritic, lll, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     staticcheck:
       dot-import-whitelist: &dotImports
@@ -13,47 +13,108 @@ linters:
       rules:
         - name: dot-imports
           arguments: [{allowed-packages: *dotImports}]
-    # The layers of docs/development.md. A package imports only from its own layer or those below.
+    # The floors of docs/development.md, each with those of our packages that it may import. The entry may import any.
     depguard:
       rules:
         values:
-          files: ["**/support/{settings,report,known,capability,component,redact,timeouts,trace}/*.go", "**/internal/{kinds,overlay,failure,progress}/*.go", "!$test"]
-          deny:
-            - &entry {pkg: github.com/kaos-acceptance/kaos-acceptance/internal/cli, desc: the entry is the top layer}
-            - &specs {pkg: github.com/kaos-acceptance/kaos-acceptance/acceptance, desc: specs are above this layer}
-            - &scenario {pkg: github.com/kaos-acceptance/kaos-acceptance/internal/scenario, desc: specs are above this layer}
-            - &suite {pkg: github.com/kaos-acceptance/kaos-acceptance/support/suite, desc: the run is above this layer}
-            - &session {pkg: github.com/kaos-acceptance/kaos-acceptance/internal/session, desc: the run is above this layer}
-            - &deploy {pkg: github.com/kaos-acceptance/kaos-acceptance/internal/deploy, desc: the run is above this layer}
-            - &verdict {pkg: github.com/kaos-acceptance/kaos-acceptance/internal/verdict, desc: the run is above this layer}
-            - &target {pkg: github.com/kaos-acceptance/kaos-acceptance/support/target, desc: targets are above this layer}
-            - &sandbox {pkg: github.com/kaos-acceptance/kaos-acceptance/support/sandbox, desc: targets are above this layer}
-            - &matchers {pkg: github.com/kaos-acceptance/kaos-acceptance/support/matchers, desc: matchers are for specs}
-            - {pkg: github.com/kaos-acceptance/kaos-acceptance/support/cluster, desc: values have no client behind them}
-            - {pkg: github.com/kaos-acceptance/kaos-acceptance/support/gateway, desc: values have no client behind them}
-            - {pkg: github.com/kaos-acceptance/kaos-acceptance/support/recorder, desc: values have no client behind them}
-            - {pkg: github.com/kaos-acceptance/kaos-acceptance/support/evidence, desc: values have no client behind them}
-            - {pkg: k8s.io/client-go, desc: values have no client behind them}
+          files: ["**/support/{settings,report,known,capability,component,redact,timeouts,trace}/*.go", "**/internal/{kinds,overlay,failure,subset,tools,verdict,selection}/*.go", "**/internal/plumbing/**", "!$test"]
+          list-mode: lax
+          deny: [&ours {pkg: github.com/kaos-acceptance/kaos-acceptance/, desc: it is not on this floor's list}, {pkg: k8s.io/client-go, desc: values have no client behind them}]
+          allow: [
+            &plumbing github.com/kaos-acceptance/kaos-acceptance/internal/plumbing,
+            &settings github.com/kaos-acceptance/kaos-acceptance/support/settings,
+            &report github.com/kaos-acceptance/kaos-acceptance/support/report,
+            &known github.com/kaos-acceptance/kaos-acceptance/support/known,
+            &capability github.com/kaos-acceptance/kaos-acceptance/support/capability,
+            &component github.com/kaos-acceptance/kaos-acceptance/support/component,
+            &redact github.com/kaos-acceptance/kaos-acceptance/support/redact,
+            &timeouts github.com/kaos-acceptance/kaos-acceptance/support/timeouts,
+            &trace github.com/kaos-acceptance/kaos-acceptance/support/trace,
+            &kinds github.com/kaos-acceptance/kaos-acceptance/internal/kinds,
+            &failure github.com/kaos-acceptance/kaos-acceptance/internal/failure,
+          ]
         clients:
           files: ["**/support/{cluster,gateway,recorder,script,matchers,evidence,examples}/*.go", "!$test"]
-          deny: [*entry, *specs, *scenario, *suite, *session, *deploy, *verdict, *target, *sandbox]
+          list-mode: lax
+          deny: [*ours]
+          allow: [
+            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure,
+            &cluster github.com/kaos-acceptance/kaos-acceptance/support/cluster,
+            &gateway github.com/kaos-acceptance/kaos-acceptance/support/gateway,
+            &recorder github.com/kaos-acceptance/kaos-acceptance/support/recorder,
+            &script github.com/kaos-acceptance/kaos-acceptance/support/script,
+            &evidence github.com/kaos-acceptance/kaos-acceptance/support/evidence,
+            &tools github.com/kaos-acceptance/kaos-acceptance/internal/tools,
+            &subset github.com/kaos-acceptance/kaos-acceptance/internal/subset,
+          ]
         targets:
           files: ["**/support/{target,sandbox}/**", "!$test"]
-          deny: [*entry, *specs, *scenario, *suite, *session, *deploy, *verdict, *matchers]
-        run:
-          files: ["**/internal/{session,deploy,verdict}/*.go", "!$test"]
-          deny: [*entry, *specs, *scenario, *suite, {pkg: github.com/onsi/ginkgo, desc: only support/suite joins a session to Ginkgo}]
-        join:
-          files: ["**/support/suite/*.go"]
-          deny: [*entry, *specs, *scenario]
+          list-mode: lax
+          deny: [*ours]
+          allow: [
+            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *tools,
+            &overlay github.com/kaos-acceptance/kaos-acceptance/internal/overlay,
+            &manifests github.com/kaos-acceptance/kaos-acceptance/manifests,
+            &sandbox github.com/kaos-acceptance/kaos-acceptance/support/sandbox,
+          ]
+        one-process:
+          files: ["**/internal/{session,deploy}/*.go", "**/support/suite/*.go", "!$test"]
+          list-mode: lax
+          deny: [*ours]
+          allow: [
+            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *overlay, *manifests,
+            &docs github.com/kaos-acceptance/kaos-acceptance/docs,
+            &examples github.com/kaos-acceptance/kaos-acceptance/support/examples,
+            &matchers github.com/kaos-acceptance/kaos-acceptance/support/matchers,
+            &target github.com/kaos-acceptance/kaos-acceptance/support/target,
+            &session github.com/kaos-acceptance/kaos-acceptance/internal/session,
+            &deploy github.com/kaos-acceptance/kaos-acceptance/internal/deploy,
+            &verdict github.com/kaos-acceptance/kaos-acceptance/internal/verdict,
+            &selection github.com/kaos-acceptance/kaos-acceptance/internal/selection,
+          ]
         specs:
-          files: ["**/acceptance/*.go", "**/acceptance/{pinned,internal}/**"]
-          deny: [*entry, {pkg: github.com/kaos-acceptance/kaos-acceptance/support/sandbox, desc: a spec knows only an API and a gateway}, {pkg: github.com/kaos-acceptance/kaos-acceptance/support/target, desc: a spec knows only an API and a gateway}]
+          files: ["**/acceptance/*.go", "**/acceptance/{pinned,internal}/**", "!$test"]
+          list-mode: lax
+          deny: [*ours]
+          allow: [
+            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *manifests, *matchers,
+            &suite github.com/kaos-acceptance/kaos-acceptance/support/suite,
+            &acceptance github.com/kaos-acceptance/kaos-acceptance/acceptance,
+          ]
+        users-specs:
+          files: ["**/internal/{scenario,upgrade}/*.go", "!$test"]
+          list-mode: lax
+          deny: [*ours]
+          allow: [
+            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *manifests, *matchers, *suite, *subset, *session, *deploy,
+            &scenario github.com/kaos-acceptance/kaos-acceptance/internal/scenario,
+          ]
+        one-run:
+          files: ["**/internal/{run,daemon}/*.go", "!$test"]
+          list-mode: lax
+          deny: [*ours]
+          allow: [
+            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *gateway, *tools, *sandbox, *target, *suite, *session, *selection, *scenario,
+            &upgrade github.com/kaos-acceptance/kaos-acceptance/internal/upgrade,
+            &run github.com/kaos-acceptance/kaos-acceptance/internal/run,
+          ]
+        many-runs:
+          files: ["**/internal/campaign/**", "!$test"]
+          list-mode: lax
+          deny: [*ours]
+          allow: [
+            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *tools, *overlay, *sandbox, *target, *session, *selection, *verdict, *upgrade, *run,
+            &daemon github.com/kaos-acceptance/kaos-acceptance/internal/daemon,
+            &campaign github.com/kaos-acceptance/kaos-acceptance/internal/campaign,
+          ]
+    forbidigo: {forbid: [{pattern: ^os\.Setenv$, msg: pass a value}]}
     lll: {line-length: 140, tab-width: 2}
     nolintlint: {require-explanation: true, require-specific: true}
   exclusions:
     presets: [std-error-handling]
-    rules: [{linters: [lll], path-except: ^acceptance/}] # people read the specs in reviews and reports
+    rules:
+      - {linters: [lll], path-except: ^acceptance/} # people read the specs in reviews and reports
+      - {linters: [forbidigo], path: _test\.go$}
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -46,7 +46,7 @@ prefetch:
 	@[[ -x $(command) || -n $${GATEWAY_URL:-}$${OPERATOR_MANAGED_EXTERNALLY:-}$${HELM_VALUES_FILE:-} || $${E2E_TARGET:-} == cluster ]] || \
 		nice -n 19 go run ./hack/prefetch control-plane litellm agent fastmcp
 
-acceptance: forget-reports ## Run every spec in parallel; LABEL= and FOCUS= narrow it
+acceptance: forget-reports ## Run the specs in parallel; LABEL= and FOCUS= narrow it
 	@$(MAKE) --no-print-directory --jobs=2 build prefetch
 	@$(call specs,$(PROCS))
 

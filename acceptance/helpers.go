@@ -96,15 +96,14 @@ func told(reply gateway.Reply, err error) string {
 	return must(reply, err).Text
 }
 
-// expectFailedChat has a chat in a new session, whose run must end in an error. It gives what the caller was told.
-func expectFailedChat(ctx context.Context, agent gateway.Agent, prompt string) string {
+// expectFailedChat has a chat in a new session, whose run must end in an error.
+func expectFailedChat(ctx context.Context, agent gateway.Agent, prompt string) {
 	GinkgoHelper()
 	session := suite.Unique("session")
 	text := told(agent.Chat(ctx, prompt, gateway.InSession(session)))
 	Expect(agent.Events(ctx, session)).
 		To(And(ContainElement(HaveField("Type", "error")), Not(ContainElement(HaveField("Type", "agent_response")))))
 	Expect(text).NotTo(BeEmpty())
-	return text
 }
 
 // progress matches a streamed chunk that reports a step.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
-	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
@@ -52,9 +51,7 @@ var _ = Describe("A manifest with every field", ofOperator, sharing, Label("core
 		Expect(slices.Concat([]string{container.Image}, container.Command, container.Args)).
 			To(Equal([]string{"example.invalid/mine:1", "serve", "--quietly"}))
 		// An overlay may have replaced the manifest's 300Mi.
-		Expect(app.Spec(name)).To(ContainFields(script.Args{"container": script.Args{"resources": script.Args{"limits": script.Args{
-			"memory": container.Resources.Limits.Memory().String(),
-		}}}}))
+		Expect(app.Spec(name)).To(HaveShape(`{container: {resources: {limits: {memory: %s}}}}`, container.Resources.Limits.Memory()))
 	}, Entry("for an MCPServer", "tools"), Entry("for an Agent", unconfirmed, "agent"))
 })
 

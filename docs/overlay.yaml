@@ -5,6 +5,7 @@ overlays:
   - kinds: [Agent, MCPServer, ModelAPI]
     patch:
       spec:
+        container: {resources: &limited {limits: {memory: 1Gi}}}
         podSpec:
           imagePullSecrets: [{name: registry}]
           securityContext: {runAsNonRoot: true, runAsUser: 65532, seccompProfile: {type: RuntimeDefault}}
@@ -12,16 +13,13 @@ overlays:
     patch:
       spec:
         podSpec:
-          containers:
-            - name: agent
-              resources: &limited {limits: {memory: 1Gi}}
-              securityContext: &locked {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+          containers: [{name: agent, securityContext: &locked {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]
   - kinds: [MCPServer]
     patch:
       spec:
         podSpec:
-          containers: [{name: mcp-server, resources: *limited, securityContext: *locked}]
-  - kinds: [ModelAPI]
+          containers: [{name: mcp-server, securityContext: *locked}]
+  - kinds: [ModelAPI] # KAOS ignores its container.resources
     patch:
       spec:
         podSpec:

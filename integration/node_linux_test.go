@@ -31,7 +31,7 @@ func TestPostgreSQLStopsOnItsImagesSignal(t *testing.T) {
 		kubectl -n stop delete mcpserver d; wait; cat log`)).To(ContainSubstring("received fast shutdown request"))
 }
 
-const probedPod = `{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {team: blue}}, spec: {
+const probedPod = `{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {team: blue}}, spec: {serviceAccountName: default,
   volumes: [
     {name: mixed, projected: {sources: [
       {serviceAccountToken: {path: token, audience: mine}}, {configMap: {name: words}},

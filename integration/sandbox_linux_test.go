@@ -65,7 +65,7 @@ func TestTheArchivePassesTheSmokeSpecsWithNoGoAndNoNetwork(t *testing.T) {
 		"KUBECONFIG=/absent", "OPENAI_API_KEY=the-users-own", "USE_EXISTING_CLUSTER=true")
 	u = u.with("GITHUB_STEP_SUMMARY=" + u.path("summary.md"))
 
-	u.Expect(u.suite("--label-filter=smoke").succeeds()).To(MatchRegexp(`Target: the sandbox; real: kubernetes .* agent 0\.8\.4; stand-ins: .*operator`))
+	u.Expect(u.suite("--label-filter=smoke").succeeds()).To(MatchRegexp(`Target: the sandbox; real: kubernetes .* agent 0\.8\.4, .*; stand-ins: .*operator`))
 	run := u.result()
 	u.Expect(run.Count(report.Passed, "")).To(Equal(len(u.list("--label-filter=smoke"))))
 	u.Expect(u.spec("lists each function as a tool").Real).To(HaveValue(BeFalse()))

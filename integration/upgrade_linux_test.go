@@ -9,9 +9,12 @@ import (
 )
 
 func TestAnUpgradesTwoHalvesKeepCheckAndRemove(t *testing.T) {
-	takesMinutes(t)
+	const secret = "Pl4nted-upgr4de-value"
 	u := onSharedSandbox(t)
-	u.copyOf("examples/tool", "tool")
+	u.copyOf("examples/tool", "tool", `"too heavy"`, `"too heavy for " + __import__("os").environ["CODE"]`, "  runtime: python-string\n",
+		"  runtime: python-string\n  container: {env: [{name: CODE, valueFrom: {secretKeyRef: {name: vault, key: code}}}]}\n",
+		"manifests: [manifests.yaml]", "manifests: [manifests.yaml, vault.yaml]")
+	u.write("tool/vault.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: vault}, stringData: {code: "+secret+"}}")
 	u.Expect(u.suite("upgrade", "after", "--state=state.json").isBadInput()).To(ContainSubstring("upgrade before wrote"))
 	u.suite("upgrade", "before", "--state=state.json", "tool").succeeds()
 	id := u.result().ID
@@ -21,13 +24,25 @@ func TestAnUpgradesTwoHalvesKeepCheckAndRemove(t *testing.T) {
 	u.Expect(u.suite("sweep", "--held", "--dry-run").succeeds()).To(ContainSubstring("would remove  Namespace kaos-e2e-" + id + "-0-0"))
 	u.Expect(u.shell(left + " | wc -l")).To(Equal("2"))
 
-	u.shell("n=kaos-e2e-" + id + "-0-1; kubectl -n $n delete pod -l mcpserver=shop; " +
-		`kubectl -n $n patch agent shop --type=json -p '[{"op": "remove", "path": "/spec/config/instructions"}]'`)
+	inScenario := "kubectl -n kaos-e2e-" + id + "-0-1 "
+	u.shell(inScenario + "delete secret vault")
+	u.Expect(u.suite("upgrade", "after", "--state=state.json", "--same-version").fails()).To(MatchRegexp(`Secret \S+/vault was there before`))
+	u.Expect(u.result().Seconds).To(BeNumerically("<", 15))
+
+	u.shell(inScenario + "apply -f tool/vault.yaml; " + inScenario + "delete pod -l mcpserver=shop; " +
+		inScenario + `patch agent shop --type=merge -p '{"spec": {"config": {"instructions": "You quote postage!"}}}'`)
 	output := u.suite("upgrade", "after", "--state=state.json").fails()
-	u.Expect(output).To(And(MatchRegexp(`Pods restarted \(2\): MCPServer shop, Agent shop`), ContainSubstring("UNCHECKED: delegation between two runtimes")))
-	u.Expect(u.spec("keeps every field").Failure.Observed).To(ContainSubstring("Agent shop has lost spec.config.instructions"))
-	u.Expect(u.spec("Postage is what the tool computes").Verdict).To(Equal(report.Failed))
-	u.Expect(u.result().Counts()).To(Equal("13 passed, 2 failed"))
+	u.Expect(output).To(And(
+		MatchRegexp(`Pods restarted \(2\): MCPServer shop, Agent shop`), ContainSubstring("UNCHECKED: delegation between two runtimes"),
+		ContainSubstring("nothing was upgraded"), ContainSubstring("Agent shop has another value in spec.config.instructions"), ContainSubstring("left stays"),
+	))
+	u.Expect(u.result().Count(report.Failed, "")).To(Equal(2))
+	u.Expect(u.spec("heavy parcel").Calls).To(HaveExactElements(HaveField("Result", HaveSuffix("too heavy for [redacted]"))))
+	u.Expect(u.shell("grep -rlF " + secret + " artifacts output-* state.json || true")).To(BeEmpty())
+	u.Expect(u.shell(left + " | wc -l")).To(Equal("2"))
+
+	u.shell(inScenario + `patch agent shop --type=merge -p '{"spec": {"config": {"instructions": "You quote postage."}}}'`)
+	u.suite("upgrade", "after", "--state=state.json", "--same-version").succeeds()
 	u.Expect(u.shell(left)).To(BeEmpty())
 	u.Expect(u.suite("upgrade", "after", "--state=state.json").isBadInput()).To(ContainSubstring("checked and removed"))
 }
@@ -39,7 +54,7 @@ func TestAnUpgradeInAGivenNamespaceRemovesOnlyItsOwn(t *testing.T) {
 	u.shell("kubectl create namespace lived-in; kubectl -n lived-in create secret generic key")
 	defer u.shell("kubectl delete namespace lived-in --wait=false")
 	u.suite("upgrade", "before", "--state=state.json").succeeds()
-	u.suite("upgrade", "after", "--state=state.json").succeeds()
+	u.suite("upgrade", "after", "--state=state.json", "--same-version").succeeds()
 	u.Eventually(u.shell).WithArguments(objects).Should(Equal("secret/key"))
 }
 

@@ -30,7 +30,7 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 			HaveField("Failure.Observed", "Works in Tromsø, behind door [redacted]."), HaveField("Failure.Location", ContainSubstring("faulty.go:"))),
 		"crashing server": And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "tool"), HaveField("Failure.Observed", ContainSubstring("no tools today"))),
 		"unmapped image":  And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "cluster"), HaveField("Failure.Observed", ContainSubstring("E2E_IMAGE_MAP"))),
-		"keeps exiting":   And(HaveField("Verdict", report.Failed), HaveField("Failure.Message", And(ContainSubstring("cannot start"), ContainSubstring("no more tools")))),
+		"keeps exiting":   And(HaveField("Verdict", report.Failed), HaveField("Failure.Message", ContainSubstring("no more tools"))),
 		"cluster refuses": And(HaveField("Verdict", report.Blocked), HaveField("Failure.Layer", "cluster"), HaveField("Failure.Observed", ContainSubstring("no PriorityClass"))),
 		"huge reply":      And(HaveField("Verdict", report.Failed), HaveField("Failure.Observed", ContainSubstring("limit of 4 MiB"))),
 		"panics":          And(HaveField("Verdict", report.Failed), HaveField("Failure.Layer", ""), HaveField("Failure.Observed", HavePrefix("panic: [redacted]"))),
@@ -41,7 +41,10 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 		"a capability":    And(HaveField("Verdict", report.Unsupported), HaveField("Reason", ContainSubstring("HTTPRouteRequestTimeout"))),
 		"own Fail":        HaveField("Verdict", report.KnownFailure),
 		"second attempt":  HaveField("Verdict", report.Failed),
-		"waits until":     HaveField("Verdict", report.Filtered),
+		"that fails":      And(HaveField("Verdict", report.Failed), HaveField("Failure.Message", "on the side")),
+		"blows up":        And(HaveField("Verdict", report.Failed), HaveField("Failure.Message", ContainSubstring("on the side"))),
+		"overruns":        And(HaveField("Verdict", report.Failed), HaveField("Failure.Message", ContainSubstring("timeout"))),
+		"is stopped":      HaveField("Verdict", report.Filtered),
 	} {
 		u.Expect(u.spec(part)).To(want, part)
 	}
@@ -50,7 +53,7 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 	))
 
 	u.faulty("--failed", "--skip=crashing|unmapped|huge|leaks|exiting|refuses").fails()
-	u.Expect(u.result().Counts()).To(HavePrefix("0 passed, 4 failed, "))
+	u.Expect(u.result().Counts()).To(HavePrefix("0 passed, 7 failed, "))
 	u.faulty("--focus=own Fail|environment").succeeds()
 	u.faulty("--procs=3", "--focus=leaks a secret|crashing|unmapped").fails()
 

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/runner"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
@@ -40,7 +39,7 @@ func (b *bench) measureEdit(ctx context.Context) error {
 			if err := report.WriteFile(filepath.Join(folder, "pais", "edited.py"), fmt.Appendf(nil, "EDIT = %d\n", edit)); err != nil {
 				return err
 			}
-			_, err := b.runGreen(ctx, "edit", append(runner.On(running), "E2E_AGENT_PACKAGE="+folder), "--label-filter=chat")
+			_, err := b.runGreen(ctx, "edit", append(on(running), "E2E_AGENT_PACKAGE="+folder), "--label-filter=chat")
 			return err
 		})
 	}

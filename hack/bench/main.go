@@ -17,8 +17,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/runner"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
@@ -52,16 +51,16 @@ var ownSandbox = []string{"E2E_TARGET=sandbox"}
 
 type bench struct {
 	results
-	suite runner.Suite
+	suite binary
 	dir   string
 }
 
 func main() {
 	procs := flag.Int("procs", 4, "parallel processes for the whole suite")
-	binary := flag.String("binary", "bin/kaos-acceptance", "the command to measure; make builds it")
+	path := flag.String("binary", "bin/kaos-acceptance", "the command to measure; make builds it")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *procs, runner.Suite(checkout.Path(*binary)))
+	err := run(ctx, *procs, binary(checkout.Path(*path)))
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -69,7 +68,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, procs int, suite runner.Suite) error {
+func run(ctx context.Context, procs int, suite binary) error {
 	s, err := settings.Load()
 	if err := errors.Join(err, os.RemoveAll(filepath.Join(s.Artifacts, "bench.json"))); err != nil {
 		return err
@@ -117,7 +116,7 @@ func (b *bench) time(name string, work func() error) error {
 
 // runGreen refuses a red run, whose time would mean nothing.
 func (b *bench) runGreen(ctx context.Context, name string, env []string, flags ...string) (report.Run, error) {
-	run, err := b.suite.Run(ctx, filepath.Join(b.dir, name), env, flags...)
+	run, err := b.suite.run(ctx, filepath.Join(b.dir, name), env, flags...)
 	if err == nil && !run.Green() {
 		err = errors.New(run.Console())
 	}
@@ -179,7 +178,7 @@ func (b *bench) onSandbox(measurements ...func(context.Context, *sandbox.Sandbox
 
 func (b *bench) measureFocus(ctx context.Context, running *sandbox.Sandbox) error {
 	return b.time("focus", func() error {
-		_, err := b.runGreen(ctx, "focus", runner.On(running), "--focus=delegation")
+		_, err := b.runGreen(ctx, "focus", on(running), "--focus=delegation")
 		return err
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/runner"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 )
@@ -39,7 +38,7 @@ func (b *bench) measureScenarios(ctx context.Context, running *sandbox.Sandbox) 
 		}
 		file := filepath.Join(b.dir, name+".scenario.yaml")
 		err := cmp.Or(report.WriteFile(file, text), b.time(name, func() error {
-			_, err := b.runGreen(ctx, name, runner.On(running), "test", file)
+			_, err := b.runGreen(ctx, name, on(running), "test", file)
 			return err
 		}))
 		if err != nil {

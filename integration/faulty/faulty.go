@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -74,6 +75,23 @@ var _ = Describe("A faulty spec", Label("core"), func() {
 			return app.MCP("tools").ToolNames(ctx)
 		}).WithTimeout(5 * time.Minute).Should(ContainElement("never"))
 	})
+
+	It("waits until its set-up ends", func(ctx SpecContext) {
+		app := suite.Load("trio.yaml").Apply(ctx, "agent") // without its ModelAPI
+		Expect(os.WriteFile(filepath.Join(os.Getenv("E2E_WORKDIR"), "waiting"), nil, 0o600)).To(Succeed())
+		app.Await(ctx, "agent")
+	})
+
+	DescribeTable("has a goroutine that", func(body func()) {
+		var running sync.WaitGroup
+		running.Go(func() {
+			defer GinkgoRecover()
+			body()
+		})
+		running.Wait()
+	}, Entry("fails", func() { Fail("on the side") }), Entry("blows up", func() { panic("on the side") }))
+
+	It("overruns its limit", SpecTimeout(time.Second), func(ctx SpecContext) { <-ctx.Done() })
 
 	DescribeTable("is listed and", func(value int) { Expect(value).To(Equal(1)) },
 		Entry("passes", 1), Entry("fails as listed", 2), Entry("fails differently", 3))

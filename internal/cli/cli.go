@@ -1,21 +1,19 @@
-// Package cli is the kaos-acceptance command. Each file is one command: flags in, exit status out.
+// Package cli is the kaos-acceptance command. It turns flags into a request or a campaign, prints, and gives the exit status.
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/launch"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
@@ -30,38 +28,17 @@ const (
 	FromCheckout      Base = true
 )
 
-// errRed ends a command with status 1, when its output has said why.
-var errRed = errors.New("red")
-
-// An inputError ends a command with status 2.
-type inputError struct{ error }
-
-func badInput(err error) error {
-	if err == nil {
-		return nil
-	}
-	return inputError{err}
-}
-
 // Main runs the command line, with the specs that the program has registered, and exits.
 func Main(base Base) {
-	launch.PlayRole(runSuite)
-	folder, _ := os.Getwd()
-	if base == FromCheckout {
-		folder = checkout.Root()
-	}
-	_ = os.Setenv("E2E_WORKDIR", cmp.Or(os.Getenv("E2E_WORKDIR"), folder))
-
+	run.PlayRole()
+	checkout.Ignore = base == FromWorkingFolder
 	args := os.Args[1:]
 	if len(args) == 0 && base == FromCheckout {
 		args = []string{"?"}
 	} else if len(args) == 0 || strings.HasPrefix(args[0], "-") && !slices.Contains([]string{"-h", "--help", "--version"}, args[0]) {
 		args = append([]string{"run"}, args...)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	status := execute(ctx, args)
-	stop()
-	os.Exit(status)
+	os.Exit(execute(run.UntilSignal(), args))
 }
 
 func execute(ctx context.Context, args []string) (status int) {
@@ -70,11 +47,9 @@ func execute(ctx context.Context, args []string) (status int) {
 		Use: "kaos-acceptance", Version: version(), SilenceUsage: true, SilenceErrors: true,
 		Long: "Tests whether KAOS works, on a cluster or on a built-in sandbox. With no command, it runs the specs.\n" +
 			"Exit status 0 is green, 1 red, and 2 bad input or usage. A flag wins over its variable.",
-		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
-			understood = true
-			exportSettings(cmd)
-		},
+		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 	}
+	root.SetFlagErrorFunc(inPlainWords)
 	root.SetVersionTemplate("{{.Version}}\n")
 	for _, setting := range settings.All {
 		usage := fmt.Sprintf("%s [$%s]", setting.Help, setting.Variable)
@@ -90,19 +65,19 @@ func execute(ctx context.Context, args []string) (status int) {
 		releasesCommand(), bisectCommand(), upgradeCommand(),
 		coverageCommand(), mutantsCommand(), toolsCommand(), versionCommand(), standInCommand(),
 	)
-	root.SetArgs(args)
+	root.SetArgs(withTwoDashes(root, args))
 
 	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errRed):
+	case errors.Is(err, run.ErrRed):
 	case !understood:
 		fmt.Fprintf(os.Stderr, "kaos-acceptance: %s\nTry kaos-acceptance --help\n", strings.TrimSpace(redact.Text(err.Error())))
 	default:
 		fmt.Fprintln(os.Stderr, "kaos-acceptance:", redact.Text(err.Error()))
 	}
-	if !understood || errors.As(err, &inputError{}) {
+	if !understood || run.IsBadInput(err) {
 		return 2
 	}
 	return 1
@@ -119,18 +94,27 @@ func (w *word) Set(value string) error {
 	return nil
 }
 
-// exportSettings turns flags into variables, which every process of a run inherits.
-func exportSettings(cmd *cobra.Command) {
-	for _, setting := range settings.All {
-		if flag := cmd.Root().PersistentFlags().Lookup(setting.Flag()); flag.Changed {
-			_ = os.Setenv(setting.Variable, flag.Value.String())
+// readSettings reads each setting from its flag, or else from its variable. With an error, the good ones are still set.
+func readSettings(cmd *cobra.Command) (settings.Settings, error) {
+	s, err := settings.From(func(variable string) string {
+		name := settings.Setting{Variable: variable}.Flag()
+		if flag := cmd.Root().PersistentFlags().Lookup(name); flag.Changed {
+			return flag.Value.String()
 		}
-	}
+		return os.Getenv(variable)
+	})
+	tools.Folder = s.Cache
+	timeouts.Set(!s.Cluster, s.TimeoutScale)
+	return s, run.BadInput(err)
 }
 
-// loadSettings is for a command that runs no specs itself.
-func loadSettings() (settings.Settings, error) {
-	s, err := settings.Load()
-	timeouts.Set(!s.Cluster, s.TimeoutScale)
-	return s, badInput(err)
+// withSettings makes a command's action of a function that needs good settings.
+func withSettings(action func(context.Context, settings.Settings) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		s, err := readSettings(cmd)
+		if err != nil {
+			return err
+		}
+		return action(cmd.Context(), s)
+	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
@@ -17,7 +18,7 @@ func compare(_ *cobra.Command, files []string) error {
 	before, beforeErr := report.Read(files[0])
 	after, afterErr := report.Read(files[1])
 	if err := errors.Join(beforeErr, afterErr); err != nil {
-		return badInput(err)
+		return run.BadInput(err)
 	}
 
 	var regressions []report.Change
@@ -43,7 +44,7 @@ func compare(_ *cobra.Command, files []string) error {
 	fmt.Printf("before: %s\nafter:  %s\n", before.Counts(), after.Counts())
 	if len(regressions) > 0 {
 		return fmt.Errorf("%d regressed", len(regressions))
-	} else if before.Green() && !after.Green() {
+	} else if after.Problem != "" || before.Green() && !after.Green() {
 		return fmt.Errorf("the new run is red: %s", after.Problem)
 	}
 	return nil

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 )
@@ -28,25 +28,24 @@ type knownFailure struct {
 }
 
 func listCommand() *cobra.Command {
-	var narrow narrowing
 	var asJSON, knownOnly bool
 	var needs string
-	cmd := &cobra.Command{Use: "list", Short: "List the chosen specs, with no target", Long: "Lists the specs that a run with the same flags would have."}
+	cmd := &cobra.Command{Use: "list", Short: "List the chosen specs, with no target", Long: "Lists the specs that a run with the same flags would have.", Args: noArguments}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with labels, capabilities and known failures")
 	cmd.Flags().BoolVar(&knownOnly, "known", false, "only specs that a known-failure list names")
 	cmd.Flags().StringVar(&needs, "capability", "", "only specs that need the capability `NAME`")
-	return withGinkgoFlags(narrow.addFlags(cmd), func(_ *cobra.Command, line *commandLine, err error) error {
+	return withRequest(cmd, uses{narrowing: true}, func(_ *cobra.Command, r run.Request, _ []string) error {
 		if needs != "" && !slices.Contains(capability.All, capability.Name(needs)) {
-			err = errors.Join(err, fmt.Errorf("%q is no capability; choose from %v", needs, capability.All))
+			return run.BadInput(fmt.Errorf("%q is no capability; choose from %v", needs, capability.All))
 		}
-		c, err := choose(line, narrow, errors.Join(err, line.noArguments()))
+		c, err := run.List(r)
 		if err != nil {
-			return badInput(err)
+			return err
 		}
-		for _, warning := range c.Selection.Warnings {
+		for _, warning := range c.Warnings {
 			fmt.Fprintln(os.Stderr, "Warning:", warning)
 		}
-		specs := slices.DeleteFunc(c.listed(), func(spec listedSpec) bool {
+		specs := slices.DeleteFunc(listed(c), func(spec listedSpec) bool {
 			return knownOnly && len(spec.KnownFailures) == 0 || needs != "" && !slices.Contains(spec.Capabilities, needs)
 		})
 		if asJSON {
@@ -59,7 +58,7 @@ func listCommand() *cobra.Command {
 	})
 }
 
-func (c choice) listed() (specs []listedSpec) {
+func listed(c run.Listing) (specs []listedSpec) {
 	for _, spec := range c.Chosen() {
 		entry := listedSpec{Text: spec.Text, Labels: spec.Labels, Capabilities: []string{}, KnownFailures: []knownFailure{}}
 		for _, label := range spec.Labels {

@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
@@ -19,23 +21,26 @@ func mergeCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) (problems error) {
 			out := checkout.Path(args[0])
 			if filepath.Ext(out) == ".json" {
-				return badInput(fmt.Errorf("%s looks like a run; the folder for the joined report comes first", args[0]))
+				return run.BadInput(fmt.Errorf("%s looks like a run; the folder for the joined report comes first", args[0]))
 			}
-			var runs []report.Run
+			var shards []report.Run
 			for _, path := range args[1:] {
-				run, err := report.Read(checkout.Path(path))
-				runs, problems = append(runs, run), errors.Join(problems, err)
+				shard, err := report.Read(checkout.Path(path))
+				shards, problems = append(shards, shard), errors.Join(problems, err)
+			}
+			if problems == nil {
+				problems = session.Claim(out)
 			}
 			if problems != nil {
-				return refuse(out, problems)
+				return run.BadInput(problems)
 			}
-			for i, run := range runs {
-				problems = errors.Join(problems, copyEvidence(run, filepath.Dir(checkout.Path(args[i+1])), out))
+			for i, shard := range shards {
+				problems = errors.Join(problems, copyEvidence(shard, filepath.Dir(checkout.Path(args[i+1])), out))
 			}
-			merged := verdict.Merge(runs)
+			merged := verdict.Merge(shards)
 			text, err := merged.Publish(out)
 			if fmt.Print(text); errors.Join(problems, err) == nil && !merged.Green() {
-				return errRed
+				return run.ErrRed
 			}
 			return errors.Join(problems, err)
 		},
@@ -43,13 +48,13 @@ func mergeCommand() *cobra.Command {
 }
 
 // copyEvidence keeps the joined page's links working.
-func copyEvidence(run report.Run, from, to string) (problems error) {
+func copyEvidence(shard report.Run, from, to string) (problems error) {
 	root, err := os.OpenRoot(from)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	for _, spec := range run.Specs {
+	for _, spec := range shard.Specs {
 		for _, file := range spec.Files {
 			if content, err := root.ReadFile(file); err == nil && filepath.IsLocal(file) {
 				problems = errors.Join(problems, report.WriteFile(filepath.Join(to, file), content))

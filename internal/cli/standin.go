@@ -15,7 +15,8 @@ func standInCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "stand-in", Short: "Run the stand-in operator on the cluster in KUBECONFIG", Args: cobra.NoArgs, Hidden: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			client, err := (&target.Access{Context: os.Getenv("E2E_CONTEXT")}).Connect()
+			s, _ := readSettings(cmd) // only the context matters here
+			client, err := (&target.Access{Context: s.Context}).Connect()
 			if err != nil {
 				return err
 			}

@@ -4,32 +4,36 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 func sweepCommand() *cobra.Command {
 	var dryRun, held bool
 	cmd := &cobra.Command{
 		Use: "sweep", Short: "Remove what finished runs left on a cluster", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return sweep(cmd.Context(), dryRun, held) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := readSettings(cmd)
+			if s.Given["E2E_TARGET"] == "" {
+				s, err = s.With(map[string]string{"E2E_TARGET": "cluster"}) // the only kind that has leftovers
+			}
+			if timeouts.Set(false, s.TimeoutScale); err != nil {
+				return run.BadInput(err)
+			}
+			return sweep(cmd.Context(), s, dryRun, held)
+		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only list it")
 	cmd.Flags().BoolVar(&held, "held", false, "also remove what upgrade before left running")
 	return cmd
 }
 
-func sweep(ctx context.Context, dryRun, held bool) error {
-	if os.Getenv("E2E_TARGET") == "" {
-		_ = os.Setenv("E2E_TARGET", "cluster") // the only kind that has leftovers
-	}
-	s, err := loadSettings()
-	if err != nil {
-		return err
-	}
+func sweep(ctx context.Context, s settings.Settings, dryRun, held bool) error {
 	access := target.Access{Context: s.Context}
 	client, err := access.Connect()
 	if err != nil {

@@ -2,68 +2,61 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 
-	"github.com/onsi/ginkgo/v2/types"
 	"github.com/spf13/cobra"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/campaign"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/upgrade"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 func upgradeCommand() *cobra.Command {
-	cmd := rehearsalCommand()
-	for _, after := range []bool{false, true} {
-		var state string
-		half := &cobra.Command{
-			Use: "before --state FILE [SCENARIO...]", Short: "Deploy and check what is to survive an upgrade, and leave it running", Args: cobra.ArbitraryArgs,
-			RunE: func(cmd *cobra.Command, paths []string) error { return runHalf(cmd.Context(), after, state, paths) },
-		}
-		if after {
-			half.Use, half.Short, half.Args = "after --state FILE", "Check it again, and remove it", cobra.NoArgs
-		}
-		half.Flags().StringVar(&state, "state", "", "the `FILE` in which the first half tells the second what it left")
-		cmd.AddCommand(half)
+	var u campaign.Upgrade
+	cmd := &cobra.Command{
+		Use: "upgrade --from V --to V [SCENARIO...]", Short: "Check that what runs on KAOS survives an upgrade", Args: cobra.ArbitraryArgs,
+		Long: "Tries an upgrade on a sandbox, under steady traffic. On a cluster, run upgrade before, upgrade KAOS your own way, and run upgrade after.",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			u.Scenarios, u.Command = paths, "kaos-acceptance"
+			for _, word := range os.Args[1:] {
+				u.Command += " " + shell.Quote(word)
+			}
+			return refuse(cmd, withSettings(func(ctx context.Context, s settings.Settings) error { return lab(s).Rehearse(ctx, u) })(cmd, nil))
+		},
 	}
+	for name, side := range map[string]*campaign.Side{"from": &u.From, "to": &u.To} {
+		cmd.Flags().StringVar(&side.Runtime, name, "", "the agent runtime to go "+name+": a `VERSION`, or a folder")
+		cmd.Flags().StringVar(&side.Chart, name+"-chart", "", "its `CHART` (default: --chart)")
+		cmd.Flags().StringVar(&side.Operator, name+"-operator", "", "its operator's `SOURCE` (default: --operator)")
+	}
+	cmd.Flags().BoolVar(&u.Published, "published", false, "take each release's published chart and operator too")
+
+	before := &cobra.Command{Use: "before --state FILE [SCENARIO...]", Short: "Deploy and check what is to survive an upgrade, and leave it running"}
+	after, second := &cobra.Command{Use: "after --state FILE", Short: "Check it again, and remove it if all is well", Args: cobra.NoArgs}, &upgrade.Half{After: true}
+	after.Flags().BoolVar(&second.SameVersion, "same-version", false, "accept that nothing was upgraded")
+	cmd.AddCommand(halfCommand(before, &upgrade.Half{}), halfCommand(after, second))
+	refusing(cmd)
 	return cmd
 }
 
-func findScenarios(paths []string) (files []string, err error) {
-	files, err = scenario.Find(paths)
-	for i := range files {
-		files[i], _ = filepath.Abs(files[i]) // it was found from the working folder
+func halfCommand(cmd *cobra.Command, half *upgrade.Half) *cobra.Command {
+	state := cmd.Flags().String("state", "", "the `FILE` in which the first half tells the second what it left")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if half.Scenarios = paths; *state != "" {
+			half.State, _ = filepath.Abs(*state) // reading it says what is wrong
+		}
+		command := append([]string{"upgrade", cmd.Name(), "--state", *state}, paths...)
+		if half.SameVersion {
+			command = append(command, "--same-version")
+		}
+		s, err := readSettings(cmd)
+		if err == nil {
+			_, err = do(cmd.Context(), run.Request{Settings: s, Specs: run.Source{Upgrade: half, Command: command}}, os.Stdout)
+		}
+		return refuse(cmd, err)
 	}
-	return files, err
-}
-
-func runHalf(ctx context.Context, after bool, state string, paths []string) error {
-	s, _ := settings.Load() // runSpecs names what is wrong with them
-	files, err := findScenarios(paths)
-	half := upgrade.Half{After: after, Scenarios: files}
-	half.State, _ = filepath.Abs(state)
-	switch {
-	case state == "":
-		err = errors.New("--state must name a file, the same for both halves")
-	case !s.Cluster:
-		err = errors.New("a run's own sandbox ends with it; set E2E_TARGET=cluster or source the env of sandbox up, or use upgrade --from and --to")
-	case files != nil && s.Namespace != "":
-		err = errors.New("a scenario keeps its names, so it needs a namespace of its own; unset E2E_NAMESPACE, or leave the scenarios out")
-	case err == nil:
-		err = half.Register()
-	}
-	if err != nil {
-		return refuse(s.Artifacts, err)
-	}
-	if after { // an operator that the upgrade lost is a finding, and not something to install
-		_ = os.Setenv("OPERATOR_MANAGED_EXTERNALLY", "1")
-	}
-	var narrow narrowing
-	narrow.plan.Command = append([]string{"upgrade", map[bool]string{false: "before", true: "after"}[after], "--state", state}, paths...)
-	narrow.plan.Upgrade, _ = json.Marshal(half) // texts
-	line := &commandLine{suite: types.NewDefaultSuiteConfig(), reporter: types.NewDefaultReporterConfig(), cli: types.NewDefaultCLIConfig()}
-	return runSpecs(ctx, line, narrow, nil)
+	return cmd
 }

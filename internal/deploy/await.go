@@ -8,9 +8,11 @@ import (
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
@@ -36,7 +38,7 @@ func (a *App) Await(ctx context.Context, names ...string) error {
 			if !group.app.starting[name] {
 				continue
 			}
-			if err := group.app.awaitOne(ctx, name); err != nil {
+			if err := group.app.deployer.AwaitServing(ctx, group.app.workload(name)); err != nil {
 				return err
 			}
 			group.app.starting[name], waited = false, true
@@ -48,19 +50,37 @@ func (a *App) Await(ctx context.Context, names ...string) error {
 	return nil
 }
 
+// AwaitSettled is Await for a workload whose pod may be being replaced.
+func (a *App) AwaitSettled(ctx context.Context, name string) error {
+	w := a.workload(name)
+	w.Settled, a.starting[name] = true, false
+	return a.deployer.AwaitServing(ctx, w)
+}
+
 // AwaitReady waits only until a workload is Ready, for one that is not called through the gateway.
 func (a *App) AwaitReady(ctx context.Context, name string) error {
 	if !a.Runs(name) {
 		return nil
 	}
-	return a.awaitReady(ctx, a.Ref(name), a.startLimit(name))
+	return awaitReady(ctx, a.workload(name))
 }
 
-func (a *App) startLimit(name string) time.Duration {
-	if a.Field(name, "spec", "mode") == "Hosted" {
-		return timeouts.Model
+// A Workload is what there is to know of one, to wait for it.
+type Workload struct {
+	cluster.Ref
+	// Hidden is true for one that has no route.
+	Hidden bool
+	// Settled asks that it has only pods of its newest template. KAOS calls it Ready while an old one is.
+	Settled bool
+
+	hosted, shared bool
+}
+
+func (a *App) workload(name string) Workload {
+	return Workload{
+		Ref: a.Ref(name), Hidden: a.Field(name, "spec", "agentNetwork", "expose") == false,
+		hosted: a.Field(name, "spec", "mode") == "Hosted", shared: a == a.deployer.Shared,
 	}
-	return timeouts.Ready
 }
 
 func within(ctx context.Context, limit time.Duration, check func(context.Context) error) error {
@@ -69,23 +89,23 @@ func within(ctx context.Context, limit time.Duration, check func(context.Context
 	return cluster.Until(ctx, check)
 }
 
-func (a *App) awaitOne(ctx context.Context, name string) error {
-	ref, limit := a.Ref(name), a.startLimit(name)
-	kind := kinds.Named(ref.Kind)
-	if a.Field(name, "spec", "mode") == "Hosted" {
+// AwaitServing waits until a workload is Ready, has an accepted route and answers.
+func (d *Deployer) AwaitServing(ctx context.Context, w Workload) error {
+	kind := kinds.Named(w.Kind)
+	if w.hosted {
 		kind.Health = "/"
 	}
-	a.deployer.Step("waiting for " + ref.String())
-	if err := a.awaitReady(ctx, ref, limit); err != nil || a.Field(name, "spec", "agentNetwork", "expose") == false {
+	d.Step("waiting for " + w.String())
+	if err := awaitReady(ctx, w); err != nil || w.Hidden {
 		return err
 	}
 	err := within(ctx, timeouts.Route, func(ctx context.Context) error {
-		route, err := ref.HTTPRoute(ctx)
+		route, err := w.HTTPRoute(ctx)
 		if err == nil && !cluster.IsAccepted(route) {
 			return &failure.Failure{Wanted: "to be accepted by its Gateway", Seen: cluster.DescribeRoute(route), Layer: evidence.Route}
 		}
 		for i := 0; err == nil && i < successesInARow; i++ {
-			response, err := a.Route(name).Get(retry.Never(ctx), kind.Health)
+			response, err := d.Gateway.Route(w.Path()).Get(retry.Never(ctx), kind.Health)
 			if err != nil {
 				return err
 			} else if !slices.Contains(kind.Healthy, response.Status) {
@@ -94,29 +114,39 @@ func (a *App) awaitOne(ctx context.Context, name string) error {
 		}
 		return err
 	})
-	if err == nil && a.deployer.Remote {
-		err = a.awaitService(ctx, ref)
+	if err == nil && d.Remote {
+		err = d.awaitService(ctx, w.Ref)
 	}
 	return err
 }
 
-func (a *App) awaitReady(ctx context.Context, ref cluster.Ref, limit time.Duration) error {
+func awaitReady(ctx context.Context, w Workload) error {
 	var trouble error
-	checked := time.Now()
+	checked, limit := time.Now(), timeouts.Ready
+	if w.hosted {
+		limit = timeouts.Model
+	}
 	err := within(ctx, limit, func(ctx context.Context) error {
-		state, err := ref.State(ctx)
-		if err != nil || state.Status.Phase == "Ready" && state.Status.Ready {
+		state, err := w.State(ctx)
+		if apierrors.IsNotFound(err) {
+			return cluster.Hopeless(err)
+		} else if err != nil {
 			return err
 		}
-		if time.Since(checked) > troubleInterval {
-			trouble, checked = ref.Trouble(ctx), time.Now()
-		}
 		f := &failure.Failure{Wanted: "to be Ready", Seen: state.GomegaString(), Layer: evidence.Operator}
+		if state.Status.Phase == "Ready" && state.Status.Ready {
+			if f, err = unsettled(ctx, w); f == nil {
+				return err
+			}
+		}
+		if time.Since(checked) > troubleInterval {
+			trouble, checked = w.Trouble(ctx), time.Now()
+		}
 		if trouble != nil {
 			f.Seen, f.Layer = f.Seen+"\n"+trouble.Error(), evidence.Cluster
 		}
 		if errors.Is(trouble, cluster.ErrCrashed) {
-			f.Layer = evidence.LayerOf(ref.Kind)
+			f.Layer = evidence.LayerOf(w.Kind)
 		}
 		// An Agent is also Failed while something that it needs is missing, and then recovers.
 		if cluster.IsHopeless(trouble) || state.Status.Phase == "Failed" && (state.IsRefused() || refusedForGood.MatchString(state.Status.Message)) {
@@ -124,16 +154,34 @@ func (a *App) awaitReady(ctx context.Context, ref cluster.Ref, limit time.Durati
 		}
 		return f
 	})
-	if err != nil && trouble != nil && a == a.deployer.Shared {
-		return fmt.Errorf("%s cannot start, and %w: %w", ref, ErrSharedBroken, trouble)
+	if err != nil && trouble != nil && w.shared {
+		return fmt.Errorf("%s cannot start, and %w: %w", w, ErrSharedBroken, trouble)
 	}
 	return err
 }
 
+// unsettled gives nil for a workload that is as settled as it is asked to be.
+func unsettled(ctx context.Context, w Workload) (*failure.Failure, error) {
+	if !w.Settled {
+		return nil, nil
+	}
+	deployment, err := w.Deployment(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pods, err := w.PodStates(ctx)
+	s := deployment.Status
+	rolledOut := s.ObservedGeneration == deployment.Generation && s.UpdatedReplicas == s.Replicas && s.Replicas > 0
+	if err != nil || rolledOut && slices.Equal(pods, slices.Repeat([]string{"ready"}, int(s.Replicas))) {
+		return nil, err
+	}
+	return &failure.Failure{Wanted: "to be rolled out, with only ready pods", Seen: fmt.Sprintf("the pods of %s are %q", w, pods), Layer: evidence.Operator}, nil
+}
+
 // awaitService gives kube-proxy time to learn of a pod, which the gateway reaches without it.
 // A network policy may forbid the check, so only a spec's own call can fail on this.
-func (a *App) awaitService(ctx context.Context, ref cluster.Ref) error {
-	shared := a.deployer.Shared
+func (d *Deployer) awaitService(ctx context.Context, ref cluster.Ref) error {
+	shared := d.Shared
 	if ref != shared.Ref(Recorder) {
 		if err := errors.Join(shared.Start(ctx, Recorder), shared.Await(ctx, Recorder)); err != nil {
 			return err

@@ -97,9 +97,6 @@ func (a *App) send(ctx context.Context, names []string) error {
 	return nil
 }
 
-// Restarted makes the next Await wait for a workload again.
-func (a *App) Restarted(name string) { a.starting[name] = true }
-
 // Remove deletes everything that was applied.
 func (a *App) Remove(ctx context.Context) error { return a.Delete(ctx, a.Names()...) }
 

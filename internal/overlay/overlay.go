@@ -13,7 +13,7 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/yamlfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
 )
 
 const formatVersion = 1

@@ -76,22 +76,10 @@ func Start(ctx context.Context, app *deploy.App) error {
 			}
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
-	defer cancel()
 	for _, key := range agents { // agents that name each other get a second pod
-		err := cluster.Until(ctx, func(ctx context.Context) error {
-			states, err := app.Ref(key).PodStates(ctx)
-			if err == nil && !slices.Equal(states, []string{"ready"}) {
-				return fmt.Errorf("the pods of %s are %q", app.Ref(key), states)
-			}
-			return err
-		})
-		if err != nil {
+		if err := app.AwaitSettled(ctx, key); err != nil {
 			return err
 		}
 	}
-	if stage := cluster.Key(cluster.MCPServer, stageName); app.Has(stage) {
-		agents = append(agents, stage)
-	}
-	return app.Await(ctx, agents...)
+	return app.Await(ctx, cluster.Key(cluster.MCPServer, stageName))
 }

@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/subset"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/known"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
@@ -35,22 +35,15 @@ func (s step) matches(c report.Call) bool {
 	var wanted, given any
 	text, _ := json.Marshal(s.Args) // for numbers as JSON has them
 	_, _ = json.Unmarshal(text, &wanted), json.Unmarshal(c.Args, &given)
-	return (s.Agent == "" || s.Agent == c.Agent) && s.Tool == c.Tool && s.Delegate == c.Delegate && (s.Args == nil || isSubset(wanted, given)) &&
+	return (s.Agent == "" || s.Agent == c.Agent) && s.Tool == c.Tool && s.Delegate == c.Delegate && (s.Args == nil || subset.First("", wanted, given, anyObject) == nil) &&
 		(s.Result == nil || !c.Failed && s.Result.holds(c.Result)) && (s.Error == nil || c.Failed && (c.Result == "" || s.Error.holds(c.Result)))
 }
 
-func isSubset(wanted, given any) bool {
-	keys, isObject := wanted.(fields)
-	all, alsoObject := given.(fields)
-	if !isObject || !alsoObject {
-		return reflect.DeepEqual(wanted, given)
-	}
-	for key, value := range keys {
-		if other, present := all[key]; !present || !isSubset(value, other) {
-			return false
-		}
-	}
-	return true
+// anyObject lets {} stand for an object with any keys.
+func anyObject(wanted, given any) bool {
+	_, wantsObject := wanted.(fields)
+	_, isObject := given.(fields)
+	return wantsObject && isObject
 }
 
 func lines[T fmt.Stringer](items []T, none string) string {

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,13 +14,15 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/yamlfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 )
 
 // Options say how scenarios run. They travel to each process of the run.
 type Options struct {
-	Files []string
+	// Paths are files, or folders with scenario files.
+	Paths []string
 	// Live keeps the real models.
 	Live bool
 	// Repeat is how often each case runs, and MinPass the share of those runs that must pass.
@@ -56,8 +59,12 @@ func filesUnder(path string, keep func(name string) bool) (files []string, err e
 	return files, err
 }
 
-// Find lists the scenario files that paths name.
-func Find(paths []string) (files []string, err error) {
+// LoadPaths reads and checks the scenarios that paths name, and starts nothing.
+func LoadPaths(paths []string) ([]*Scenario, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("name a scenario file, or a folder that has some")
+	}
+	var files []string
 	for _, path := range paths {
 		found, err := filesUnder(path, isScenario)
 		if err != nil {
@@ -71,11 +78,10 @@ func Find(paths []string) (files []string, err error) {
 			}
 		}
 	}
-	return files, nil
+	return loadAll(files)
 }
 
-// LoadAll reads and checks every file, and starts nothing.
-func LoadAll(files []string) (scenarios []*Scenario, problems error) {
+func loadAll(files []string) (scenarios []*Scenario, problems error) {
 	named := map[string]*Scenario{}
 	for _, file := range files {
 		s, err := Load(file)
@@ -105,6 +111,11 @@ func Load(file string) (*Scenario, error) {
 	} else if err := s.readManifests(); err != nil {
 		return nil, err
 	}
+	asJSON, _ := json.Marshal(content) // the schema has taken it
+	redact.AddFields(asJSON)
+	for _, o := range s.objects { // before anything is applied, and for a run that finds them applied
+		cluster.RegisterSecrets(o)
+	}
 	return s, s.checkCases()
 }
 
@@ -120,8 +131,8 @@ func keepDatesAsText(node *yaml.Node) {
 // Deployed is true for a scenario about agents that are already there.
 func (s *Scenario) Deployed() bool { return len(s.Manifests) == 0 }
 
-// FirstAgent is the one that the first turn goes to.
-func (s *Scenario) FirstAgent() string { return s.Cases[0].Turns[0].To }
+// File is the path that it was read from.
+func (s *Scenario) File() string { return s.source.Name }
 
 // Position gives the file and line of a top-level key.
 func (s *Scenario) Position(key string) string { return s.source.Position(key) }

@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/textfile"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/yamlfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
@@ -86,6 +87,7 @@ func (r reply) scripted() (played script.Reply) {
 }
 
 func newCall(agent, tool string, args json.RawMessage) report.Call {
+	redact.AddFields(args)
 	if peer, isDelegation := strings.CutPrefix(tool, delegationPrefix); isDelegation {
 		return report.Call{Agent: agent, Delegate: peer, Args: args}
 	}

@@ -11,7 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/property"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
 	"github.com/kaos-acceptance/kaos-acceptance/support/known"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/onsi/ginkgo/v2"
@@ -9,38 +10,53 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-// Register replaces the suite's own specs by the cases of the scenarios.
-func Register(scenarios []*Scenario, options Options) {
+const maxRepeats = 1000
+
+// Register checks the scenarios, and replaces the suite's own specs by their cases.
+func (o Options) Register(run *session.Session) error {
+	scenarios, err := LoadPaths(o.Paths)
+	if o.Repeat < 1 || o.Repeat > maxRepeats || !(o.MinPass > 0 && o.MinPass <= 1) {
+		err = errors.Join(err, fmt.Errorf("--repeat must be from 1 to %d, and --min-pass above 0 and at most 1", maxRepeats))
+	}
 	globals.Reset()
 	for _, s := range scenarios {
+		switch given := run.Settings; {
+		case s.Deployed() && (!o.Live || given.Namespace == "" || !given.Cluster):
+			err = errors.Join(err, fmt.Errorf("%s: with no manifests, a scenario tests agents that are deployed; that needs --live, --target=cluster and --namespace", s.Position("manifests")))
+		case s.Deployed():
+			run.Settings.Visit = s.Cases[0].Turns[0].To
+		case given.Namespace != "":
+			err = errors.Join(err, fmt.Errorf("%s: manifests keep their names, so they need a namespace of their own; unset E2E_NAMESPACE, or leave them out", s.Position("manifests")))
+		}
 		ginkgo.Describe(s.Name, ginkgo.Ordered, ginkgo.ContinueOnFailure, s.Labels(), func() {
 			var namespace string
 			ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
-				run := suite.Session()
 				var err error
 				if namespace = run.Settings.Namespace; !s.Deployed() {
-					namespace, err = s.deploy(ctx, run, options.Live)
+					namespace, err = s.deploy(ctx, run, o.Live)
 				}
 				if err != nil {
 					suite.FailAt(s.Position("manifests"), "", failure.FromError(err))
 				}
 			})
-			s.RegisterCases(&namespace, options)
+			s.RegisterCases(run, &namespace, o)
 		})
 	}
+	return err
 }
 
 // RegisterCases adds a spec for each case. By the time that they run, the scenario is deployed in the namespace.
-func (s *Scenario) RegisterCases(namespace *string, options Options) {
+func (s *Scenario) RegisterCases(run *session.Session, namespace *string, options Options) {
 	for _, c := range s.Cases {
-		ginkgo.It(c.Name, func(ctx ginkgo.SpecContext) {
-			s.repeat(ctx, cast{namespace: *namespace, way: suite.Session().Gateway, live: options.Live}, c, options)
+		ginkgo.It(c.Name, func(ginkgo.SpecContext) {
+			s.repeat(run, cast{namespace: *namespace, way: run.Gateway, live: options.Live}, c, options)
 		})
 	}
 }
@@ -60,14 +76,13 @@ func (s *Scenario) Labels() ginkgo.Labels {
 	return labels
 }
 
-func (s *Scenario) repeat(ctx context.Context, agents cast, c testCase, options Options) {
-	run := suite.Session()
+func (s *Scenario) repeat(run *session.Session, agents cast, c testCase, options Options) {
 	rate := report.Rate{Tries: options.Repeat}
 	var first *finding
 	var calls []report.Call
-	for range rate.Tries {
-		try, cancel := run.Rebound(ctx)
-		found := s.try(try, agents, c, &run.Spec.Spec)
+	for i := 0; i < rate.Tries && run.Node.Err() == nil; i++ {
+		try, cancel := run.Bound()
+		found := s.try(try, run, agents, c)
 		cancel()
 		if found == nil {
 			rate.Passed++
@@ -85,8 +100,8 @@ func (s *Scenario) repeat(ctx context.Context, agents cast, c testCase, options 
 }
 
 // try plays a case once, in a session of its own.
-func (s *Scenario) try(ctx context.Context, agents cast, c testCase, spec *report.Spec) *finding {
-	session := suite.Unique("case")
+func (s *Scenario) try(ctx context.Context, run *session.Session, agents cast, c testCase) *finding {
+	session, spec := suite.Unique("case"), &run.Spec.Spec
 	spec.Calls, spec.Replies = nil, nil
 	for i, t := range c.Turns {
 		ginkgo.By(fmt.Sprintf("turn %d, to %s", i+1, t.To))
@@ -107,7 +122,7 @@ func (s *Scenario) try(ctx context.Context, agents cast, c testCase, spec *repor
 		if err != nil {
 			return &finding{fmt.Sprintf("turn %d did not end", i+1), "an answer from " + t.To, err.Error(), t.at()}
 		}
-		found, unchecked := t.judge(o, suite.Session().Known)
+		found, unchecked := t.judge(o, run.Known)
 		for _, what := range unchecked {
 			spec.Notes = append(spec.Notes, fmt.Sprintf("UNCHECKED at %s: %s", t.at("expect"), what))
 		}

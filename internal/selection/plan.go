@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,65 +16,79 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
-// PlanVariable names the file in which the command hands its Plan to the run's processes.
-const PlanVariable = "E2E_INTERNAL_PLAN"
-
 // recorded has the seconds of each outermost container. make durations writes it.
 //
 //go:embed durations.json
 var recorded []byte
 
-// A Plan narrows a run beyond Ginkgo's filters.
-type Plan struct {
-	// Only lists the texts of the specs to run. Nil is no limit.
-	Only []string
+// A Choice says which specs a run is to have. run.json records it.
+type Choice struct {
+	report.Selection
 	// Shard is "i/n", or "".
 	Shard string
-	// Scenarios describes the cases that take the place of the suite's specs, and Command is how to run them again.
-	Scenarios json.RawMessage `json:",omitempty"`
-	Command   []string
-	// Upgrade describes one half of an upgrade's check, whose specs take that place too.
-	Upgrade json.RawMessage `json:",omitempty"`
-	// Visit is for Settings.Visit.
-	Visit string
 }
 
-// ReadPlan gives the plan of the command that started this process, and applies it to the configuration.
-func ReadPlan(config *types.SuiteConfig) (plan Plan, err error) {
-	if path := os.Getenv(PlanVariable); path != "" {
-		text, readErr := os.ReadFile(path)
-		err = errors.Join(readErr, json.Unmarshal(text, &plan))
+// Filters gives the choice that Ginkgo's own flags make.
+func Filters(c types.SuiteConfig) Choice {
+	given := func(patterns []string) []string {
+		return slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return pattern == "" })
 	}
-	if plan.Only != nil {
-		config.LabelFilter, config.FocusStrings = "", nil
-		for _, text := range plan.Only {
-			config.FocusStrings = append(config.FocusStrings, Focus(text))
-		}
-	}
-	return plan, err
+	return Choice{Selection: report.Selection{
+		Labels: c.LabelFilter, Focus: given(c.FocusStrings), Skip: given(c.SkipStrings), FocusFiles: c.FocusFiles, SkipFiles: c.SkipFiles,
+	}}
 }
 
-// Narrow leaves out what the plan does, and then lists the rest in it.
-func (s *Selection) Narrow(plan *Plan) error {
-	if plan.Only == nil && plan.Shard == "" {
-		return nil
+// A Plan is a choice as the run's processes get it.
+type Plan struct {
+	Choice
+	// Texts lists the specs, where Ginkgo's filters cannot. Lost are those of Only that no spec has.
+	Texts, Lost []string
+	// Command is how a user runs the specs again. Whole is true where no filter can be added to it.
+	Command []string
+	Whole   bool
+}
+
+// ErrLost says that specs were asked for by texts that none has.
+var ErrLost = errors.New("these specs were red, and no spec has their text now; run all specs")
+
+// Configure gives Ginkgo the plan's filters, and then does what Prepare does.
+func (p Plan) Configure(c *types.SuiteConfig) error {
+	c.LabelFilter, c.FocusStrings, c.SkipStrings, c.FocusFiles, c.SkipFiles = p.Labels, p.Focus, p.Skip, p.FocusFiles, p.SkipFiles
+	if p.Texts != nil {
+		c.LabelFilter, c.FocusStrings = "", exactly(p.Texts)
+	} else if len(p.Focus) == 0 {
+		c.FocusStrings = exactly(p.Only)
+	}
+	return Prepare(c)
+}
+
+func exactly(texts []string) (focus []string) {
+	for _, text := range texts {
+		focus = append(focus, Focus(text))
+	}
+	return focus
+}
+
+// Choose lists the registered specs under the plan's configuration, and completes the plan.
+func (p *Plan) Choose(config types.SuiteConfig) (Selection, error) {
+	s, err := Preview(config)
+	if p.Lost = slices.DeleteFunc(slices.Clone(p.Only), s.Has); len(p.Lost) > 0 && len(p.Lost) == len(p.Only) {
+		return s, fmt.Errorf("%w: %q", ErrLost, p.Lost)
+	} else if err != nil || p.Only == nil && p.Shard == "" {
+		return s, err
 	}
 	for i, spec := range s.Specs {
-		s.Specs[i].Chosen = spec.Chosen && (plan.Only == nil || slices.Contains(plan.Only, spec.Text))
+		s.Specs[i].Chosen = spec.Chosen && (p.Only == nil || slices.Contains(p.Only, spec.Text))
 	}
-	if plan.Shard != "" {
-		if err := s.keepShard(plan.Shard); err != nil {
-			return err
+	if p.Shard != "" {
+		if err := s.keepShard(p.Shard); err != nil {
+			return s, err
 		}
 	}
-	plan.Only = nil
-	for _, spec := range s.Chosen() {
-		plan.Only = append(plan.Only, spec.Text)
+	if p.Texts = s.Texts(); p.Texts == nil {
+		err = errors.New("--failed or --shard leaves no spec of those that the filters choose; use fewer shards, or no filter")
 	}
-	if plan.Only == nil {
-		return errors.New("--failed or --shard leaves no spec of those that the filters choose; use fewer shards, or no filter")
-	}
-	return nil
+	return s, err
 }
 
 // keepShard deals the containers out, the longest first and each to the shard that has least.
@@ -112,7 +125,10 @@ func (s *Selection) keepShard(shard string) error {
 func (s Selection) Groups() int {
 	groups := map[string]bool{}
 	for _, spec := range s.Chosen() {
-		groups[map[bool]string{true: spec.Container, false: spec.Text}[spec.Ordered]] = true
+		if spec.Ordered {
+			spec.Text = spec.Container
+		}
+		groups[spec.Text] = true
 	}
 	return len(groups)
 }

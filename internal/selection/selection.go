@@ -123,6 +123,14 @@ func (s Selection) Chosen() []Spec {
 	return slices.DeleteFunc(slices.Clone(s.Specs), func(spec Spec) bool { return !spec.Chosen })
 }
 
+// Texts lists the texts of the specs that run.
+func (s Selection) Texts() (texts []string) {
+	for _, spec := range s.Chosen() {
+		texts = append(texts, spec.Text)
+	}
+	return texts
+}
+
 // Labels lists the labels of the specs that run.
 func (s Selection) Labels() (labels []string) {
 	for _, spec := range s.Chosen() {

@@ -13,7 +13,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/known"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 )
@@ -28,14 +27,20 @@ type Input struct {
 	Warnings []string
 }
 
-// ReadInput starts nothing. Its error names every problem, and the good parts are still set.
-func ReadInput() (in Input, err error) {
+// ReadInput is Check for the settings in the environment.
+func ReadInput() (Input, error) {
+	s, err := settings.Load()
+	in, checkErr := Check(s)
+	return in, errors.Join(err, checkErr)
+}
+
+// Check reads the files that the settings name. It starts nothing. Its error names every problem, and the good parts are still set.
+func Check(s settings.Settings) (in Input, err error) {
 	for _, variable := range os.Environ() { // an example page inherits them, and may print them
 		name, value, _ := strings.Cut(variable, "=")
 		redact.AddVariable(name, value)
 	}
-	in.Settings, err = settings.Load()
-	in.Warnings = in.Settings.Unused
+	in.Settings, in.Warnings = s, s.Unused
 	for _, name := range in.Settings.Unknown {
 		in.Warnings = append(in.Warnings, name+" is no setting of this suite, and has no effect; see docs/settings.md")
 	}
@@ -43,14 +48,7 @@ func ReadInput() (in Input, err error) {
 	in.Known, listErr = known.Load(in.Settings.KnownFailures)
 	in.Overlay, overlayErr = overlay.Load(in.Settings.Overlay)
 	_, gatewayErr := gateway.New(in.Settings.Gateway)
-	return in, errors.Join(err, listErr, overlayErr, gatewayErr, target.SandboxOptions(in.Settings, nil).Check(), in.checkDefect(), in.findPages())
-}
-
-func (in *Input) checkDefect() error {
-	if _, err := sandbox.FindDefect(in.Settings.Defect); in.Settings.Defect != "" && err != nil {
-		return fmt.Errorf("E2E_DEFECT: %w", err)
-	}
-	return nil
+	return in, errors.Join(listErr, overlayErr, gatewayErr, target.Check(s), in.findPages())
 }
 
 // PagesFolder holds the example pages: the manual's, or those in E2E_EXAMPLES.

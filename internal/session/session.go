@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/ports"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/ports"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
@@ -37,8 +37,8 @@ type Session struct {
 	Ports ports.Pool
 	// Spec is what is known so far of the running spec.
 	Spec verdict.Result
-	// Interrupted is not nil once the running spec has been told to stop.
-	Interrupted func() error
+	// Node ends once the running part of the spec has been told to stop.
+	Node context.Context
 
 	apps    []*deploy.App // those not yet cleaned up
 	kept    []*deploy.App // those that E2E_KEEP holds
@@ -53,7 +53,7 @@ type Session struct {
 
 // New makes a session that has no target yet.
 func New(input Input, console io.Writer) *Session {
-	s := &Session{Input: input, Console: console}
+	s := &Session{Input: input, Console: console, Node: context.Background()}
 	s.alive, s.GiveUp = context.WithCancelCause(context.Background())
 	return s
 }
@@ -135,24 +135,11 @@ func (s *Session) Ended() error {
 	return context.Cause(s.alive)
 }
 
-// Bound gives a context that ends with the run, and at a limit that no wait of a spec reaches.
-func (s *Session) Bound(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Model+3*timeouts.Ready)
+// Bound gives a spec, or one part of a long one, a context that ends with the run, at an interrupt,
+// and at a limit that no wait of a spec reaches.
+func (s *Session) Bound() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(s.Node, timeouts.Model+3*timeouts.Ready)
 	stop := context.AfterFunc(s.alive, cancel)
-	return ctx, func() {
-		stop()
-		cancel()
-	}
-}
-
-// Rebound gives one part of a long spec the time of a whole one. An interrupt still ends it.
-func (s *Session) Rebound(spec context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := s.Bound(context.WithoutCancel(spec))
-	stop := context.AfterFunc(spec, func() {
-		if errors.Is(spec.Err(), context.Canceled) {
-			cancel()
-		}
-	})
 	return ctx, func() {
 		stop()
 		cancel()

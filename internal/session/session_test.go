@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -29,7 +30,7 @@ func TestTheLayerIsThatOfTheLastObservation(t *testing.T) {
 
 func TestGivingUpEndsEveryWaitOfOneSessionAlone(t *testing.T) {
 	g, one, other := NewWithT(t), New(Input{}, io.Discard), New(Input{}, io.Discard)
-	ctx, cancel := one.Bound(t.Context())
+	ctx, cancel := one.Bound()
 	defer cancel()
 	one.GiveUp(lostError{errors.New("gone")})
 
@@ -49,4 +50,17 @@ func TestAPageWithNothingToRunIsNamed(t *testing.T) {
 	g.Expect(os.WriteFile(filepath.Join(dir, "prose.md"), []byte("```sh\ntrue\n```\n"), 0o600)).To(Succeed())
 	t.Setenv("E2E_EXAMPLES", dir)
 	g.Expect(ReadInput()).To(HaveField("Warnings", ContainElement("the example page prose.md has nothing to run")))
+}
+
+func TestAnInterruptEndsALaterPartOfALongSpec(t *testing.T) {
+	node, interrupt := context.WithCancel(t.Context())
+	s := New(Input{}, io.Discard)
+	s.Node = node
+	_, outOfTime := s.Bound()
+	outOfTime()
+	later, cancel := s.Bound()
+	defer cancel()
+	NewWithT(t).Expect(later.Err()).To(Succeed())
+	interrupt()
+	NewWithT(t).Expect(later.Err()).To(MatchError(context.Canceled))
 }

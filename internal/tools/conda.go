@@ -13,7 +13,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 )
 
 const micromambaRelease = "https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0"

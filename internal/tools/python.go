@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 )
 
 // PythonPackage installs one pip requirement or local folder. A folder is installed again when its files change.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 )
 
 // Runtime is the agent runtime's name on PyPI.

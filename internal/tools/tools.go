@@ -16,14 +16,13 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 )
 
 //go:embed pins/*.txt
 var pins embed.FS
 
 const (
-	completeMarker   = ".complete"
 	progressInterval = 10 * time.Second
 	installTimeout   = 20 * time.Minute
 )
@@ -35,9 +34,12 @@ type Cache struct {
 	progress   io.Writer
 }
 
-// Open uses E2E_CACHE, or a folder in the user's cache. Installations report to progress.
+// Folder is this process's cache, or "" for one in the user's. A command sets it from its settings as it starts.
+var Folder = os.Getenv("E2E_CACHE")
+
+// Open uses Folder. Installations report to progress.
 func Open(progress io.Writer) (*Cache, error) {
-	dir := checkout.Path(os.Getenv("E2E_CACHE"))
+	dir := checkout.Path(Folder)
 	if dir == "" {
 		base, err := os.UserCacheDir()
 		if err != nil {
@@ -124,10 +126,7 @@ func (p Prefix) Version(name string) string {
 func (c *Cache) ensure(ctx context.Context, name, recipe string, install func(context.Context, Prefix) error) (Prefix, error) {
 	digest := sha256.Sum256([]byte(recipe))
 	dir := filepath.Join(c.dir, fmt.Sprintf("%s-%x", name, digest[:5]))
-	complete := func() bool {
-		_, err := os.Stat(filepath.Join(dir, completeMarker))
-		return err == nil
-	}
+	complete := Prefix(dir).complete
 	if complete() {
 		return Prefix(dir), nil
 	}
@@ -147,7 +146,7 @@ func (c *Cache) ensure(ctx context.Context, name, recipe string, install func(co
 		if err := install(ctx, Prefix(dir)); err != nil {
 			return err
 		}
-		return os.WriteFile(filepath.Join(dir, completeMarker), nil, 0o644)
+		return Prefix(dir).markComplete()
 	})
 	if err != nil {
 		return "", fmt.Errorf("installing %s: %w\nFirst use needs conda-forge and PyPI. Fix the cause and run again; finished tools are kept", name, err)

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 func TestAnInterruptedInstallationIsRedone(t *testing.T) {
@@ -41,6 +43,25 @@ func TestAnInterruptedInstallationIsRedone(t *testing.T) {
 	g.Expect(cache.ensure(t.Context(), "tool", "2", leave("newer", nil))).NotTo(Equal(prefix))
 }
 
+func TestAToolThatIsEmptyOrGoneIsInstalledAgain(t *testing.T) {
+	g, cache, installations := NewWithT(t), &Cache{dir: t.TempDir(), progress: io.Discard}, 0
+	ensure := func() Prefix {
+		prefix, err := cache.ensure(t.Context(), "tool", "1", func(_ context.Context, prefix Prefix) error {
+			installations++
+			return errors.Join(report.WriteFile(prefix.Bin("tool"), []byte("#!")), report.WriteFile(prefix.Bin("other"), []byte("#!")))
+		})
+		g.Expect(err).NotTo(HaveOccurred())
+		return prefix
+	}
+	for _, harm := range []func(string) error{os.Remove, func(path string) error { return os.Truncate(path, 0) }} {
+		g.Expect(harm(ensure().Bin("tool"))).To(Succeed())
+		g.Expect(os.ReadFile(ensure().Bin("tool"))).To(BeEquivalentTo("#!"))
+	}
+	g.Expect(os.Truncate(filepath.Join(string(ensure()), completeMarker), 0)).To(Succeed()) // as an earlier release leaves it
+	ensure()
+	g.Expect(installations).To(Equal(3))
+}
+
 func TestSimultaneousRunsInstallOnce(t *testing.T) {
 	dir := t.TempDir()
 	var installations atomic.Int32
@@ -50,7 +71,7 @@ func TestSimultaneousRunsInstallOnce(t *testing.T) {
 			_, err := (&Cache{dir: dir, progress: io.Discard}).ensure(t.Context(), "tool", "1", func(_ context.Context, prefix Prefix) error {
 				installations.Add(1)
 				time.Sleep(50 * time.Millisecond)
-				return os.Mkdir(string(prefix), 0o755)
+				return os.MkdirAll(prefix.BinDir(), 0o755)
 			})
 			if err != nil {
 				t.Error(err)

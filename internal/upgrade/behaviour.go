@@ -2,11 +2,13 @@ package upgrade
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
@@ -24,8 +26,8 @@ const product = "1517"
 func (c *check) route(ctx context.Context, role string) gateway.Route {
 	GinkgoHelper()
 	o := c.state.Groups[0].find(role)
-	settle(ctx, c.sites[0], o)
-	return suite.Session().Gateway.Route(c.sites[0].namespace.Existing(o.Kind, o.Name).Path())
+	c.settle(ctx, c.sites[0], o)
+	return c.run.Gateway.Route(c.sites[0].namespace.Existing(o.Kind, o.Name).Path())
 }
 
 func (c *check) agent(ctx context.Context, role string) gateway.Agent {
@@ -72,7 +74,10 @@ func (c *check) behaviourSpecs() {
 			Expect(lead.Chat(ctx, prompt)).To(HaveText("Done."))
 			Expect(working.ToolResults(ctx)).To(HaveExactElements(product))
 			Expect(asked.ToolResults(ctx)).To(HaveExactElements(answer))
-			c.noteImages(ctx)
+			if c.After && c.onOneImage(ctx) && !c.sameImage {
+				c.sameImage = true
+				c.note("UNCHECKED: delegation between two runtimes, since the agents' image is the one from before the upgrade")
+			}
 		},
 		Entry("within a team", "lead", "worker"),
 		Entry("by an agent that stays on the old runtime", "old-lead", "worker"),
@@ -99,14 +104,11 @@ func (c *check) behaviourSpecs() {
 	})
 }
 
-// noteImages says so if the upgrade left agents on the image that they had.
-func (c *check) noteImages(ctx context.Context) {
-	images := map[string]bool{}
-	for _, role := range []string{"worker", "old-worker"} {
-		container, _ := c.sites[0].namespace.Existing("Agent", c.state.Name(role)).Container(ctx) // both have just answered
-		images[container.Image] = true
-	}
-	if spec := &suite.Session().Spec; c.After && len(images) == 1 && !c.sameImage {
-		c.sameImage, spec.Notes = true, append(spec.Notes, "UNCHECKED: delegation between two runtimes, since the agents' image is the one from before the upgrade")
-	}
+// onOneImage is true while the agents have the image that the first half pinned for the old ones.
+func (c *check) onOneImage(ctx context.Context) bool {
+	GinkgoHelper()
+	now, nowErr := c.sites[0].namespace.Existing(cluster.Agent, c.state.Name("worker")).Container(ctx)
+	old, oldErr := c.sites[0].namespace.Existing(cluster.Agent, c.state.Name("old-worker")).Container(ctx)
+	Expect(errors.Join(nowErr, oldErr)).To(Succeed())
+	return now.Image == old.Image
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/onsi/ginkgo/v2/types"
-
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
@@ -16,9 +14,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
-
-// finished are the states of a spec that came to its own end.
-const finished = types.SpecStatePassed | types.SpecStateSkipped | types.SpecStateFailed | types.SpecStatePanicked | types.SpecStateTimedout
 
 // optional gives the capabilities that some objects of the built-in set need.
 var optional = map[string][]capability.Name{
@@ -30,37 +25,36 @@ func (c *check) deploy(ctx context.Context) error {
 	if err := c.deploySet(ctx); err != nil {
 		return err
 	}
-	for i, s := range c.scenarios {
-		if err := c.deployScenario(ctx, s, c.relative(c.Scenarios[i])); err != nil {
+	for _, s := range c.scenarios {
+		if err := c.deployScenario(s); err != nil {
 			return fmt.Errorf("%s: %w", s.Position("manifests"), err)
 		}
 	}
 	return nil
 }
 
-func (c *check) deployScenario(ctx context.Context, s *scenario.Scenario, file string) error {
-	ctx, cancel := suite.Session().Rebound(ctx)
+func (c *check) deployScenario(s *scenario.Scenario) error {
+	ctx, cancel := c.run.Bound()
 	defer cancel()
 	at, err := c.open(ctx, func(namespace *cluster.Namespace) (*cluster.Bundle, error) {
-		return s.Bundle(namespace, &suite.Session().Spec.Spec, false)
+		return s.Bundle(namespace, &c.run.Spec.Spec, false)
 	})
 	if err == nil {
 		err = scenario.Start(ctx, at.app)
-		c.record(at, file)
+		c.record(at, c.relative(s.File()))
 	}
 	return err
 }
 
 // open gives a bundle a namespace that can outlive the run.
 func (c *check) open(ctx context.Context, load func(*cluster.Namespace) (*cluster.Bundle, error)) (at site, err error) {
-	run := suite.Session()
 	// Process 0 is no process's, so the names are free.
-	if at.namespace, err = run.Namespace.OpenNamespace(ctx, run.Info.Run, fmt.Sprint("0-", len(c.sites)), run.Settings.Namespace); err != nil {
+	if at.namespace, err = c.run.Namespace.OpenNamespace(ctx, c.run.Info.Run, fmt.Sprint("0-", len(c.sites)), c.run.Settings.Namespace); err != nil {
 		return at, err
 	}
 	bundle, err := load(at.namespace)
 	if err == nil {
-		at.app, _ = run.Track(bundle)
+		at.app, _ = c.run.Track(bundle)
 	}
 	c.sites = append(c.sites, at)
 	return at, err

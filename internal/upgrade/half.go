@@ -10,10 +10,12 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/extensions/globals"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
@@ -22,25 +24,34 @@ import (
 // heldFor is how long a sweep spares what the first half leaves.
 const heldFor = 30 * 24 * time.Hour
 
-// A Half is upgrade before or upgrade after. It travels to the run's process. Its paths are absolute.
+// passing are the kinds whose objects may end by themselves.
+var passing = []string{"Job", "Pod"}
+
+// A Half is upgrade before or upgrade after. It travels to the run's process.
 type Half struct {
 	After bool
+	// State is the state file's absolute path.
 	State string
-	// Scenarios are the first half's. The second takes them from the state.
+	// Scenarios are the first half's paths. The second takes them from the state.
 	Scenarios []string
+	// SameVersion accepts that nothing was upgraded.
+	SameVersion bool
+	// Rehearsed is true on a sandbox that ends with the command, where nothing can stay.
+	Rehearsed bool
 }
 
 // A check is a Half as it runs.
 type check struct {
 	Half
+	run       *session.Session
 	state     State
 	scenarios []*scenario.Scenario
 	// sites has one for each of the state's groups.
 	sites []site
 	// red is true once a spec has failed, and saved once the state has been written.
 	red, saved bool
-	// changing is true once the second half has begun to use the objects up, so that it cannot be repeated.
-	changing bool
+	// usedUp is true once the second half has come to the last of the objects that it edits and deletes.
+	usedUp bool
 	// sameImage is true once the report says that the runtime did not change.
 	sameImage bool
 }
@@ -51,8 +62,11 @@ type site struct {
 }
 
 // LoadScenarios reads those that are to stay across an upgrade.
-func LoadScenarios(files []string) ([]*scenario.Scenario, error) {
-	scenarios, err := scenario.LoadAll(files)
+func LoadScenarios(paths []string) ([]*scenario.Scenario, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	scenarios, err := scenario.LoadPaths(paths)
 	for _, s := range scenarios {
 		if s.Deployed() {
 			err = errors.Join(err, fmt.Errorf("%s: an upgrade's scenario needs manifests; run one without them by test --live", s.Position("manifests")))
@@ -62,13 +76,22 @@ func LoadScenarios(files []string) ([]*scenario.Scenario, error) {
 }
 
 // Register replaces the suite's specs by the half's. Its error is bad input.
-func (h *Half) Register() (err error) {
-	c := &check{Half: *h}
+func (h Half) Register(run *session.Session) (err error) {
+	c := &check{Half: h, run: run}
+	switch {
+	case h.State == "":
+		return errors.New("--state must name a file, the same for both halves")
+	case !run.Settings.Cluster:
+		return errors.New("a run's own sandbox ends with it; set E2E_TARGET=cluster or source the env of sandbox up, or use upgrade --from and --to")
+	case len(h.Scenarios) > 0 && run.Settings.Namespace != "":
+		return errors.New("a scenario keeps its names, so it needs a namespace of its own; unset E2E_NAMESPACE, or leave the scenarios out")
+	}
 	if !h.After {
 		err = checkFree(h.State)
 	} else if c.state, err = ReadState(h.State); err == nil && c.state.Ended {
 		err = fmt.Errorf("%s is the state of an upgrade that has been checked and removed; start again with upgrade before", h.State)
 	} else if err == nil {
+		run.Settings.OperatorExternal = true // an operator that the upgrade lost is a finding, and not something to install
 		for _, group := range c.state.Groups[1:] {
 			c.Scenarios = append(c.Scenarios, group.scenarioFile(h.State))
 		}
@@ -87,19 +110,29 @@ func (c *check) specs() {
 	namespaces := make([]string, len(c.scenarios))
 	ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
 		ginkgo.DeferCleanup(c.cleanUp, ginkgo.NodeTimeout(timeouts.Ready))
-		if err := map[bool]func(context.Context) error{false: c.deploy, true: c.resume}[c.After](ctx); err != nil {
+		start := c.deploy
+		if c.After {
+			start = c.resume
+		}
+		if err := start(ctx); err != nil {
 			suite.FailAt(c.State, "", failure.FromError(err))
 		}
 		for i, site := range c.sites[1:] {
 			namespaces[i] = site.namespace.Name
 		}
 	})
-	ginkgo.JustAfterEach(func() { c.red = c.red || ginkgo.CurrentSpecReport().Failed() })
+	ginkgo.JustAfterEach(func() {
+		if ginkgo.CurrentSpecReport().Failed() && !c.red {
+			if c.red = true; c.After && !c.Rehearsed && c.sites != nil {
+				c.note("What upgrade before left stays, with its state. Run upgrade after again, or remove it with sweep --held.")
+			}
+		}
+	})
 
 	c.objectSpecs()
 	c.behaviourSpecs()
 	for i, s := range c.scenarios {
-		ginkgo.Describe(s.Name, s.Labels(), func() { s.RegisterCases(&namespaces[i], scenario.Options{Repeat: 1, MinPass: 1}) })
+		ginkgo.Describe(s.Name, s.Labels(), func() { s.RegisterCases(c.run, &namespaces[i], scenario.Options{Repeat: 1, MinPass: 1}) })
 	}
 	if c.After {
 		c.changeSpecs()
@@ -112,33 +145,38 @@ func (c *check) specs() {
 	}
 }
 
-// resume finds the first half's objects. Until it has found them all, nothing will be removed.
+// resume finds the first half's objects. Without one of them, the specs would only wait for it.
 func (c *check) resume(ctx context.Context) error {
-	run := suite.Session()
-	var sites []site
+	var gone error
 	for _, group := range c.state.Groups {
-		namespace, err := run.Namespace.Resume(ctx, c.state.Run, group.Namespace)
+		namespace, err := c.run.Namespace.Resume(ctx, c.state.Run, group.Namespace)
 		if err != nil {
-			return fmt.Errorf("what upgrade before left is not on %s: %w; use the cluster that it ran on", run.Info.Name, err)
+			return fmt.Errorf("what upgrade before left is not on %s: %w; use the cluster that it ran on", c.run.Info.Name, err)
 		}
 		bundle, err := namespace.Found(group.stubs())
 		if err != nil {
 			return err
 		}
-		app, _ := run.Track(bundle)
-		sites = append(sites, site{namespace, app})
+		app, _ := c.run.Track(bundle)
+		c.sites = append(c.sites, site{namespace, app})
+		for _, live := range group.stubs() {
+			if err := namespace.Get(ctx, client.ObjectKey{Namespace: namespace.Name, Name: live.GetName()}, live); err != nil && !slices.Contains(passing, live.GetKind()) {
+				gone = errors.Join(gone, fmt.Errorf("%s %s/%s was there before the upgrade: %w", live.GetKind(), namespace.Name, live.GetName(), err))
+			}
+			cluster.RegisterSecrets(live)
+		}
 	}
-	c.sites = sites
-	run.Spec.Notes = append(run.Spec.Notes, "Before the upgrade, "+c.state.Components.String())
-	return nil
+	c.note("Before the upgrade, " + c.state.Components.String())
+	return gone
 }
+
+func (c *check) note(text string) { c.run.Spec.Notes = append(c.run.Spec.Notes, text) }
 
 func (c *check) save(ctx context.Context) error {
 	if c.red {
 		return errors.New("a spec is red before the upgrade, so nothing stays and no state is written; fix that first")
 	}
-	run := suite.Session()
-	c.state.Version, c.state.Run, c.state.Components = stateVersion, run.Info.Run, run.Info.Components
+	c.state.Version, c.state.Run, c.state.Components = stateVersion, c.run.Info.Run, c.run.Info.Components
 	err := c.eachWorkload(func(at site, o *Object) (err error) {
 		*o, err = o.observe(ctx, at.namespace)
 		return err
@@ -149,23 +187,21 @@ func (c *check) save(ctx context.Context) error {
 	if err == nil {
 		err = c.state.write(c.State)
 	}
-	if c.saved = err == nil; c.saved {
-		run.Spec.Notes = append(run.Spec.Notes, fmt.Sprintf("The objects stay in the namespace %s. Upgrade KAOS, then run: upgrade after --state %s", c.sites[0].namespace.Name, c.State))
+	if c.saved = err == nil; c.saved && !c.Rehearsed {
+		c.note(fmt.Sprintf("The objects stay in the namespace %s. Upgrade KAOS, then run: upgrade after --state %s", c.sites[0].namespace.Name, c.State))
 	}
 	return err
 }
 
-// cleanUp removes everything, unless the first half has just recorded it or E2E_KEEP asks for it.
+// cleanUp removes what a red first half made, or what a green second half has checked. A baseline cannot be made again.
 func (c *check) cleanUp(ctx ginkgo.SpecContext) (err error) {
-	run := suite.Session()
 	failed := c.red || ginkgo.CurrentSpecReport().Failed()
-	interrupted := c.After && !c.changing && !ginkgo.CurrentSpecReport().State.Is(finished)
-	if c.saved || c.sites == nil || run.Lost() || interrupted {
+	if c.saved || c.run.Lost() || c.After && (failed || !c.usedUp) {
 		return nil
 	}
 	for _, site := range c.sites {
 		switch {
-		case failed && run.Settings.Keep:
+		case failed && c.run.Settings.Keep:
 			err = errors.Join(err, site.namespace.Abandon(ctx))
 		case site.namespace.Mark().Anchor == "":
 			err = errors.Join(err, site.namespace.Close(ctx))
@@ -173,7 +209,7 @@ func (c *check) cleanUp(ctx ginkgo.SpecContext) (err error) {
 			err = errors.Join(err, removeOwn(ctx, site), site.namespace.Close(ctx))
 		}
 	}
-	if c.After && err == nil && (c.changing || !failed || !run.Settings.Keep) {
+	if c.After && err == nil {
 		c.state.Ended = true
 		return c.state.write(c.State)
 	}
@@ -204,6 +240,7 @@ func (c *check) eachWorkload(visit func(site, *Object) error) (err error) {
 }
 
 func (c *check) relative(file string) string {
+	file, _ = filepath.Abs(file) // it was found from the working folder
 	if relative, err := filepath.Rel(filepath.Dir(c.State), file); err == nil {
 		return relative
 	}

@@ -12,10 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
@@ -23,18 +23,10 @@ import (
 var ofOperator = suite.About(component.Operator)
 
 // settle waits until a workload's pods are all of its newest template, and answer.
-func settle(ctx context.Context, at site, o Object) {
+func (c *check) settle(ctx context.Context, at site, o Object) {
 	GinkgoHelper()
-	ref := at.namespace.Existing(o.Kind, o.Name)
-	if state, _ := ref.State(ctx); state.IsRefused() { // its old pod would pass for a new one
-		Fail(state.GomegaString())
-	}
-	suite.WhileStarting(ctx, ref, ref.State).Should(BeReady())
-	suite.WhileStarting(ctx, ref, ref.Deployment).Should(BeRolledOut())
-	suite.WhileStarting(ctx, ref, ref.PodStates).Should(HaveEach("ready"), "the pods of %s", ref)
-	if kind := kinds.Named(o.Kind); !o.Hidden {
-		Eventually(ctx, suite.Session().Gateway.Route(ref.Path()).Get).WithArguments(kind.Health).
-			WithTimeout(timeouts.Route).MustPassRepeatedly(3).Should(Answer(kind.Healthy...))
+	if err := c.run.AwaitServing(ctx, deploy.Workload{Ref: at.namespace.Existing(o.Kind, o.Name), Hidden: o.Hidden, Settled: true}); err != nil {
+		suite.FailAt("", "", failure.FromError(err))
 	}
 }
 
@@ -51,22 +43,35 @@ func (c *check) objectSpecs() {
 
 	It("every resource is Ready, and its route answers", ofOperator, func(ctx SpecContext) {
 		Expect(c.eachWorkload(func(at site, o *Object) error {
-			settle(ctx, at, *o)
+			c.settle(ctx, at, *o)
 			return nil
 		})).To(Succeed())
 		if !c.After {
 			return
 		}
-		fates := map[bool][]string{}
+		var restarted, kept []string
 		each(ctx, func(was, is Object) {
-			fates[slices.Equal(was.Pods, is.Pods)] = append(fates[slices.Equal(was.Pods, is.Pods)], was.Kind+" "+was.Name)
+			if slices.Equal(was.Pods, is.Pods) {
+				kept = append(kept, was.Kind+" "+was.Name)
+			} else {
+				restarted = append(restarted, was.Kind+" "+was.Name)
+			}
 		})
-		for kept, title := range map[bool]string{false: "Pods restarted", true: "Pods that kept running"} {
-			suite.Session().Spec.Notes = append(suite.Session().Spec.Notes, strings.TrimSuffix(fmt.Sprintf("%s (%d): %s", title, len(fates[kept]), strings.Join(fates[kept], ", ")), ": "))
+		for title, names := range map[string][]string{"Pods restarted": restarted, "Pods that kept running": kept} {
+			c.note(strings.TrimSuffix(fmt.Sprintf("%s (%d): %s", title, len(names), strings.Join(names, ", ")), ": "))
 		}
 	})
 	if !c.After {
 		return
+	}
+
+	if !c.SameVersion {
+		It("a version or the agents' image has changed", func(ctx SpecContext) {
+			if !c.state.upgradedTo(c.run.Info.Components) && c.onOneImage(ctx) {
+				suite.FailAt(c.State, "nothing was upgraded; upgrade KAOS first, or add --same-version",
+					failure.Failure{Wanted: "other versions than before", Seen: c.run.Info.Components.String()})
+			}
+		})
 	}
 
 	It("every resource is the same object", ofOperator, func(ctx SpecContext) {
@@ -88,10 +93,10 @@ func (c *check) changeSpecs() {
 			continue
 		}
 		It("an old "+o.Kind+" accepts an edit, and then a delete", ofOperator, func(ctx SpecContext) {
-			if c.red && suite.Session().Settings.Keep {
-				Skip("it would delete what E2E_KEEP is keeping")
+			if c.red {
+				Skip("it would use up the objects, which a red run keeps")
 			}
-			c.changing = true
+			c.usedUp = role == "model"
 			at, value := c.sites[0], suite.Unique("edited")
 			ref := at.namespace.Existing(o.Kind, o.Name)
 			live, err := ref.Object(ctx)
@@ -108,7 +113,7 @@ func (c *check) changeSpecs() {
 				}
 				return ref.Env(ctx)
 			}).Should(HaveKeyWithValue("UPGRADE_CHECK", value), "the Deployment of %s", ref)
-			settle(ctx, at, o)
+			c.settle(ctx, at, o)
 
 			Expect(at.namespace.Delete(ctx, live)).To(Succeed())
 			Eventually(ctx, ref.Exists).Should(BeFalse(), "whether %s exists", ref)

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
@@ -90,10 +90,7 @@ func checkFree(path string) error {
 	return nil
 }
 
-func (s State) write(path string) error {
-	text, _ := json.MarshalIndent(s, "", " ") // texts alone
-	return report.WriteFile(path, text)
-}
+func (s State) write(path string) error { return report.WriteJSON(path, s) }
 
 // Name gives the name in the cluster of an object of the built-in set, or "".
 func (s State) Name(role string) string { return s.Groups[0].find(role).Name }
@@ -170,4 +167,12 @@ func (o Object) lostIn(now Object) (lost []string) {
 		}
 	}
 	return lost
+}
+
+// upgradedTo reports whether a part of the target has another version now. The suite brings the kaos command itself.
+func (s State) upgradedTo(now component.List) bool {
+	return slices.ContainsFunc(s.Components, func(was component.Component) bool {
+		is, found := now.Find(was.Name)
+		return found && was.Name != component.CLI && is.Version != was.Version && is.Version != component.Unknown && was.Version != component.Unknown
+	})
 }

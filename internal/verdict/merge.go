@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,10 +18,13 @@ func Merge(runs []report.Run) report.Run {
 	var problems, ids []string
 	specs := map[string]report.Spec{}
 	for _, run := range runs {
-		if run.Problem != "" {
+		switch {
+		case run.Problem != "" && run.Problem != nothingPassed:
 			problems = append(problems, strings.TrimSpace("shard "+run.Shard)+": "+run.Problem)
-		} else if identity(run) != identity(first) || len(run.Specs) != len(first.Specs) {
+		case identity(run) != identity(first) || !slices.Equal(texts(run), texts(first)):
 			problems = append(problems, fmt.Sprintf("the shards' targets or suites differ: %s, and %s", identity(first), identity(run)))
+		case run.Selection != nil && first.Selection != nil && filters(run) != filters(first):
+			problems = append(problems, fmt.Sprintf("the shards' filters differ, so a spec may have run in none: %s, and %s", filters(first), filters(run)))
 		}
 		for _, spec := range run.Specs {
 			if spec.Process > 0 { // the shards ran side by side
@@ -36,7 +40,24 @@ func Merge(runs []report.Run) report.Run {
 	merged.ID, merged.Notes = strings.Join(ids, "+"), slices.Compact(slices.Sorted(slices.Values(merged.Notes)))
 	merged.Specs = append([]report.Spec{}, slices.SortedFunc(maps.Values(specs), func(a, b report.Spec) int { return cmp.Compare(a.Text, b.Text) })...)
 	merged.Problem = strings.Join(slices.Compact(append(problems, missingShards(runs, merged)...)), "\n")
-	return merged
+	return explained(merged)
+}
+
+func texts(run report.Run) (all []string) {
+	for _, spec := range run.Specs {
+		all = append(all, spec.Text)
+	}
+	return slices.Sorted(slices.Values(all))
+}
+
+// filters leaves out the label filter of a run that may have been split by its label.
+func filters(run report.Run) string {
+	chosen := *run.Selection
+	if run.Shard == "" {
+		chosen.Labels = ""
+	}
+	text, _ := json.Marshal(chosen) // texts
+	return string(text)
 }
 
 // identity leaves out the address, since each shard may have a cluster of its own.

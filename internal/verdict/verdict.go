@@ -25,8 +25,8 @@ const Unconfirmed = "unconfirmed"
 const doubt = "This spec has never passed against a real operator, so the fault may be its own. " +
 	"If KAOS is right, report it with run.json at https://github.com/kaos-acceptance/kaos-acceptance/issues"
 
-// PassedButListed starts the reason of a spec that is red only because a list expects it to fail.
-const PassedButListed = "it passed, but"
+// nothingPassed is the problem of a run that is red for no other reason. One shard of several may well have it.
+const nothingPassed = "no spec passed, so this run shows nothing: each one chosen is a known failure or unsupported; choose more of them"
 
 // A Result is one spec as its process saw it. Its Verdict is not yet set.
 type Result struct {
@@ -70,7 +70,7 @@ func (r Rules) Spec(result Result) report.Spec {
 	case result.Attempts > 1:
 		failFor(&spec, "it failed, and passed only on attempt %d; remove FlakeAttempts", result.Attempts)
 	case len(listed) > 0:
-		failFor(&spec, "%s %s lists it as a known failure; %s", PassedButListed, listed[0].Position, wayOut(listed[0]))
+		failFor(&spec, "it passed, but %s lists it as a known failure; %s", listed[0].Position, wayOut(listed[0]))
 	case len(unsettled) > 0 && !unsettled[0].MayPass:
 		spec.Verdict, spec.Mended, spec.Reason = report.Passed, true, "mended: "+unsettled[0].Reason
 	default:
@@ -134,8 +134,13 @@ func (r Rules) Run(run report.Run, results []Result) report.Run {
 		}
 	}
 	run.Notes = append(run.Notes, r.withdrawals(run.Specs)...)
-	if !run.Green() && run.Problem == "" && run.Count(report.Failed, "")+run.Count(report.Blocked, "") == 0 {
-		run.Problem = "no spec passed, so this run shows nothing: each one chosen is a known failure or unsupported; choose more of them"
+	return explained(run)
+}
+
+// explained says why a run is red that has neither a problem nor a red spec.
+func explained(run report.Run) report.Run {
+	if !run.Green() && run.Problem == "" && run.Red() == nil {
+		run.Problem = nothingPassed
 	}
 	return run
 }

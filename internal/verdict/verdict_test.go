@@ -80,11 +80,15 @@ func TestAMergeIsRedUnlessItsShardsAreWholeAndAlike(t *testing.T) {
 	shard := func(name, agent string, first, second report.Outcome) report.Run {
 		core, mcp := result("a", first, ""), result("b", second, "")
 		core.Labels, mcp.Labels = []string{"core"}, []string{"mcp"}
-		return rulesFor(t, agent).Run(report.Run{Shard: name}, []Result{core, mcp})
+		return rulesFor(t, agent).Run(report.Run{Shard: name, Selection: &report.Selection{}}, []Result{core, mcp})
 	}
 	g, one, two := NewWithT(t), shard("1/2", "0.8.4", report.Held, report.LeftOut), shard("2/2", "0.8.4", report.LeftOut, report.Held)
 	g.Expect(Merge([]report.Run{two, one})).To(And(HaveField("Green()", true), HaveField("Counts()", "2 passed")))
+	focused, idle := two, shard("2/2", "0.8.4", report.LeftOut, report.Lacking)
+	focused.Selection = &report.Selection{Focus: []string{"b"}}
+	g.Expect([]bool{idle.Green(), Merge([]report.Run{one, idle}).Green()}).To(Equal([]bool{false, true}), "a shard in which nothing could pass")
 	for problem, runs := range map[string][]report.Run{
+		"filters differ": {one, focused}, "no spec passed": {shard("1/2", "0.8.4", report.Lacking, report.LeftOut), idle},
 		"shard 2/2 is missing": {one}, "more than once": {one, one, two}, "differ": {one, shard("2/2", "0.4.7", report.LeftOut, report.Held)},
 		"shard mcp is missing": {shard("", "0.8.4", report.Held, report.LeftOut)}, "was killed": {one, two, report.Refused("it was killed")},
 	} {

@@ -163,7 +163,7 @@ func (b *Bundle) Render(name string) *unstructured.Unstructured {
 // Apply sends one object, server-side and with strict validation.
 func (b *Bundle) Apply(ctx context.Context, name string) error {
 	object := b.Render(name)
-	registerSecrets(object)
+	RegisterSecrets(object)
 	b.applied[name] = true // before the request, which may land even if its reply is lost
 	// An operator that updates the whole object comes to own fields that it defaults.
 	return b.Namespace.ApplyStrictly(ctx, object, client.ForceOwnership)

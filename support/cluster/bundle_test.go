@@ -9,7 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/property"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 )
 
@@ -64,6 +64,6 @@ func TestCredentialsInAManifestAreRegistered(t *testing.T) {
 		env: [{name: MY_TOKEN, value: fourth-value}, {name: COLOUR, value: plain-value}]}}`))
 	g.Expect(err).NotTo(HaveOccurred())
 
-	registerSecrets(objects[0])
+	RegisterSecrets(objects[0])
 	g.Expect(redact.Text("first-value second-value third-value fourth-value plain-value")).To(Equal(strings.Repeat("[redacted] ", 4) + "plain-value"))
 }

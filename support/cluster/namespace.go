@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -55,7 +56,11 @@ func (c *Client) OpenNamespace(ctx context.Context, run, process, given string) 
 	}
 	n.anchor = n.claim(anchor)
 	// The name holds the run's random id, so only a repeat of this request finds it taken.
-	if err := c.Create(ctx, anchor, client.FieldValidation("Strict")); client.IgnoreAlreadyExists(err) != nil {
+	err := c.Create(ctx, anchor, client.FieldValidation("Strict"))
+	if apierrors.IsAlreadyExists(err) {
+		err = c.Get(ctx, client.ObjectKeyFromObject(anchor), anchor)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("opening namespace %s: %w", n.Name, err)
 	}
 
@@ -136,7 +141,7 @@ func (c *Client) Resume(ctx context.Context, run string, mark Mark) (*Namespace,
 	}
 	if err := c.Get(ctx, key, anchor); err != nil {
 		return nil, err
-	} else if anchor.GetUID() != mark.UID || anchor.GetLabels()[RunLabel] != run || anchor.GetAnnotations()[objectAnnotation] != key.String() {
+	} else if mark.UID != "" && anchor.GetUID() != mark.UID || anchor.GetLabels()[RunLabel] != run || anchor.GetAnnotations()[objectAnnotation] != key.String() {
 		return nil, fmt.Errorf("the namespace %s is not the one that run %s left", mark.Name, run)
 	}
 	return &Namespace{Client: c, Name: mark.Name, Run: run, anchor: anchor, stop: func() {}}, nil

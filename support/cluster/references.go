@@ -66,8 +66,8 @@ func renameReferences(object *unstructured.Unstructured, rename func(kind, name 
 	})
 }
 
-// registerSecrets makes sure that no credential in an object is ever printed.
-func registerSecrets(object *unstructured.Unstructured) {
+// RegisterSecrets makes sure that no credential in an object is ever printed.
+func RegisterSecrets(object *unstructured.Unstructured) {
 	walk(object.Object, "", "", func(parent, key string, value any) any {
 		text, _ := value.(string)
 		variable, _ := value.(map[string]any)

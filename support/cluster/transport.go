@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
 )
 
 // A Request is the outline of one call to the API server.

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/property"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
 )
 
 const jupytextHeader = "---\njupyter:\n  kernelspec: {display_name: Python 3, language: python, name: python3}\n---\n"

@@ -13,7 +13,7 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 )
 
 var (

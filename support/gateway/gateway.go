@@ -12,8 +12,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/trace"

@@ -9,7 +9,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
 )
 
 // ServeLocally serves the gateway on loopback, for a program that knows nothing of its CA, host or token.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )

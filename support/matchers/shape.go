@@ -3,11 +3,8 @@ package matchers
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
-	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/subset"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 )
@@ -56,8 +54,6 @@ type shape struct {
 	err  error
 }
 
-type absent struct{}
-
 func decoded(actual any) (value any) {
 	text, _ := json.Marshal(actual) // what does not marshal then fits no shape
 	if response, ok := actual.(gateway.Response); ok {
@@ -69,47 +65,15 @@ func decoded(actual any) (value any) {
 	return value
 }
 
-// firstDifference gives nil if there is none.
-func firstDifference(path string, want, got any) *failure.Failure {
-	switch want := want.(type) {
-	case map[string]any:
-		if object, ok := got.(map[string]any); ok && (len(want) > 0 || len(object) == 0) {
-			for _, key := range slices.Sorted(maps.Keys(want)) {
-				value, present := object[key]
-				if !present {
-					value = absent{}
-				}
-				if difference := firstDifference(path+"."+key, want[key], value); difference != nil {
-					return difference
-				}
-			}
-			return nil
-		}
-	case []any:
-		if items, ok := got.([]any); ok && len(items) == len(want) {
-			for i := range want {
-				if difference := firstDifference(fmt.Sprintf("%s[%d]", path, i), want[i], items[i]); difference != nil {
-					return difference
-				}
-			}
-			return nil
-		}
-	default:
-		if reflect.DeepEqual(want, got) || standsFor(want, got) {
-			return nil
-		}
-	}
-	return &failure.Failure{Object: "the JSON at " + path, Wanted: "to be " + brief(want), Seen: brief(got)}
-}
-
 func standsFor(want, got any) bool {
 	text, isText := got.(string)
 	number, isNumber := got.(float64)
-	switch want {
+	template, _ := want.(string)
+	switch template {
 	case "<any>":
-		return got != absent{}
+		return got != subset.Absent{}
 	case "<absent>":
-		return got == absent{}
+		return got == subset.Absent{}
 	case "<number>":
 		return isNumber
 	case "<now>":
@@ -118,7 +82,7 @@ func standsFor(want, got any) bool {
 		moment, err := time.Parse(time.RFC3339Nano, text)
 		return err == nil && time.Since(moment).Abs() < clockSkew
 	}
-	pattern, isPattern := strings.CutPrefix(fmt.Sprint(want), "~")
+	pattern, isPattern := strings.CutPrefix(template, "~")
 	if !isPattern || !isText {
 		return false
 	}
@@ -127,7 +91,7 @@ func standsFor(want, got any) bool {
 }
 
 func brief(value any) string {
-	if _, missing := value.(absent); missing {
+	if _, missing := value.(subset.Absent); missing {
 		return "<absent>"
 	}
 	var text strings.Builder
@@ -138,14 +102,14 @@ func brief(value any) string {
 }
 
 func (s shape) Match(actual any) (bool, error) {
-	return s.err == nil && firstDifference("$", s.want, decoded(actual)) == nil, s.err
+	return s.err == nil && subset.First("$", s.want, decoded(actual), standsFor) == nil, s.err
 }
 
 func (s shape) Wanted() string { return "to have the shape " + brief(s.want) }
 
 func (s shape) Explain(actual any) failure.Failure {
-	if difference := firstDifference("$", s.want, decoded(actual)); difference != nil {
-		return *difference
+	if d := subset.First("$", s.want, decoded(actual), standsFor); d != nil {
+		return failure.Failure{Object: "the JSON at " + d.Path, Wanted: "to be " + brief(d.Want), Seen: brief(d.Got)}
 	}
 	return failure.Failure{Wanted: s.Wanted(), Seen: brief(decoded(actual))}
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
 )
@@ -78,7 +78,20 @@ type Run struct {
 	DryRun  bool `json:"dryRun,omitempty"`
 	// Shard is "i/n" for a run that had only that part of the specs.
 	Shard string `json:"shard,omitempty"`
-	Specs []Spec `json:"specs"`
+	// Selection is missing from a run of an earlier release, and from merged ones.
+	Selection *Selection `json:"selection,omitempty"`
+	Specs     []Spec     `json:"specs"`
+}
+
+// A Selection is the filters that a run was given.
+type Selection struct {
+	Labels     string   `json:"labelFilter,omitempty"`
+	Focus      []string `json:"focus,omitempty"`
+	Skip       []string `json:"skip,omitempty"`
+	FocusFiles []string `json:"focusFile,omitempty"`
+	SkipFiles  []string `json:"skipFile,omitempty"`
+	// Only lists the texts of the specs to run, as --failed does. Nil is no limit.
+	Only []string `json:"only,omitempty"`
 }
 
 // A Spec is the result of one spec. Its text is its identity.
@@ -178,6 +191,16 @@ func (r Run) Catchers() (texts []string) {
 	for _, spec := range r.Specs {
 		ownFailure := spec.Outcome == Broken || spec.Outcome == "" && spec.Reason == "" // as an earlier release tells it
 		if spec.Verdict == Failed && ownFailure && !slices.Contains(spec.Labels, Pinned) {
+			texts = append(texts, spec.Text)
+		}
+	}
+	return texts
+}
+
+// Red lists the texts of the specs that fail the run.
+func (r Run) Red() (texts []string) {
+	for _, spec := range r.Specs {
+		if spec.Verdict.Red() {
 			texts = append(texts, spec.Text)
 		}
 	}

@@ -37,17 +37,22 @@ func (r Run) Write(dir string) (problems error) {
 
 // Publish is Write, and adds to GitHub's job summary. It returns the console's text, which ends with the verdict.
 func (r Run) Publish(dir string) (console string, err error) {
-	err = r.Write(dir)
-	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
-		summary, _ := os.ReadFile(path) // earlier steps' text, if any
-		err = errors.Join(err, os.WriteFile(path, append(summary, r.Markdown()...), 0o644))
-	}
-	if err != nil {
+	if err = errors.Join(r.Write(dir), r.AddToJobSummary()); err != nil {
 		r.Problem = cmp.Or(r.Problem, "the reports cannot be written: "+err.Error())
 	} else {
 		r.Notes = append(slices.Clip(r.Notes), "Report: "+filepath.Join(dir, "report.html"))
 	}
 	return r.Console(), err
+}
+
+// AddToJobSummary does nothing outside a GitHub job.
+func (r Run) AddToJobSummary() error {
+	path := os.Getenv("GITHUB_STEP_SUMMARY")
+	if path == "" {
+		return nil
+	}
+	summary, _ := os.ReadFile(path) // earlier steps' text, if any
+	return os.WriteFile(path, append(summary, r.Markdown()...), 0o644)
 }
 
 // Begin replaces the reports in dir with red ones, so that a run which never ends leaves no earlier run's verdict.
@@ -58,6 +63,15 @@ func Begin(dir string) error {
 // Refused is the record of a run that came to no spec.
 func Refused(problem string) Run {
 	return Run{Version: FormatVersion, Started: time.Now(), Components: component.List{}, Problem: problem, Specs: []Spec{}}
+}
+
+// WriteJSON is WriteFile for a value.
+func WriteJSON(path string, value any) error {
+	text, err := json.MarshalIndent(value, "", " ")
+	if err != nil {
+		return err
+	}
+	return WriteFile(path, text)
 }
 
 // WriteFile replaces a file in one step, so that two runs never leave a mixture.

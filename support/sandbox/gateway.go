@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/ports"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/ports"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/controlplane"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/images"

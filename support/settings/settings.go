@@ -4,6 +4,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -14,7 +15,9 @@ import (
 // Settings has a field for each variable in docs/settings.md. Paths are absolute.
 type Settings struct {
 	// Cluster is false when the run starts a sandbox of its own.
-	Cluster          bool
+	Cluster bool
+	// Kubeconfig is set for a sandbox that the caller owns. Otherwise kubectl's rules find one.
+	Kubeconfig       string
 	Context          string
 	Namespace        string
 	Gateway          Gateway
@@ -37,6 +40,7 @@ type Settings struct {
 	Versions      map[string]string
 	Examples      string
 	Artifacts     string
+	Cache         string
 	Keep          bool
 	TimeoutScale  float64
 
@@ -68,10 +72,27 @@ func (s Settings) NamesChart() bool { return s.Chart+s.KAOS+s.Operator != "" }
 const ownPrefix = "E2E_INTERNAL_"
 
 // Load reads the environment. With an error, which names every bad variable, the good fields are still set.
-func Load() (s Settings, problems error) {
+func Load() (Settings, error) { return From(os.Getenv) }
+
+// With reads the settings again, with some variables changed.
+func (s Settings) With(variables map[string]string) (Settings, error) {
+	all := s.Variables()
+	maps.Copy(all, variables)
+	return From(func(name string) string { return all[name] })
+}
+
+// Variables gives all that the settings were read from.
+func (s Settings) Variables() map[string]string {
+	all := map[string]string{"E2E_CACHE": s.Cache}
+	maps.Copy(all, s.Given)
+	return all
+}
+
+// From is Load for variables that a function gives.
+func From(lookup func(variable string) string) (s Settings, problems error) {
 	s.Given = map[string]string{}
 	for _, setting := range All {
-		value := strings.TrimSpace(os.Getenv(setting.Variable))
+		value := strings.TrimSpace(lookup(setting.Variable))
 		if value != "" && setting.Variable != "E2E_CACHE" {
 			s.Given[setting.Variable] = value
 		}
@@ -92,8 +113,9 @@ func Load() (s Settings, problems error) {
 	}
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		read := slices.Contains([]string{"E2E_CACHE", "E2E_WORKDIR", "E2E_OWNER_PIDS"}, name) || strings.HasPrefix(name, ownPrefix)
-		if strings.HasPrefix(name, "E2E_") && strings.TrimSpace(value) != "" && s.Given[name] == "" && !read {
+		read := name == "E2E_WORKDIR" || name == "E2E_OWNER_PIDS" || strings.HasPrefix(name, ownPrefix) ||
+			slices.ContainsFunc(All, func(setting Setting) bool { return setting.Variable == name })
+		if strings.HasPrefix(name, "E2E_") && strings.TrimSpace(value) != "" && !read {
 			s.Unknown = append(s.Unknown, name)
 		}
 	}

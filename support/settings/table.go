@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 )
 
 // A Setting is one variable and its flag.
@@ -55,7 +55,7 @@ var All = []Setting{
 	}},
 	{"E2E_KEEP", "", "keep what failed specs created", into(func(s *Settings) *bool { return &s.Keep }, onOrOff)},
 	{"E2E_TIMEOUT_SCALE", "FACTOR", "multiplies every time limit", into(func(s *Settings) *float64 { return &s.TimeoutScale }, scale)},
-	{"E2E_CACHE", "FOLDER", "the tool cache", func(*Settings, string) error { return nil }}, // internal/tools reads it
+	{"E2E_CACHE", "FOLDER", "the tool cache", into(func(s *Settings) *string { return &s.Cache }, place)},
 }
 
 func into[T any](field func(*Settings) *T, parse func(string) (T, error)) func(*Settings, string) error {

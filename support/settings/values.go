@@ -15,12 +15,14 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 )
 
 func text(value string) (string, error) { return value, nil }
+
+func place(value string) (string, error) { return checkout.Path(value), nil }
 
 func words(value string) []string {
 	return strings.Fields(strings.ReplaceAll(strings.ToLower(value), ",", " "))

@@ -198,11 +198,7 @@ func (a *App) Update(ctx context.Context, name, patch string, args ...any) {
 
 // AwaitReplacement waits until a workload whose pod was replaced has exactly one, and that answers.
 func (a *App) AwaitReplacement(ctx context.Context, name string) {
-	ref := a.Get(name)
-	WhileStarting(ctx, ref, ref.Deployment).Should(matchers.BeRolledOut())
-	WhileStarting(ctx, ref, ref.PodStates).Should(gomega.HaveExactElements("ready"), "the pods of %s", ref)
-	a.app.Restarted(a.mustHave(name)[0])
-	a.Await(ctx, name)
+	must(a.app.AwaitSettled(ctx, a.mustHave(name)[0]))
 }
 
 // Delete removes objects, without waiting for them to go.

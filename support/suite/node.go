@@ -12,9 +12,9 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
@@ -35,12 +35,12 @@ func aroundNode(ctx context.Context, body func(context.Context)) {
 	abortIfEnded()
 	spec := ginkgo.CurrentSpecReport()
 	own.Spec.Text, own.Spec.Labels = spec.FullText(), spec.Labels()
-	own.Interrupted = ctx.Err
-	ctx, cancel := own.Bound(ctx)
+	own.Node = ctx
+	bounded, cancel := own.Bound()
 	defer cancel()
 	defer failOnPanic()
-	body(ctx)
-	if node == types.NodeTypeIt && own.Spec.Outcome == "" {
+	body(bounded)
+	if node == types.NodeTypeIt && ctx.Err() == nil && own.Spec.Outcome == "" {
 		own.Spec.Outcome, own.Spec.Attempts = report.Held, spec.NumAttempts
 		settle(0)
 	}
@@ -101,7 +101,8 @@ func fail(message string, f failure.Failure) {
 		ginkgo.Fail(clip(message), skip)
 	}
 	abortIfEnded()
-	if own.Interrupted() != nil { // by Ctrl-C, or by another spec under --fail-fast
+	if own.Node.Err() != nil { // by Ctrl-C, by its own time limit, or by another spec under --fail-fast
+		own.Spec.Outcome = ""
 		ginkgo.Skip("the run ended during it", skip)
 	}
 	if f.Object != "" {

@@ -2,24 +2,24 @@ package suite
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/progress"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/progress"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
+	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 )
 
 func (r *run) report(whole ginkgo.Report) {
 	record := report.Run{
 		ID: own.Info.Run, Target: redact.Text(own.Info.Name), Started: whole.StartTime, Seconds: whole.RunTime.Seconds(),
-		Processes: whole.SuiteConfig.ParallelTotal, Problem: r.problem(whole), Shard: r.plan.Shard,
+		Processes: whole.SuiteConfig.ParallelTotal, Problem: r.problem(whole), Shard: r.plan.Shard, Selection: &r.plan.Selection,
 	}
 	if record.DryRun = whole.SuiteConfig.DryRun && record.Problem == ""; record.DryRun {
 		record.Problem = fmt.Sprintf("%d specs were chosen, and none was run", len(r.Chosen()))
@@ -28,12 +28,14 @@ func (r *run) report(whole ginkgo.Report) {
 	record.Notes = append(record.Notes, notes(record)...)
 	for _, spec := range record.Specs {
 		if spec.Failure != nil {
-			spec.Failure.Rerun = r.rerunCommand(spec)
+			spec.Failure.Rerun = r.command("--focus=" + shell.Quote(selection.Focus(spec.Text)))
 		}
 	}
-	if defect, err := sandbox.FindDefect(own.Settings.Defect); err == nil {
-		record.Defect = record.Judge(defect.Name, regexp.MustCompile(defect.About), own.Triggers)
+	if len(whole.SpecReports.WithState(types.SpecStateInterrupted)) > 0 {
+		left := r.command("--failed --artifacts=" + shell.Quote(checkout.Short(own.Settings.Artifacts)))
+		record.Notes = append(record.Notes, "The run was interrupted. This runs what is red or left: "+left)
 	}
+	record.Defect = target.JudgeDefect(own.Settings, record, own.Triggers)
 	text, err := record.Publish(own.Settings.Artifacts)
 	progress.Send(progress.Event{Text: text, Last: true})
 	r.green = err == nil && (record.Green() || record.DryRun)
@@ -64,10 +66,10 @@ func notes(record report.Run) (notes []string) {
 	return notes
 }
 
-func (r *run) rerunCommand(spec report.Spec) string {
-	flags := "--focus=" + shell.Quote(selection.Focus(spec.Text))
-	if r.plan.Upgrade != nil {
-		flags = "" // it runs whole
+// command is how to run the specs again that these flags choose.
+func (r *run) command(flags string) string {
+	if r.plan.Whole {
+		flags = ""
 	}
 	for _, word := range slices.Backward(r.plan.Command) {
 		flags = shell.Quote(word) + " " + flags

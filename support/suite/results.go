@@ -3,6 +3,7 @@ package suite
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,8 +11,9 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 	"github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/checkout"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/progress"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/progress"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
@@ -47,10 +49,10 @@ func recordSpec(ctx ginkgo.SpecContext) {
 	ginkgo.AddReportEntry(resultEntry, string(text), ginkgo.ReportEntryVisibilityNever)
 }
 
-// addOwnFailure takes over a failure that only Ginkgo has seen: one by its own Fail, in a cleanup, or by a time limit.
+// addOwnFailure takes over a failure that only Ginkgo has seen: one by its own Fail, in a goroutine or a cleanup, or by a time limit.
 func addOwnFailure(result *verdict.Result, spec types.SpecReport) {
 	inCleanup := spec.Failure.FailureNodeType.Is(types.NodeTypesAllowedDuringCleanupInterrupt)
-	if !spec.State.Is(ownFailures) || result.Outcome != "" && !inCleanup {
+	if !spec.State.Is(ownFailures) || result.Outcome != "" && !inCleanup && own.Rules().Spec(*result).Verdict.Red() {
 		return
 	}
 	message := redact.Text(strings.TrimSpace(spec.Failure.Message + "\n" + spec.Failure.ForwardedPanic))
@@ -84,6 +86,9 @@ func (r *run) results(whole ginkgo.Report) (results []verdict.Result) {
 		}
 		results = append(results, result)
 	}
+	for _, text := range r.plan.Lost {
+		results = append(results, verdict.Result{Spec: report.Spec{Text: text, Labels: []string{}, Reason: "it was red, and no spec has this text now"}})
+	}
 	return results
 }
 
@@ -93,7 +98,9 @@ func resultOf(spec types.SpecReport, whole ginkgo.Report) (result verdict.Result
 			_ = json.Unmarshal([]byte(entry.StringRepresentation()), &result) // written by recordSpec
 		}
 	}
-	if addOwnFailure(&result, spec); result.Outcome == "" {
+	if addOwnFailure(&result, spec); result.Outcome == "" && spec.State == types.SpecStateInterrupted {
+		result.Reason = "it was interrupted"
+	} else if result.Outcome == "" {
 		result.Reason = redact.Text(spec.Failure.Message)
 	}
 	if len(spec.SpecEvents) > 0 {
@@ -116,6 +123,9 @@ func (r *run) problem(whole ginkgo.Report) string {
 	if failed := whole.SpecReports.WithLeafNodeType(types.NodeTypesForSuiteLevelNodes).WithState(types.SpecStateFailureStates); len(failed) > 0 {
 		earliest := slices.MinFunc(failed, func(a, b types.SpecReport) int { return a.ParallelProcess - b.ParallelProcess })
 		return redact.Text(strings.TrimSpace(earliest.Failure.Message + " " + earliest.Failure.ForwardedPanic))
+	}
+	if len(r.plan.Lost) > 0 {
+		return fmt.Sprintf("%s: %q", selection.ErrLost, r.plan.Lost)
 	}
 	return strings.Join(slices.Compact(whole.SpecialSuiteFailureReasons), "; ")
 }

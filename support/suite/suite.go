@@ -2,9 +2,11 @@
 package suite
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 
@@ -14,12 +16,11 @@ import (
 	"github.com/onsi/gomega/format"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/progress"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/progress"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
@@ -44,22 +45,28 @@ func Run(t *testing.T) {
 
 // Main is Run for a program that is no test binary. In the first process it reports whether the run is green.
 func Main() bool {
+	var err error
+	own.Input, err = session.ReadInput()
+	if ginkgo.GinkgoParallelProcess() == 1 {
+		if err := session.Begin(own.Settings.Artifacts); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			return false
+		}
+	}
+	config, _ := ginkgo.GinkgoConfiguration()
+	return Work(selection.Plan{Choice: selection.Filters(config)}, err)
+}
+
+// Work is Main for a process that the command has started, with its session's input read and its reports begun.
+func Work(plan selection.Plan, badInput error) bool {
 	go supervisor.EndWithOwner()
 	config, _ := ginkgo.GinkgoConfiguration()
 	first := ginkgo.GinkgoParallelProcess() == 1
-	r := &run{green: !first}
-	own.Input, r.badInput = session.ReadInput()
-	r.badInput = errors.Join(r.badInput, selection.Prepare(&config))
-	var err error
-	r.plan, err = selection.ReadPlan(&config)
-	r.badInput, own.Settings.Visit = errors.Join(r.badInput, err), r.plan.Visit
+	r := &run{plan: plan, green: !first, badInput: errors.Join(badInput, plan.Configure(&config))}
 	if first { // before any top-level node, which a preview forgets
-		if r.Selection, err = selection.Preview(config); r.badInput == nil {
-			r.badInput = err
-		}
-		if err := report.Begin(own.Settings.Artifacts); err != nil {
-			r.badInput = errors.Join(r.badInput, fmt.Errorf("E2E_ARTIFACTS: %w; name a folder that can be written", err))
-		}
+		var err error
+		r.Selection, err = selection.Preview(config)
+		r.badInput = cmp.Or(r.badInput, err)
 	}
 	configureGomega()
 	ginkgo.SynchronizedBeforeSuite(r.open, join)

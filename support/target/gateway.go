@@ -13,7 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/retry"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 
 	"k8s.io/client-go/rest"
@@ -19,6 +20,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
@@ -102,7 +104,7 @@ type Target struct {
 // It returns a Target even with an error. Close it either way.
 func Open(ctx context.Context, s settings.Settings, out io.Writer) (*Target, error) {
 	t := &Target{settings: s, out: out, Info: Info{
-		Run: cluster.NewRunID(), Access: Access{Context: s.Context}, Gateway: s.Gateway, Missing: capability.Missing{},
+		Run: cluster.NewRunID(), Access: Access{Kubeconfig: s.Kubeconfig, Context: s.Context}, Gateway: s.Gateway, Missing: capability.Missing{},
 	}}
 	timeouts.Set(!s.Cluster, s.TimeoutScale)
 	var platform Platform = &ownSandbox{}
@@ -137,6 +139,24 @@ func SandboxOptions(s settings.Settings, progress io.Writer) sandbox.Options {
 		KAOS: s.KAOS, AgentPackage: s.AgentPackage, Operator: s.Operator, PythonString: s.PythonString,
 		ImageMap: s.ImageMap, OllamaModels: s.OllamaModels, NoOperator: s.NamesChart(), Progress: progress,
 	}
+}
+
+// Check refuses the settings that no sandbox could obey.
+func Check(s settings.Settings) error {
+	err := SandboxOptions(s, nil).Check()
+	if _, unknown := sandbox.FindDefect(s.Defect); s.Defect != "" && unknown != nil {
+		return errors.Join(err, fmt.Errorf("E2E_DEFECT: %w", unknown))
+	}
+	return err
+}
+
+// JudgeDefect gives the fate of the defect that the settings inject, or nil.
+func JudgeDefect(s settings.Settings, run report.Run, triggers int) *report.Defect {
+	defect, err := sandbox.FindDefect(s.Defect)
+	if err != nil {
+		return nil
+	}
+	return run.Judge(defect.Name, regexp.MustCompile(defect.About), triggers)
 }
 
 func (t *Target) prepare(ctx context.Context) (err error) {

@@ -200,7 +200,10 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
         for name in ("current", "security_context", "to_headers", "actor_token", "actor_token_async")
     },
 }
-TWINS = {"Client": "AsyncClient", **{name: f"{name}_async" for name in ("fetch", "token", "actor_token", "force_refresh")}}
+TWINS = {
+    "Client": "AsyncClient",
+    **{name: f"{name}_async" for name in ("fetch", "token", "actor_token", "force_refresh")},
+}
 
 
 def as_settings(given: dict[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/yamlfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/forkserver"
 )
 

@@ -7,7 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/property"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
 )
 
 func TestExpansionFollowsKubernetes(t *testing.T) {

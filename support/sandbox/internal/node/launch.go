@@ -14,7 +14,7 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/forkserver"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/images"
 )

@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/record"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/ports"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/ports"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/images"
 )
 

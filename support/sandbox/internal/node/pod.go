@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/ports"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/ports"
 )
 
 const apiRetryInterval = 200 * time.Millisecond

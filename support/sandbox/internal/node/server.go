@@ -17,7 +17,7 @@ import (
 
 	"k8s.io/cri-streaming/pkg/streaming/portforward"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/ports"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/ports"
 )
 
 const (

@@ -1,0 +1,103 @@
+// Package campaign runs the specs many times over, to learn something that no one run shows.
+package campaign
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/daemon"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
+	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
+)
+
+// A Lab is what campaigns work with. A test gives it fakes.
+type Lab struct {
+	Settings settings.Settings
+	Out      io.Writer
+	Do       func(context.Context, run.Request, io.Writer) (report.Run, error)
+	// Start starts a sandbox that the campaign owns.
+	Start func(context.Context, settings.Settings, func(*sandbox.Options)) (Stage, error)
+	// Published lists the versions of the agent runtime, the oldest first.
+	Published func(context.Context) ([]string, error)
+}
+
+// A Stage is a sandbox, and the way to stop it.
+type Stage struct {
+	*sandbox.Sandbox
+	Stop func()
+}
+
+// New gives a Lab with real runs and sandboxes.
+func New(s settings.Settings, out io.Writer) Lab {
+	return Lab{
+		Settings: s, Out: out, Do: run.Do,
+		Start: func(ctx context.Context, s settings.Settings, change func(*sandbox.Options)) (Stage, error) {
+			running, err := daemon.Start(ctx, s, out, change)
+			return Stage{running, running.Stop}, err
+		},
+		Published: func(ctx context.Context) ([]string, error) {
+			cache, err := tools.Open(out)
+			if err != nil {
+				return nil, err
+			}
+			return cache.Releases(ctx)
+		},
+	}
+}
+
+func (l Lab) printf(format string, args ...any) { fmt.Fprintf(l.Out, format, args...) }
+
+func (l Lab) path(names ...string) string {
+	return filepath.Join(l.Settings.Artifacts, filepath.Join(names...))
+}
+
+// on gives a request for the built-in specs on a stage.
+func (l Lab) on(stage Stage, choice report.Selection, ginkgo ...string) run.Request {
+	r := run.Request{Settings: l.Settings, Select: selection.Choice{Selection: choice}, Ginkgo: ginkgo}
+	if stage.Sandbox != nil {
+		r.Target = daemon.Target(stage.Sandbox)
+	}
+	return r
+}
+
+// do leaves a run's reports in a folder, and its console's output beside them.
+func (l Lab) do(ctx context.Context, dir string, r run.Request) (report.Run, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return report.Run{}, run.BadInput(err)
+	}
+	console, err := os.Create(filepath.Join(dir, "console.log"))
+	if err != nil {
+		return report.Run{}, run.BadInput(err)
+	}
+	defer console.Close()
+	r.Settings.Artifacts = dir
+	return l.Do(ctx, r, console)
+}
+
+// needOwnSandbox refuses a target in whose pods the suite cannot look.
+func (l Lab) needOwnSandbox() error {
+	if l.Settings.Cluster {
+		return errors.New("this command starts a sandbox of its own; set E2E_TARGET=sandbox, or unset GATEWAY_URL and OPERATOR_MANAGED_EXTERNALLY")
+	}
+	return nil
+}
+
+// resume reads an earlier survey's file into a value, if that had the same subject, and gives this one's.
+// A subject changes with the suite, its settings and what else is given.
+func (l Lab) resume(path string, into any, given ...any) (subject string, resumed bool) {
+	self, _ := os.Executable() // without it, only the settings count
+	s := l.Settings
+	subject = tools.Digest(fmt.Sprint(tools.Digest(self), given, s.Given, daemon.StartedWith(s, false), tools.Digest(s.KnownFailures), tools.Digest(s.Overlay)))
+	var last struct{ Subject string }
+	text, _ := os.ReadFile(path)
+	return subject, json.Unmarshal(text, &last) == nil && last.Subject == subject && json.Unmarshal(text, into) == nil
+}

@@ -1,0 +1,95 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/campaign/measure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/daemon"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
+	"github.com/kaos-acceptance/kaos-acceptance/support/target"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+// traced runs specs on a new sandbox that writes each pod's lines to dir/trace. It calls then before that stops.
+func (l Lab) traced(ctx context.Context, dir string, choice report.Selection, then func(Stage, report.Run) error) (report.Run, error) {
+	lines, operator := filepath.Join(dir, "trace"), filepath.Join(dir, "operator")
+	if err := errors.Join(os.RemoveAll(lines), os.RemoveAll(operator), os.MkdirAll(lines, 0o700), os.MkdirAll(operator, 0o700)); err != nil {
+		return report.Run{}, err
+	}
+	stage, err := l.Start(ctx, l.Settings, func(o *sandbox.Options) { o.TraceDir, o.GoCoverDir = lines, operator })
+	if err != nil {
+		return report.Run{}, err
+	}
+	defer stage.Stop()
+	l.printf("Running the specs with a tracer in each pod. Their progress is in %s\n", filepath.Join(dir, "console.log"))
+	record, err := l.do(ctx, dir, l.on(stage, choice))
+	if err != nil {
+		return record, err
+	}
+	return record, then(stage, record)
+}
+
+// Coverage shows which lines of KAOS's Python code the chosen specs run.
+func (l Lab) Coverage(ctx context.Context, choice report.Selection) error {
+	dir := l.path("coverage")
+	if err := errors.Join(os.RemoveAll(dir+".json"), os.RemoveAll(filepath.Join(dir, "html")), l.needOwnSandbox()); err != nil {
+		return run.BadInput(err)
+	}
+	record, err := l.traced(ctx, dir, choice, func(stage Stage, record report.Run) error {
+		trace, err := measure.ReadTrace(filepath.Join(dir, "trace"), record)
+		if err != nil {
+			return err
+		} else if len(trace.Lines()) == 0 {
+			return fmt.Errorf("no pod ran KAOS's Python code, or E2E_IMAGE_MAP replaces its command. The run:\n%s", record.Console())
+		}
+		coverage, err := measure.Cover(ctx, trace, stage.Source(), filepath.Join(dir, "html"), l.Out)
+		if err := errors.Join(err, l.coverOperator(ctx, stage, filepath.Join(dir, "operator"))); err != nil {
+			return err
+		}
+		for _, share := range append(coverage.Files, coverage.Packages...) {
+			l.printf("%5.1f%%  %s\n", share.Percent, share.Name)
+		}
+		l.printf("%5.1f%%  of the statements in functions. Results: %s.json and %[2]s/html/index.html\n", coverage.Percent, dir)
+		return report.WriteJSON(dir+".json", coverage)
+	})
+	if err != nil || record.Green() {
+		return err
+	}
+	return fmt.Errorf("the run was red, so the figures may be low:\n%s", record.Console())
+}
+
+// coverOperator stops an operator that was built with -cover, since it writes its counters only as it ends.
+func (l Lab) coverOperator(ctx context.Context, stage Stage, dir string) error {
+	has := func(pattern string) bool {
+		found, _ := filepath.Glob(filepath.Join(dir, pattern))
+		return found != nil
+	}
+	if !has("covmeta.*") {
+		return nil
+	}
+	c, err := daemon.Target(stage.Sandbox).Access.Connect()
+	if err != nil {
+		return err
+	}
+	operator, err := target.FindOperator(ctx, c)
+	if operator == nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	defer cancel()
+	l.printf("The operator's coverage: go tool covdata percent -i %s\n", shell.Quote(dir))
+	return errors.Join(c.Delete(ctx, operator), cluster.Until(ctx, func(context.Context) error {
+		if !has("covcounters.*") {
+			return errors.New("the operator wrote no coverage counters; it must return from main on SIGTERM")
+		}
+		return nil
+	}))
+}

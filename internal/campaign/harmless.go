@@ -1,0 +1,47 @@
+package campaign
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/campaign/measure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+)
+
+// Harmless makes changes that keep behaviour, and is red if a spec of the contract turns red for one.
+func (l Lab) Harmless(ctx context.Context, d Draws) error {
+	dir, seed := l.path("harmless"), d.seed()
+	contract, err := run.List(l.on(Stage{}, report.Selection{}))
+	if err := errors.Join(err, l.needOwnSandbox(), d.check(), os.RemoveAll(dir+".json")); err != nil {
+		return run.BadInput(err)
+	}
+	stage, err := l.Start(ctx, l.Settings, nil)
+	if err != nil {
+		return err
+	}
+	defer stage.Stop()
+	bench := l.bench(stage, dir)
+	changes, err := measure.DrawHarmless(ctx, stage.Source(), seed, d.Count, l.Out)
+	if err := errors.Join(err, bench.Detach()); err != nil {
+		return err
+	}
+	l.printf("Seed %d; running %d specs with %d harmless changes at once\n", seed, len(contract.Chosen()), len(changes))
+	if err := bench.Blame(ctx, changes, contract.Texts()); err != nil {
+		return err
+	}
+	red := map[string]bool{}
+	for i, change := range changes {
+		changes[i].Edits, changes[i].Red = nil, append([]string{}, change.Red...)
+		for _, spec := range change.Red {
+			red[spec] = true
+			l.printf("RED for %s:%d (%s): %s\n", change.File, change.Line.Line, change.Change, spec)
+		}
+	}
+	l.printf("%d harmless changes turned %d specs red, with seed %d. Results: %s.json\n", len(changes), len(red), seed, dir)
+	if err := report.WriteJSON(dir+".json", map[string]any{"seed": seed, "changes": changes}); err != nil || len(red) == 0 {
+		return err
+	}
+	return run.ErrRed
+}

@@ -1,0 +1,74 @@
+package run
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/progress"
+)
+
+const plainInterval = 10 * time.Second
+
+// A meter keeps one live line on a terminal, and prints a plain one now and then elsewhere.
+type meter struct {
+	out   io.Writer
+	specs int
+	// besideGinkgo is true where Ginkgo's own output is shown too.
+	besideGinkgo, live bool
+	began, shown       time.Time
+	ended, red         int
+	last               string
+	sawTheVerdict      bool
+}
+
+func newMeter(out io.Writer, specs int, besideGinkgo bool) *meter {
+	file, isFile := out.(*os.File)
+	live := isFile && term.IsTerminal(int(file.Fd())) && !besideGinkgo
+	fmt.Fprintf(out, "Specs chosen: %d\n", specs)
+	return &meter{out: out, specs: specs, besideGinkgo: besideGinkgo, live: live, began: time.Now(), shown: time.Now()}
+}
+
+func (m *meter) show(event progress.Event) {
+	if m.last != "" { // the run is being repeated
+		m.print(m.last)
+		m.last, m.ended, m.red = "", 0, 0
+	}
+	switch {
+	case event.Last:
+		m.last, m.sawTheVerdict = event.Text, true
+	case event.Verdict == "":
+		m.print(event.Text)
+	case event.Verdict.Red():
+		m.red++
+		fallthrough
+	default:
+		m.ended++
+	}
+}
+
+func (m *meter) print(text string) {
+	if m.live {
+		text = "\r\x1b[K" + text
+	}
+	fmt.Fprint(m.out, text)
+}
+
+func (m *meter) tick() {
+	line := fmt.Sprintf("%3.0f s  %d of %d specs done, %d red", time.Since(m.began).Seconds(), m.ended, m.specs, m.red)
+	if m.live {
+		m.print(line)
+	} else if time.Since(m.shown) > plainInterval && !m.besideGinkgo {
+		m.shown = time.Now()
+		m.print(line + "\n")
+	}
+}
+
+// finish prints the verdict after everything else, and reports whether there was one.
+func (m *meter) finish() bool {
+	m.print(m.last)
+	return m.sawTheVerdict
+}
