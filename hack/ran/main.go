@@ -20,7 +20,10 @@ func main() {
 	run, err := report.Read(flag.Arg(0))
 	if err == nil {
 		err = check(run, *parallel, func(spec report.Spec) bool {
-			return strings.Contains(spec.Text, *text) && (*label == "" || slices.Contains(spec.Labels, *label))
+			if *label == "" {
+				return strings.Contains(spec.Text, *text)
+			}
+			return slices.Contains(spec.Labels, *label) && !slices.Contains(spec.Labels, report.Pinned) // only a focus picks those too
 		})
 	}
 	if err != nil {
