@@ -17,7 +17,7 @@ linters:
     depguard:
       rules:
         values:
-          files: ["**/support/{settings,report,known,capability,component,redact,timeouts,trace}/*.go", "**/internal/{kinds,overlay,failure,subset,tools,verdict,selection}/*.go", "**/internal/plumbing/**", "!$test"]
+          files: ["**/support/{settings,report,known,capability,component,redact,timeouts,trace}/*.go", "**/internal/{kinds,overlay,failure,subset,relocate,tools,verdict,selection}/*.go", "**/internal/plumbing/**", "!$test"]
           list-mode: lax
           deny: [&ours {pkg: github.com/kaos-acceptance/kaos-acceptance/, desc: it is not on this floor's list}, {pkg: k8s.io/client-go, desc: values have no client behind them}]
           allow: [
@@ -45,6 +45,7 @@ linters:
             &script github.com/kaos-acceptance/kaos-acceptance/support/script,
             &evidence github.com/kaos-acceptance/kaos-acceptance/support/evidence,
             &tools github.com/kaos-acceptance/kaos-acceptance/internal/tools,
+            &relocate github.com/kaos-acceptance/kaos-acceptance/internal/relocate,
             &subset github.com/kaos-acceptance/kaos-acceptance/internal/subset,
           ]
         targets:
@@ -82,11 +83,11 @@ linters:
             &acceptance github.com/kaos-acceptance/kaos-acceptance/acceptance,
           ]
         users-specs:
-          files: ["**/internal/{scenario,upgrade}/*.go", "!$test"]
+          files: ["**/internal/{scenario,upgrade}/**", "!$test"]
           list-mode: lax
           deny: [*ours]
           allow: [
-            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *manifests, *matchers, *suite, *subset, *session, *deploy,
+            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *manifests, *matchers, *suite, *session, *deploy, *relocate, *tools, *docs, *target,
             &scenario github.com/kaos-acceptance/kaos-acceptance/internal/scenario,
           ]
         one-run:
@@ -103,7 +104,7 @@ linters:
           list-mode: lax
           deny: [*ours]
           allow: [
-            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *tools, *overlay, *sandbox, *target, *session, *selection, *verdict, *upgrade, *run,
+            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *tools, *overlay, *sandbox, *target, *session, *selection, *verdict, *scenario, *upgrade, *run,
             &daemon github.com/kaos-acceptance/kaos-acceptance/internal/daemon,
             &campaign github.com/kaos-acceptance/kaos-acceptance/internal/campaign,
           ]

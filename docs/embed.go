@@ -1,4 +1,4 @@
-// Package docs embeds the manual's examples, so that a packaged suite can run them.
+// Package docs embeds the parts of the manual that a packaged suite uses.
 package docs
 
 import "embed"
@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed examples/*.md
 var Examples embed.FS
+
+// ScenarioSchema is the format of a scenario, for editors and for the suite.
+//
+//go:embed scenario.schema.json
+var ScenarioSchema []byte

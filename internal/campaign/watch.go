@@ -8,17 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/daemon"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/watch"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 )
-
-const watchInterval = 200 * time.Millisecond
 
 // Watch repeats a request on one sandbox until it is interrupted. Each run reloads what has changed.
 func (l Lab) Watch(ctx context.Context, r run.Request) error {
@@ -33,20 +30,38 @@ func (l Lab) Watch(ctx context.Context, r run.Request) error {
 	}
 	own := watchedSandbox{stage: Stage{Stop: func() {}}}
 	defer func() { own.stage.Stop() }()
+	return l.whenSaved(ctx, func() ([]string, string) { return watched, digests(watched) }, func() (report.Run, error) {
+		if r.Target, err = own.refresh(ctx, l); err != nil {
+			return report.Run{}, err
+		}
+		return l.Do(ctx, r, l.Out)
+	})
+}
+
+// whenSaved does a run now, and again whenever the state of some paths has changed. It ends as the last run did.
+func (l Lab) whenSaved(ctx context.Context, look func() (paths []string, state string), do func() (report.Run, error)) error {
+	watcher, err := watch.New()
+	if err != nil {
+		return err
+	}
+	defer watcher.Close()
 	var last report.Run
-	for ctx.Err() == nil {
-		seen := digests(watched)
-		if r.Target, err = own.refresh(ctx, l); err == nil {
-			last, err = l.Do(ctx, r, l.Out)
+	for seen := "nothing"; ctx.Err() == nil; watcher.Next(ctx) {
+		watched, now := look()
+		if err := watcher.Add(watched...); err != nil {
+			return err
+		} else if now == seen {
+			continue
 		}
-		if err != nil && !errors.Is(err, run.ErrRed) {
-			last = run.Refuse(s.Artifacts, err)
-			l.printf("%s\n", last.Problem)
+		seen = now
+		record, err := do()
+		if err != nil && !errors.Is(err, run.ErrRed) && ctx.Err() == nil {
+			record = run.Refuse(l.Settings.Artifacts, err)
+			l.printf("%s\n", record.Problem)
 		}
-		l.printf("\nWatching %s; Ctrl-C ends it\n", strings.Join(watched, " and "))
-		// A change counts once it has stopped, so that a binary is not run half written.
-		for last, now := seen, seen; ctx.Err() == nil && (now == seen || now != last); last, now = now, digests(watched) {
-			time.Sleep(watchInterval)
+		if record.Specs != nil {
+			last = record
+			l.printf("\nWatching for changes; Ctrl-C ends it\n")
 		}
 	}
 	if !last.Green() {

@@ -61,7 +61,7 @@ func execute(ctx context.Context, args []string) (status int) {
 	}
 	root.AddCommand(
 		runCommand(), listCommand(), sandboxCommand(), sweepCommand(), defectsCommand(), compareCommand(), mergeCommand(),
-		testCommand(), validateCommand(), initCommand(), recordCommand(), schemaCommand(),
+		testCommand(), validateCommand(), initCommand(), recordCommand(), chatCommand(), schemaCommand(),
 		releasesCommand(), bisectCommand(), upgradeCommand(),
 		coverageCommand(), mutantsCommand(), toolsCommand(), versionCommand(), standInCommand(),
 	)

@@ -5,20 +5,37 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/docs"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/write"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 )
 
 func validateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "validate PATH...", Short: "Check scenarios and their manifests, with no cluster", Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, paths []string) error {
-			scenarios, err := scenario.LoadPaths(paths)
-			for i := 0; err == nil && i < len(scenarios); i++ {
-				fmt.Printf("%s is valid. Cases: %d\n", scenarios[i].File(), len(scenarios[i].Cases))
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			_, _ = readSettings(cmd) // a chart needs the tool cache
+			scenarios, err := format.LoadPaths(paths)
+			for _, s := range scenarios {
+				if s.Unresolved != nil && s.LacksEveryModel() {
+					s.Remarks, s.Unresolved = append(s.Remarks, "test will be red: "+s.Unresolved.Error()), nil
+				}
+				for _, remark := range s.Remarks {
+					fmt.Println("Warning:", remark)
+				}
+				problems := errors.Join(manifest.Lint(s.Objects.Objects, sandbox.CRDs()), s.Unresolved)
+				if err = errors.Join(err, problems); problems == nil {
+					fmt.Printf("%s is valid. Cases: %d\n", s.File(), len(s.Cases))
+				}
 			}
 			return run.BadInput(err)
 		},
@@ -26,56 +43,101 @@ func validateCommand() *cobra.Command {
 }
 
 func initCommand() *cobra.Command {
-	return &cobra.Command{
+	var output string
+	cmd := &cobra.Command{
 		Use: "init MANIFEST...", Short: "Print a first scenario for your manifests", Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, paths []string) error {
-			text, err := scenario.Init(paths)
-			fmt.Print(text)
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			_, _ = readSettings(cmd)                        // a chart needs the tool cache
+			redirected, _ := os.Readlink("/proc/self/fd/1") // Linux says where > leads
+			if !manifest.IsScenario(redirected) {
+				redirected = "your.scenario.yaml"
+			}
+			text, err := write.Init(paths, cmp.Or(output, redirected), sandbox.CRDs())
+			if _, taken := os.Lstat(output); err == nil && taken == nil {
+				err = fmt.Errorf("%s is there already; name another file", output)
+			} else if err == nil && output != "" {
+				err = report.WriteFile(output, []byte(text))
+			} else {
+				fmt.Print(text)
+			}
 			return run.BadInput(err)
 		},
 	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write this new `FILE`, with its paths from that file's folder")
+	return cmd
 }
 
 func schemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "schema", Short: "Print the JSON Schema of a scenario, for an editor", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) { fmt.Print(string(scenario.Schema)) },
+		Run: func(*cobra.Command, []string) { fmt.Print(string(docs.ScenarioSchema)) },
 	}
 }
 
+func addHostFlag(cmd *cobra.Command, o *scenario.Options) {
+	cmd.Flags().StringSliceVar(&o.AllowHosts, "allow-host", nil, "let the sandbox's pods reach this `HOST` or HOST:PORT")
+}
+
+func addUncheckedFlag(cmd *cobra.Command, o *scenario.Options) {
+	cmd.Flags().BoolVar(&o.AllowUnchecked, "allow-unchecked", false, "let an expectation pass that could not be seen, and count it")
+}
+
 func recordCommand() *cobra.Command {
+	options := scenario.Options{Live: true, Repeat: 1, MinPass: 1}
 	cmd := &cobra.Command{
-		Use: "record FILE", Short: "Run a scenario with the real models, and print it with their replies",
-		Long: "Runs a scenario with the real models, and prints it with their replies as model. The run's own output goes to standard error.",
+		Use: "record FILE", Short: "Run a scenario with the real models, and print it with their replies", Args: cobra.ExactArgs(1),
+		Long: "Runs a scenario with the real models, plays their replies as its model, and prints it if both are green. The runs' own output goes to standard error.",
 	}
+	addHostFlag(cmd, &options)
+	addUncheckedFlag(cmd, &options)
 	return withRequest(cmd, uses{reports: true}, func(cmd *cobra.Command, r run.Request, paths []string) error {
-		scenarios, err := scenario.LoadPaths(paths)
+		scenarios, err := format.LoadPaths(paths)
 		if len(scenarios) > 1 {
 			err = errors.New("record takes one scenario file")
 		}
 		if err != nil {
 			return run.BadInput(err)
 		}
-		r.Specs = scenarioSource(scenario.Options{Paths: paths, Live: true, Repeat: 1, MinPass: 1})
+		s, draft := scenarios[0], filepath.Join(r.Settings.Artifacts, "recorded.yaml")
+		options.Paths = []string{s.File()}
+		r.Specs = scenarioSource(options)
 		record, runErr := do(cmd.Context(), r, os.Stderr)
 		if runErr != nil && !errors.Is(runErr, run.ErrRed) {
 			return runErr
 		}
-		text, err := scenarios[0].WithReplies(record)
-		fmt.Print(text)
-		return cmp.Or(err, runErr)
+		text, err := write.WithReplies(s, record)
+		if err = cmp.Or(err, report.WriteFile(draft, []byte(text)), runErr); err == nil && s.Deployed() {
+			fmt.Fprintln(os.Stderr, "The recording was not played, since that needs manifests.")
+		} else if err == nil {
+			fmt.Fprintln(os.Stderr, "\nPlaying the recording")
+			options.Live, options.Content = false, text
+			r.Specs = scenarioSource(options)
+			_, err = do(cmd.Context(), r, os.Stderr)
+		}
+		if errors.Is(err, run.ErrRed) {
+			return fmt.Errorf("a run is red, so nothing is printed; what was recorded is in %s", draft)
+		} else if err == nil {
+			fmt.Print(text)
+		}
+		return err
 	})
 }
 
 func testCommand() *cobra.Command {
 	var options scenario.Options
+	var watch bool
 	cmd := &cobra.Command{Use: "test PATH...", Short: "Run scenarios: test your own agents", Long: "Runs scenario files, or the *.scenario.yaml under folders."}
 	cmd.Flags().BoolVar(&options.Live, "live", false, "keep the real models, and ignore the scripted replies")
 	cmd.Flags().IntVar(&options.Repeat, "repeat", 1, "run each case `N` times, and report its pass rate")
 	cmd.Flags().Float64Var(&options.MinPass, "min-pass", 1, "the `SHARE` of a case's runs that must pass")
+	cmd.Flags().BoolVar(&watch, "watch", false, "run a scenario again whenever it or its manifests are saved")
+	addHostFlag(cmd, &options)
+	addUncheckedFlag(cmd, &options)
 	return withRequest(cmd, uses{narrowing: true, reports: true}, func(cmd *cobra.Command, r run.Request, paths []string) error {
 		options.Paths = paths
-		r.Specs = scenarioSource(options)
+		if r.Specs = scenarioSource(options); watch {
+			return lab(r.Settings).WatchScenarios(cmd.Context(), r)
+		}
 		_, err := do(cmd.Context(), r, os.Stdout)
 		return err
 	})
@@ -84,7 +146,16 @@ func testCommand() *cobra.Command {
 func scenarioSource(o scenario.Options) run.Source {
 	command := []string{"test"}
 	if o.Live {
-		command = append(command, "--live", fmt.Sprint("--repeat=", o.Repeat), fmt.Sprint("--min-pass=", o.MinPass))
+		command = append(command, "--live")
+	}
+	if o.Repeat > 1 {
+		command = append(command, fmt.Sprint("--repeat=", o.Repeat), fmt.Sprint("--min-pass=", o.MinPass))
+	}
+	if o.AllowUnchecked {
+		command = append(command, "--allow-unchecked")
+	}
+	for _, host := range o.AllowHosts {
+		command = append(command, "--allow-host="+host)
 	}
 	return run.Source{Scenarios: &o, Command: append(command, o.Paths...)}
 }

@@ -19,6 +19,8 @@ type Failure struct {
 	Layer string
 	// Cause and Location are set by a spec that knows better than its call stack.
 	Cause, Location string
+	// Conversation and Warnings are a scenario's case so far, and what its pods logged.
+	Hint, Conversation, Warnings string
 }
 
 // Error reads like a message of Gomega's.

@@ -1,85 +1,83 @@
 package scenario
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
-
-	"github.com/onsi/ginkgo/v2"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 )
 
-// deploy applies the scenario in a namespace of its own, which goes with its container.
-func (s *Scenario) deploy(ctx context.Context, run *session.Session, live bool) (namespace string, err error) {
-	own, remove, err := run.ExtraNamespace(ctx)
-	if err != nil {
-		return "", err
-	}
-	forget := func(context.Context) error { return nil }
-	ginkgo.DeferCleanup(func(ctx ginkgo.SpecContext) error {
-		if run.Lost() {
-			return nil
+var hostAndPort = regexp.MustCompile(`^([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?$`)
+
+func checkHosts(hosts []string) (problems error) {
+	for _, host := range hosts {
+		if !hostAndPort.MatchString(host) {
+			problems = errors.Join(problems, fmt.Errorf("--allow-host %q is no host; write one like api.openai.com or 127.0.0.1:8080", host))
 		}
-		return cmp.Or(forget(ctx), remove(ctx))
-	}, ginkgo.NodeTimeout(timeouts.Ready))
-	bundle, err := s.Bundle(own, &run.Spec.Spec, live)
-	if err != nil {
-		return "", err
 	}
-	app, forget := run.Track(bundle)
-	return own.Name, Start(ctx, app)
+	return problems
 }
 
-// Bundle gives the objects to apply in a namespace, and notes in the spec what differs from the manifests.
-func (s *Scenario) Bundle(namespace *cluster.Namespace, spec *report.Spec, live bool) (*cluster.Bundle, error) {
-	objects, changes := s.rewired(live)
-	for _, change := range changes {
-		spec.Notes = append(spec.Notes, fmt.Sprintf("Changed in %s: %s", s.Name, change))
+// Prepare checks a scenario against the target, readies a sandbox for it, and gives the objects to apply.
+func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Scenario, namespace *cluster.Namespace) (*stage.Layout, *cluster.Bundle, error) {
+	layout := stage.Lay(s, namespace.Name, o.Live)
+	for _, remark := range s.Remarks {
+		run.Spec.Notes = append(run.Spec.Notes, "Note: "+remark)
 	}
-	for _, o := range objects {
-		if namespaced, err := namespace.IsObjectNamespaced(o); err != nil || !namespaced {
-			return nil, fmt.Errorf("%s is cluster-scoped, or of a kind that the target does not know; add skip: [%[1]s]", keyOf(o))
+	for _, change := range layout.Changes {
+		run.Spec.Notes = append(run.Spec.Notes, fmt.Sprintf("Changed in %s: %s", s.Name, change))
+	}
+	if err := layout.Check(ctx, namespace); err != nil {
+		return nil, nil, err
+	}
+	grant := target.Grant{Hosts: o.AllowHosts, Images: []byte(format.JSON(layout.Images))}
+	grant.Folder, _ = filepath.Abs(s.Path(".")) // it was read from there
+	if file := os.Getenv("SSL_CERT_FILE"); file != "" {
+		grant.CAFile, _ = filepath.Abs(file)
+	}
+	switch host, isSandbox := run.Info.Platform().(target.Host); {
+	case !isSandbox && o.AllowHosts != nil:
+		return nil, nil, errors.New("only the sandbox obeys --allow-host; on a cluster, the pods reach what the cluster lets them")
+	case isSandbox && len(o.AllowHosts)+len(s.Images) > 0:
+		if err := host.Grant(ctx, namespace.Name, grant); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", s.Position("images"), err)
 		}
 	}
-	return namespace.Keep(objects)
+	bundle, err := layout.Bundle(namespace)
+	return layout, bundle, err
 }
 
-// Start applies a scenario's Bundle, and waits until its agents answer.
-// It goes kind by kind, so that a pod which cannot run is named before anything waits for it.
-func Start(ctx context.Context, app *deploy.App) error {
-	ofKind := func(kinds ...string) []string {
-		return slices.DeleteFunc(app.Names(), func(key string) bool { return !slices.Contains(kinds, app.Ref(key).Kind) })
+// Start applies the named objects, and waits until they answer.
+func Start(ctx context.Context, run *session.Session, layout *stage.Layout, app *deploy.App, keys []string) error {
+	remarks, err := stage.Start(ctx, app, keys)
+	for _, remark := range remarks {
+		run.Spec.Notes = append(run.Spec.Notes, redact.Text(fmt.Sprintf("Note: in %s, %s", layout.Name, remark)))
 	}
-	stores, agents := ofKind(cluster.MemoryStore), ofKind(cluster.Agent)
-	rest := slices.DeleteFunc(app.Names(), func(key string) bool { return slices.Contains(stores, key) || slices.Contains(agents, key) })
-	for _, group := range [][]string{rest, stores, agents} {
-		if err := app.Start(ctx, group...); err != nil {
-			return err
-		}
-		slices.Reverse(group) // a ModelAPI is the slowest, and the least likely to fail
-		for _, key := range group {
-			ref := app.Ref(key)
-			if err := app.AwaitReady(ctx, key); err != nil && ref.Kind == cluster.MCPServer && strings.Contains(err.Error(), "ErrImageNeverPull") {
-				f := failure.FromError(err)
-				f.Seen += fmt.Sprintf("\nOr replace it in the scenario:\nstubs:\n  %s:\n    a_tool: {returns: its result}", ref.Name)
-				return &f
-			} else if err != nil {
-				return err
-			}
+	if err != nil {
+		f := failure.FromError(err)
+		f.Hint = refusedHosts(ctx, run, app.Namespace.Name)
+		return &f
+	}
+	return nil
+}
+
+func refusedHosts(ctx context.Context, run *session.Session, namespace string) string {
+	if host, isSandbox := run.Info.Platform().(target.Host); isSandbox {
+		if hosts, _ := host.Refused(ctx, namespace); len(hosts) > 0 { // it only adds to a failure
+			return fmt.Sprintf("the sandbox refused %s. --allow-host lets the pods reach a host, and http in the scenario serves one", strings.Join(hosts, ", "))
 		}
 	}
-	for _, key := range agents { // agents that name each other get a second pod
-		if err := app.AwaitSettled(ctx, key); err != nil {
-			return err
-		}
-	}
-	return app.Await(ctx, cluster.Key(cluster.MCPServer, stageName))
+	return ""
 }

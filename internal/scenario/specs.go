@@ -1,134 +1,163 @@
+// Package scenario makes specs of a user's scenarios. Its folders read them, deploy them, play them and judge them.
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/extensions/globals"
-	"go.yaml.in/yaml/v3"
+	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 const maxRepeats = 1000
 
-// Register checks the scenarios, and replaces the suite's own specs by their cases.
-func (o Options) Register(run *session.Session) error {
-	scenarios, err := LoadPaths(o.Paths)
+// Options say which scenarios run, and how. They travel to the run's processes.
+type Options struct {
+	Paths                []string
+	Live, AllowUnchecked bool
+	Repeat               int
+	MinPass              float64
+	// AllowHosts are those outside that the sandbox's pods may reach.
+	AllowHosts []string
+	// Standing has the namespace of each file whose scenario the caller has deployed, and Refused why it could not.
+	Standing map[string]string
+	Refused  map[string]failure.Failure
+	// Content, if set, stands in place of the one file's.
+	Content string
+}
+
+// Load reads the scenarios, and checks that they go with the options and the run's settings, which it completes.
+func (o Options) Load(run *session.Session) (scenarios []*format.Scenario, err error) {
+	if o.Content == "" {
+		scenarios, err = format.LoadPaths(o.Paths)
+	} else if s, problem := format.Parse(o.Paths[0], []byte(o.Content)); problem == nil {
+		scenarios = []*format.Scenario{s}
+	} else {
+		err = problem
+	}
 	if o.Repeat < 1 || o.Repeat > maxRepeats || !(o.MinPass > 0 && o.MinPass <= 1) {
 		err = errors.Join(err, fmt.Errorf("--repeat must be from 1 to %d, and --min-pass above 0 and at most 1", maxRepeats))
 	}
-	globals.Reset()
+	err = errors.Join(err, checkHosts(o.AllowHosts))
 	for _, s := range scenarios {
 		switch given := run.Settings; {
 		case s.Deployed() && (!o.Live || given.Namespace == "" || !given.Cluster):
 			err = errors.Join(err, fmt.Errorf("%s: with no manifests, a scenario tests agents that are deployed; that needs --live, --target=cluster and --namespace", s.Position("manifests")))
-		case s.Deployed():
-			run.Settings.Visit = s.Cases[0].Turns[0].To
-		case given.Namespace != "":
+		case s.Deployed() && o.AllowHosts != nil:
+			err = errors.Join(err, fmt.Errorf("%s: --allow-host is for the pods that the suite starts, and this scenario has no manifests", s.Position("manifests")))
+		case given.Namespace != "" && !s.Deployed():
 			err = errors.Join(err, fmt.Errorf("%s: manifests keep their names, so they need a namespace of their own; unset E2E_NAMESPACE, or leave them out", s.Position("manifests")))
 		}
-		ginkgo.Describe(s.Name, ginkgo.Ordered, ginkgo.ContinueOnFailure, s.Labels(), func() {
-			var namespace string
+		for _, c := range s.Cases {
+			for _, t := range c.Turns {
+				if s.Deployed() {
+					run.Settings.Visit = cmp.Or(run.Settings.Visit, t.To)
+				}
+				for name := range t.Headers {
+					if strings.EqualFold(name, "Authorization") && run.Settings.Gateway.TokenFile != "" {
+						err = errors.Join(err, fmt.Errorf("%s: the token of E2E_GATEWAY_TOKEN_FILE would replace this header; keep one", t.At("headers", name)))
+					}
+				}
+			}
+		}
+		if err = errors.Join(err, stage.CheckSecrets(s, o.Live)); s.Deployed() && run.Settings.Visit == "" {
+			err = errors.Join(err, fmt.Errorf("%s: with no manifests, some turn must go to an agent", s.Position("cases")))
+		}
+	}
+	return scenarios, err
+}
+
+// Register replaces the suite's own specs by the scenarios' cases. Its error is bad input.
+func (o Options) Register(run *session.Session) error {
+	scenarios, err := o.Load(run)
+	globals.Reset()
+	for _, s := range scenarios {
+		ginkgo.Describe(s.Name, ginkgo.Ordered, ginkgo.ContinueOnFailure, Labels(s), func() {
+			var namespace *cluster.Namespace
 			ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
 				var err error
-				if namespace = run.Settings.Namespace; !s.Deployed() {
-					namespace, err = s.deploy(ctx, run, o.Live)
-				}
-				if err != nil {
-					suite.FailAt(s.Position("manifests"), "", failure.FromError(err))
+				if namespace, err = o.setUp(ctx, run, s); err != nil {
+					f := failure.FromError(err)
+					suite.FailAt(s.Position("manifests"), f.Cause, f)
 				}
 			})
-			s.RegisterCases(run, &namespace, o)
+			o.RegisterCases(run, s, func() *cluster.Namespace { return namespace })
 		})
 	}
 	return err
 }
 
+// setUp deploys a scenario in a namespace of its own, which goes with its container.
+func (o Options) setUp(ctx context.Context, run *session.Session, s *format.Scenario) (*cluster.Namespace, error) {
+	if f, refused := o.Refused[s.File()]; refused {
+		return nil, &f
+	} else if s.Deployed() {
+		return run.Namespace, nil
+	} else if name := o.Standing[s.File()]; name != "" {
+		namespace := run.Namespace.Visit(name)
+		bundle, err := stage.Lay(s, name, o.Live).Found(namespace)
+		run.Track(bundle) // for a failure's evidence; removing it is the caller's
+		return namespace, err
+	}
+	namespace, remove, err := run.ExtraNamespace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	forget := func(context.Context) error { return nil }
+	ginkgo.DeferCleanup(func(ctx ginkgo.SpecContext) error {
+		if run.Lost() {
+			return nil
+		}
+		return cmp.Or(forget(ctx), remove(ctx))
+	}, ginkgo.NodeTimeout(timeouts.Ready))
+	layout, bundle, err := o.Prepare(ctx, run, s, namespace)
+	if err != nil {
+		return nil, err
+	}
+	app, forget := run.Track(bundle)
+	return namespace, Start(ctx, run, layout, app, app.Names())
+}
+
 // RegisterCases adds a spec for each case. By the time that they run, the scenario is deployed in the namespace.
-func (s *Scenario) RegisterCases(run *session.Session, namespace *string, options Options) {
-	for _, c := range s.Cases {
-		ginkgo.It(c.Name, func(ginkgo.SpecContext) {
-			s.repeat(run, cast{namespace: *namespace, way: run.Gateway, live: options.Live}, c, options)
+func (o Options) RegisterCases(run *session.Session, s *format.Scenario, namespace func() *cluster.Namespace) {
+	var cast *play.Cast
+	for i, c := range s.Cases {
+		_, line := s.Source.Find("cases", i)
+		ginkgo.It(c.Name, ginkgo.Labels(c.Tags), types.CodeLocation{FileName: s.File(), LineNumber: line}, func(ginkgo.SpecContext) {
+			if cast == nil {
+				cast = &play.Cast{Layout: stage.Lay(s, namespace().Name, o.Live), Namespace: namespace(), Deployer: run.Deployer}
+				defer func() { run.Spec.Offers = cast.Offers() }()
+			}
+			trial{o, run, cast, c}.repeat()
 		})
 	}
 }
 
 // Labels have the sandbox install what the manifests need.
-func (s *Scenario) Labels() ginkgo.Labels {
+func Labels(s *format.Scenario) ginkgo.Labels {
 	labels := ginkgo.Labels{"scenario"}
-	for _, o := range s.objects {
+	for _, o := range s.Objects.Objects {
 		_, stubbed := s.Stubs[o.GetName()]
-		label := map[string]string{"kubernetes": "kubernetes-mcp", "fastmcp-codemode": "code-mode"}[text(o, "spec", "runtime")]
+		label := map[string]string{"kubernetes": "kubernetes-mcp", "fastmcp-codemode": "code-mode"}[o.Text("spec", "runtime")]
 		if o.GetKind() == cluster.MemoryStore {
 			labels = append(labels, "memory-store")
 		} else if label != "" && !stubbed {
 			labels = append(labels, label)
 		}
 	}
-	return labels
-}
-
-func (s *Scenario) repeat(run *session.Session, agents cast, c testCase, options Options) {
-	rate := report.Rate{Tries: options.Repeat}
-	var first *finding
-	var calls []report.Call
-	for i := 0; i < rate.Tries && run.Node.Err() == nil; i++ {
-		try, cancel := run.Bound()
-		found := s.try(try, run, agents, c)
-		cancel()
-		if found == nil {
-			rate.Passed++
-		} else if first == nil {
-			first, calls = found, run.Spec.Calls
-		}
-	}
-	if options.Live || rate.Tries > 1 {
-		run.Spec.Rate = &rate
-	}
-	if first != nil && (rate.Passed == 0 || float64(rate.Passed)/float64(rate.Tries) < options.MinPass) {
-		run.Spec.Calls = calls
-		suite.FailAt(first.at, first.cause, failure.Failure{Wanted: first.wanted, Seen: first.seen})
-	}
-}
-
-// try plays a case once, in a session of its own.
-func (s *Scenario) try(ctx context.Context, run *session.Session, agents cast, c testCase) *finding {
-	session, spec := suite.Unique("case"), &run.Spec.Spec
-	spec.Calls, spec.Replies = nil, nil
-	for i, t := range c.Turns {
-		ginkgo.By(fmt.Sprintf("turn %d, to %s", i+1, t.To))
-		var o outcome
-		var err error
-		if agents.live {
-			var w *witness
-			w, err = agents.playLive(ctx, t, session, s.names(cluster.Agent))
-			replies, _ := yaml.Marshal(w.replies) // texts and JSON values
-			o, spec.Replies = w.outcome, append(spec.Replies, redact.Text(string(replies)))
-		} else {
-			o, err = agents.playScripted(ctx, t, session)
-			s.markStubErrors(o.calls)
-		}
-		for _, call := range o.calls {
-			spec.Calls = append(spec.Calls, call.ForReport())
-		}
-		if err != nil {
-			return &finding{fmt.Sprintf("turn %d did not end", i+1), "an answer from " + t.To, err.Error(), t.at()}
-		}
-		found, unchecked := t.judge(o, run.Known)
-		for _, what := range unchecked {
-			spec.Notes = append(spec.Notes, fmt.Sprintf("UNCHECKED at %s: %s", t.at("expect"), what))
-		}
-		if found != nil {
-			return found
-		}
-	}
-	return nil
+	return slices.Compact(labels)
 }

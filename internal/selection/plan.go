@@ -51,7 +51,7 @@ type Plan struct {
 // ErrLost says that specs were asked for by texts that none has.
 var ErrLost = errors.New("these specs were red, and no spec has their text now; run all specs")
 
-// Configure gives Ginkgo the plan's filters, and then does what Prepare does.
+// Configure gives Ginkgo the plan's filters, and refuses those that are not safe to run.
 func (p Plan) Configure(c *types.SuiteConfig) error {
 	c.LabelFilter, c.FocusStrings, c.SkipStrings, c.FocusFiles, c.SkipFiles = p.Labels, p.Focus, p.Skip, p.FocusFiles, p.SkipFiles
 	if p.Texts != nil {
@@ -59,7 +59,10 @@ func (p Plan) Configure(c *types.SuiteConfig) error {
 	} else if len(p.Focus) == 0 {
 		c.FocusStrings = exactly(p.Only)
 	}
-	return Prepare(c)
+	if p.Command != nil { // a user's tag may be any word
+		return prepare(c, nil)
+	}
+	return prepare(c, OnRequest)
 }
 
 func exactly(texts []string) (focus []string) {

@@ -11,6 +11,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
@@ -32,6 +33,7 @@ type Spec struct {
 	Labels []string `json:"labels"`
 	// Container is the text of the outermost container, which a shard keeps whole.
 	Container string `json:"-"`
+	Location  string `json:"-"`
 	Ordered   bool   `json:"-"`
 	Chosen    bool   `json:"-"`
 	Pending   bool   `json:"-"`
@@ -48,9 +50,9 @@ var (
 	labelWords    = regexp.MustCompile(`[^&|!,()]+`)
 )
 
-// Prepare makes a configuration safe to run, and refuses what could hide a failure.
+// prepare makes a configuration safe to run, and refuses what could hide a failure.
 // Ginkgo would panic or exit in each process on a filter that it cannot read.
-func Prepare(config *types.SuiteConfig) (problems error) {
+func prepare(config *types.SuiteConfig, onRequest []string) (problems error) {
 	refuse := func(format string, args ...any) { problems = errors.Join(problems, fmt.Errorf(format, args...)) }
 	for _, patterns := range []*[]string{&config.FocusStrings, &config.SkipStrings} {
 		if _, err := regexp.Compile(strings.Join(*patterns, "|")); err != nil {
@@ -65,7 +67,7 @@ func Prepare(config *types.SuiteConfig) (problems error) {
 	if config.FlakeAttempts > 1 {
 		refuse("--flake-attempts would hide a spec's first failure; leave it out, or use --repeat to look for an unsteady spec")
 	}
-	for _, label := range OnRequest {
+	for _, label := range onRequest {
 		switch {
 		case strings.Join(config.FocusStrings, "") != "", slices.Contains(namedLabels(config.LabelFilter), label):
 		case strings.TrimSpace(config.LabelFilter) == "":
@@ -93,7 +95,8 @@ func Preview(config types.SuiteConfig) (s Selection, err error) {
 	for _, spec := range preview.SpecReports.WithLeafNodeType(types.NodeTypeIt) {
 		s.Specs = append(s.Specs, Spec{
 			Text: spec.FullText(), Labels: spec.Labels(), Container: append(spec.ContainerHierarchyTexts, spec.LeafNodeText)[0],
-			Ordered: spec.IsInOrderedContainer, Chosen: spec.State == types.SpecStatePassed, Pending: spec.State == types.SpecStatePending,
+			Location: checkout.Source(spec.LeafNodeLocation.String()),
+			Ordered:  spec.IsInOrderedContainer, Chosen: spec.State == types.SpecStatePassed, Pending: spec.State == types.SpecStatePending,
 		})
 		labels = append(labels, spec.Labels()...)
 	}

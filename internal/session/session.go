@@ -137,8 +137,11 @@ func (s *Session) Ended() error {
 
 // Bound gives a spec, or one part of a long one, a context that ends with the run, at an interrupt,
 // and at a limit that no wait of a spec reaches.
-func (s *Session) Bound() (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithTimeout(s.Node, timeouts.Model+3*timeouts.Ready)
+func (s *Session) Bound() (context.Context, context.CancelFunc) { return s.BoundBy(timeouts.Model) }
+
+// BoundBy is Bound for work that may take that long beside its waits for pods.
+func (s *Session) BoundBy(work time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(s.Node, work+3*timeouts.Ready)
 	stop := context.AfterFunc(s.alive, cancel)
 	return ctx, func() {
 		stop()

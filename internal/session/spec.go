@@ -89,7 +89,7 @@ func (s *Session) EndSpec(ctx context.Context, began time.Time) verdict.Result {
 	s.Spec, s.Pods, s.Waits, s.retries = verdict.Result{}, 0, 0, retry.Count()
 
 	if result.Failure != nil && s.Rules().Spec(result).Verdict.Red() && !s.Lost() {
-		if result.Failure.Layer == "" {
+		if result.Failure.Layer == "" && result.Failure.Conversation == "" { // a scenario's judge knows better
 			result.Failure.Layer = layerOf(result.Exchanges, s.Namespace.LastRequest(), began)
 		}
 		s.saveEvidence(ctx, &result.Spec)

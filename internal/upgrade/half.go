@@ -15,6 +15,8 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
@@ -26,6 +28,9 @@ const heldFor = 30 * 24 * time.Hour
 
 // passing are the kinds whose objects may end by themselves.
 var passing = []string{"Job", "Pod"}
+
+// once is how a scenario is played in each half.
+var once = scenario.Options{Repeat: 1, MinPass: 1}
 
 // A Half is upgrade before or upgrade after. It travels to the run's process.
 type Half struct {
@@ -45,7 +50,7 @@ type check struct {
 	Half
 	run       *session.Session
 	state     State
-	scenarios []*scenario.Scenario
+	scenarios []*format.Scenario
 	// sites has one for each of the state's groups.
 	sites []site
 	// red is true once a spec has failed, and saved once the state has been written.
@@ -62,13 +67,13 @@ type site struct {
 }
 
 // LoadScenarios reads those that are to stay across an upgrade.
-func LoadScenarios(paths []string) ([]*scenario.Scenario, error) {
+func LoadScenarios(paths []string) ([]*format.Scenario, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	scenarios, err := scenario.LoadPaths(paths)
+	scenarios, err := format.LoadPaths(paths)
 	for _, s := range scenarios {
-		if s.Deployed() {
+		if err = errors.Join(err, stage.CheckSecrets(s, false)); s.Deployed() {
 			err = errors.Join(err, fmt.Errorf("%s: an upgrade's scenario needs manifests; run one without them by test --live", s.Position("manifests")))
 		}
 	}
@@ -107,7 +112,6 @@ func (h Half) Register(run *session.Session) (err error) {
 }
 
 func (c *check) specs() {
-	namespaces := make([]string, len(c.scenarios))
 	ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
 		ginkgo.DeferCleanup(c.cleanUp, ginkgo.NodeTimeout(timeouts.Ready))
 		start := c.deploy
@@ -116,9 +120,6 @@ func (c *check) specs() {
 		}
 		if err := start(ctx); err != nil {
 			suite.FailAt(c.State, "", failure.FromError(err))
-		}
-		for i, site := range c.sites[1:] {
-			namespaces[i] = site.namespace.Name
 		}
 	})
 	ginkgo.JustAfterEach(func() {
@@ -132,7 +133,9 @@ func (c *check) specs() {
 	c.objectSpecs()
 	c.behaviourSpecs()
 	for i, s := range c.scenarios {
-		ginkgo.Describe(s.Name, s.Labels(), func() { s.RegisterCases(c.run, &namespaces[i], scenario.Options{Repeat: 1, MinPass: 1}) })
+		ginkgo.Describe(s.Name, scenario.Labels(s), func() {
+			once.RegisterCases(c.run, s, func() *cluster.Namespace { return c.sites[1+i].namespace })
+		})
 	}
 	if c.After {
 		c.changeSpecs()

@@ -4,6 +4,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -137,8 +138,19 @@ func (r Rules) Run(run report.Run, results []Result) report.Run {
 	return explained(run)
 }
 
-// explained says why a run is red that has neither a problem nor a red spec.
+// explained adds what the cases left unchecked and untouched, and says why a run is red that has neither a problem nor a red spec.
 func explained(run report.Run) report.Run {
+	offered, used := map[string]bool{}, map[string]bool{}
+	for _, spec := range run.Specs {
+		run.Unchecked += len(spec.Unchecked)
+		for _, name := range spec.Offers {
+			offered[name] = true
+		}
+		for _, name := range spec.Used {
+			used[name] = true
+		}
+	}
+	run.Untouched = slices.DeleteFunc(slices.Sorted(maps.Keys(offered)), func(name string) bool { return used[name] })
 	if !run.Green() && run.Problem == "" && run.Red() == nil {
 		run.Problem = nothingPassed
 	}

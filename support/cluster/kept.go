@@ -3,12 +3,14 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/relocate"
 )
 
 // Key is how a bundle with kept names knows an object, since two kinds may share a name.
@@ -25,8 +27,8 @@ func (n *Namespace) Keep(objects []*unstructured.Unstructured) (*Bundle, error) 
 			return b, fmt.Errorf("%s is defined twice", key)
 		}
 		keys, b.objects[key], b.renamed[key] = append(keys, key), object.DeepCopy(), object.GetName()
-		b.followNamespace(b.objects[key])
 	}
+	relocate.Move(slices.Collect(maps.Values(b.objects)), n.Name)
 	rank := func(key string) int { return slices.Index(kinds.Names(), b.objects[key].GetKind()) }
 	slices.SortStableFunc(keys, func(x, y string) int { return cmp.Compare(rank(x), rank(y)) })
 	seen := map[string]bool{}
@@ -62,21 +64,4 @@ func (b *Bundle) Find(name string) string {
 		return found[0]
 	}
 	return name
-}
-
-// followNamespace points a RoleBinding's accounts, and Services' addresses, at what has moved with the object.
-func (b *Bundle) followNamespace(object *unstructured.Unstructured) {
-	walk(object.Object, "", "", func(_, _ string, value any) any {
-		if text, ok := value.(string); ok && object.GetNamespace() != "" {
-			return strings.ReplaceAll(text, "."+object.GetNamespace()+".svc", "."+b.Namespace.Name+".svc")
-		}
-		return value
-	})
-	subjects, _ := object.Object["subjects"].([]any)
-	for _, item := range subjects {
-		subject, _ := item.(map[string]any)
-		if subject["kind"] == "ServiceAccount" && (subject["namespace"] == nil || subject["namespace"] == object.GetNamespace()) {
-			subject["namespace"] = b.Namespace.Name
-		}
-	}
 }

@@ -3,6 +3,7 @@
 package gateway
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
@@ -22,7 +23,12 @@ import (
 // maxReplyBytes is the most that is read of one reply.
 const maxReplyBytes = 4 << 20
 
-var errTooLong = fmt.Errorf("the reply passed the limit of %d MiB", maxReplyBytes>>20)
+type longReply struct{}
+
+// ForLongReply lets the reply to a request with this context be 32 times as long.
+func ForLongReply(ctx context.Context) context.Context {
+	return context.WithValue(ctx, longReply{}, true)
+}
 
 // Config says how to reach the gateway.
 type Config = settings.Gateway
@@ -79,7 +85,10 @@ func (g *Gateway) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := g.authorized(request, retry.Transport{Next: recorded, Safe: safeToRepeat, Passing: retry.Busy})
 	if err == nil {
 		g.noteRefusal(request, response.StatusCode)
-		response.Body = &limitedBody{ReadCloser: response.Body}
+		body := &limitedBody{ReadCloser: response.Body, limit: maxReplyBytes}
+		if response.Body = body; request.Context().Value(longReply{}) != nil {
+			body.limit *= 32
+		}
 	}
 	return response, err
 }
@@ -101,13 +110,13 @@ func (g *Gateway) authorized(request *http.Request, next http.RoundTripper) (*ht
 
 type limitedBody struct {
 	io.ReadCloser
-	read int
+	read, limit int
 }
 
 func (b *limitedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if b.read += n; b.read > maxReplyBytes {
-		return 0, errTooLong
+	if b.read += n; b.read > b.limit {
+		return 0, fmt.Errorf("the reply passed the limit of %d MiB", b.limit>>20)
 	}
 	return n, err
 }

@@ -33,9 +33,9 @@ func TestEveryClientStopsAtTheSizeLimit(t *testing.T) {
 		}
 	})
 
-	g.Expect(route.Get(t.Context(), "/")).Error().To(MatchError(errTooLong))
-	g.Expect(Agent{Route: route}.Chat(t.Context(), "Hi")).Error().To(MatchError(errTooLong))
-	g.Expect(Agent{Route: route}.Stream(t.Context(), "Hi")).Error().To(MatchError(errTooLong))
+	g.Expect(route.Get(t.Context(), "/")).Error().To(MatchError(ContainSubstring("passed the limit of 4 MiB")))
+	g.Expect(Agent{Route: route}.Chat(t.Context(), "Hi")).Error().To(MatchError(ContainSubstring("passed the limit of 4 MiB")))
+	g.Expect(Agent{Route: route}.Stream(t.Context(), "Hi")).Error().To(MatchError(ContainSubstring("passed the limit of 4 MiB")))
 	g.Expect(MCP{route}.Tools(t.Context())).Error().To(HaveOccurred())
 }
 

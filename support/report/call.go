@@ -2,21 +2,26 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 )
 
 const shownCallBytes = 1000
 
-// A Call is one tool call or delegation in a scenario's case.
+// A Call is one tool call, delegation or request to an outside API in a scenario's case.
 type Call struct {
-	Agent    string          `json:"agent"`
-	Tool     string          `json:"tool,omitempty"`
-	Delegate string          `json:"delegate,omitempty"`
-	Args     json.RawMessage `json:"args,omitempty"`
-	// Result is the text that the model received. It is "" for a failure whose words nobody kept.
+	Agent    string `json:"agent"`
+	Tool     string `json:"tool,omitempty"`
+	Delegate string `json:"delegate,omitempty"`
+	// HTTP names the API, and Request has the method and the path.
+	HTTP    string          `json:"http,omitempty"`
+	Request string          `json:"request,omitempty"`
+	Args    json.RawMessage `json:"args,omitempty"`
+	// Result is the text that came back. It is "" for a failure whose words nobody kept.
 	Result string `json:"result"`
 	Failed bool   `json:"failed,omitempty"`
 	// NotOffered explains a call of something that the agent did not offer its model.
@@ -34,7 +39,7 @@ func (c Call) ForReport() Call {
 	if shown := redact.Clip(string(c.Args), shownCallBytes); shown != string(c.Args) {
 		c.Args, _ = json.Marshal(shown) // a text
 	}
-	c.Result = redact.Clip(c.Result, shownCallBytes)
+	c.Result, c.Request = redact.Clip(c.Result, shownCallBytes), redact.Clip(c.Request, shownCallBytes)
 	return c
 }
 
@@ -45,11 +50,13 @@ func (c Call) String() string {
 	act, end := "calls "+c.Tool, fmt.Sprintf("%q", c.Result)
 	if c.Delegate != "" {
 		act = "delegates to " + c.Delegate
+	} else if c.HTTP != "" {
+		act = "asks " + c.HTTP + " for " + c.Request
 	}
 	if c.Failed && c.Result == "" {
 		end = "no result"
 	} else if c.Failed {
 		end = "error: " + end
 	}
-	return fmt.Sprintf("%s %s %s -> %s", c.Agent, act, &args, end)
+	return fmt.Sprintf("%s %s -> %s", cmp.Or(c.Agent, "the case"), strings.TrimSpace(act+" "+args.String()), end)
 }

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -80,7 +81,11 @@ type Run struct {
 	Shard string `json:"shard,omitempty"`
 	// Selection is missing from a run of an earlier release, and from merged ones.
 	Selection *Selection `json:"selection,omitempty"`
-	Specs     []Spec     `json:"specs"`
+	// Unchecked counts the scenarios' expectations that could not be seen.
+	Unchecked int `json:"unchecked,omitempty"`
+	// Untouched names the agents, tools and peers that no case used.
+	Untouched []string `json:"untouched,omitempty"`
+	Specs     []Spec   `json:"specs"`
 }
 
 // A Selection is the filters that a run was given.
@@ -96,11 +101,14 @@ type Selection struct {
 
 // A Spec is the result of one spec. Its text is its identity.
 type Spec struct {
-	Text      string   `json:"text"`
-	Labels    []string `json:"labels"`
-	Process   int      `json:"process"`
-	Namespace string   `json:"namespace"`
-	Verdict   Verdict  `json:"verdict"`
+	Text   string   `json:"text"`
+	Labels []string `json:"labels"`
+	// Group is the text of its outermost container or scenario, and Location its file and line.
+	Group     string  `json:"group,omitempty"`
+	Location  string  `json:"location,omitempty"`
+	Process   int     `json:"process"`
+	Namespace string  `json:"namespace"`
+	Verdict   Verdict `json:"verdict"`
 	// Outcome is missing from a run of an earlier release.
 	Outcome Outcome `json:"outcome,omitempty"`
 	// Real is false where the spec's subject is a stand-in. A run of the first release does not say.
@@ -125,6 +133,12 @@ type Spec struct {
 	Calls   []Call   `json:"calls,omitempty"`
 	Rate    *Rate    `json:"rate,omitempty"`
 	Replies []string `json:"replies,omitempty"`
+	// Unchecked names each of a case's expectations that could not be seen, and Reasons has what its judge said.
+	Unchecked []string `json:"unchecked,omitempty"`
+	Reasons   []string `json:"reasons,omitempty"`
+	// Used names the agents, tools and peers that a case used. The first case of a scenario lists in Offers all that there are.
+	Used   []string `json:"used,omitempty"`
+	Offers []string `json:"offers,omitempty"`
 	// Pods counts the pods that the spec started, and PodWaits the starts it waited for one after another.
 	Pods     int `json:"pods,omitempty"`
 	PodWaits int `json:"podWaits,omitempty"`
@@ -156,6 +170,9 @@ type Failure struct {
 	Rerun    string `json:"rerun"`
 	// Hint is what a reader should know before blaming the target.
 	Hint string `json:"hint,omitempty"`
+	// Conversation is a scenario's case so far, and Warnings are those in the pods' logs from its last turn.
+	Conversation string `json:"conversation,omitempty"`
+	Warnings     string `json:"warnings,omitempty"`
 }
 
 // A Defect is the fate of an injected defect.
@@ -218,6 +235,14 @@ func (s Spec) Shard() string {
 		return s.Labels[i]
 	}
 	return ""
+}
+
+// part is a case's scenario, or else a spec's shard.
+func (s Spec) part() string {
+	if slices.Contains(s.Labels, "scenario") {
+		return s.Group
+	}
+	return cmp.Or(s.Shard(), s.Group)
 }
 
 // Count counts the specs with a verdict, in one shard or, for "", in all.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -27,13 +28,17 @@ func (r Run) Console() string {
 		fmt.Fprintf(&out, "\nInjected defect %s: %s\n", r.Defect.Name, r.Defect.Verdict)
 	}
 	fmt.Fprintf(&out, "\n%s: %s\n", r.colour(), r.summary())
-	// A control character from the system under test could rewrite the terminal.
+	return Printable(out.String())
+}
+
+// Printable replaces control characters, with which the system under test could rewrite a terminal.
+func Printable(text string) string {
 	return strings.Map(func(c rune) rune {
 		if unicode.IsControl(c) && c != '\n' && c != '\t' {
 			return unicode.ReplacementChar
 		}
 		return c
-	}, strings.ReplaceAll(out.String(), "\r\n", "\n"))
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 // remarks say what a green verdict leaves out.
@@ -46,6 +51,9 @@ func (r Run) remarks() (lines []string) {
 			lines = append(lines, "Known fault mended: "+spec.Text)
 		}
 		lines = append(lines, spec.Notes...)
+		for _, what := range spec.Unchecked {
+			lines = append(lines, "UNCHECKED at "+what)
+		}
 		if rate := spec.Rate; rate != nil {
 			lines = append(lines, fmt.Sprintf("Passed %d of %d (%d%%): %s", rate.Passed, rate.Tries, 100*rate.Passed/max(1, rate.Tries), spec.Text))
 		}
@@ -55,6 +63,9 @@ func (r Run) remarks() (lines []string) {
 	}
 	if r.Retries > 0 {
 		lines = append(lines, fmt.Sprintf("Retries: %d, of requests that are safe to repeat", r.Retries))
+	}
+	if r.Untouched != nil {
+		lines = append(lines, "No case used: "+strings.Join(r.Untouched, ", "))
 	}
 	return append(lines, r.Notes...)
 }
@@ -70,10 +81,14 @@ func (r Run) summary() string {
 			passes[*spec.Real]++
 		}
 	}
-	if len(passes) == 0 {
-		return r.Counts()
+	counts := r.Counts()
+	if r.Unchecked > 0 {
+		counts += fmt.Sprintf(", with %d unchecked", r.Unchecked)
 	}
-	return fmt.Sprintf("%s; of the passes, %d tested real parts and %d only a stand-in", r.Counts(), passes[true], passes[false])
+	if len(passes) == 0 {
+		return counts
+	}
+	return fmt.Sprintf("%s; of the passes, %d tested real parts and %d only a stand-in", counts, passes[true], passes[false])
 }
 
 func (r Run) colour() string {
@@ -92,6 +107,7 @@ func (s Spec) diagnosis() string {
 	var out strings.Builder
 	for _, line := range [][2]string{
 		{"cause", s.Failure.Cause}, {"note", s.Reason}, {"expected", s.Failure.Expected}, {"observed", s.Failure.Observed}, {"layer", s.Failure.Layer},
+		{"so far", s.Failure.Conversation}, {"logged", s.Failure.Warnings},
 		{"hint", s.Failure.Hint}, {"at", s.Failure.Location}, {"evidence", s.Failure.Evidence}, {"rerun", s.Failure.Rerun},
 	} {
 		if line[1] != "" {
@@ -101,22 +117,32 @@ func (s Spec) diagnosis() string {
 	return out.String()
 }
 
+var markup = regexp.MustCompile("[|<>&*_`~\\[\\]\\\\\\r\\n]")
+
 // Markdown is the job summary for GitHub. Text from the system under test goes into HTML elements, escaped.
 func (r Run) Markdown() string {
 	verbatim := func(text string) string {
 		return "<pre>" + strings.ReplaceAll(html.EscapeString(text), "\n", "&#10;") + "</pre>"
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "## KAOS acceptance: %s\n\n%s\n\n| Shard |", r.colour(),
+	fmt.Fprintf(&out, "## KAOS acceptance: %s\n\n%s\n\n| Part |", r.colour(),
 		verbatim(strings.Join(append([]string{r.Target, r.Components.String(), r.summary()}, r.remarks()...), "\n")))
 	for _, verdict := range verdicts {
 		fmt.Fprintf(&out, " %s |", verdict)
 	}
 	out.WriteString("\n|---|" + strings.Repeat("--:|", len(verdicts)) + "\n")
-	for _, shard := range Shards {
-		fmt.Fprintf(&out, "| %s |", shard)
+	counts := map[string]map[Verdict]int{}
+	for _, spec := range r.Specs {
+		part := spec.part()
+		if counts[part] == nil {
+			counts[part] = map[Verdict]int{}
+		}
+		counts[part][spec.Verdict]++
+	}
+	for _, part := range slices.Sorted(maps.Keys(counts)) {
+		fmt.Fprintf(&out, "| %s |", markup.ReplaceAllStringFunc(part, func(c string) string { return fmt.Sprintf("&#%d;", c[0]) }))
 		for _, verdict := range verdicts {
-			fmt.Fprintf(&out, " %d |", r.Count(verdict, shard))
+			fmt.Fprintf(&out, " %d |", counts[part][verdict])
 		}
 		out.WriteString("\n")
 	}

@@ -5,15 +5,12 @@ import (
 	"cmp"
 	"embed"
 	"encoding/json"
-	"encoding/xml"
 	"errors"
 	"html/template"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/onsi/ginkgo/v2/reporters"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 )
@@ -89,40 +86,6 @@ func WriteFile(path string, content []byte) error {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
-}
-
-func (r Run) junit() ([]byte, error) {
-	suite := reporters.JUnitTestSuite{Name: "kaos-acceptance", Time: r.Seconds, Timestamp: r.Started.UTC().Format("2006-01-02T15:04:05")}
-	for _, part := range r.Components {
-		suite.Properties.Properties = append(suite.Properties.Properties, reporters.JUnitProperty{Name: part.Name, Value: part.Version})
-	}
-	if r.Problem != "" {
-		suite.Errors++
-		suite.TestCases = append(suite.TestCases, reporters.JUnitTestCase{
-			Name: "the run", Classname: "suite", Status: string(Failed), Error: &reporters.JUnitError{Message: r.Problem},
-		})
-	}
-	for _, spec := range r.Specs {
-		test := reporters.JUnitTestCase{Name: spec.Text, Classname: spec.Shard(), Status: string(spec.Verdict), Time: spec.Seconds}
-		switch spec.Verdict {
-		case Passed:
-		case Failed:
-			suite.Failures++
-			test.Failure = &reporters.JUnitFailure{Type: string(Failed), Message: cmp.Or(spec.Failure, &Failure{}).Message, Description: spec.diagnosis()}
-		case Blocked:
-			suite.Errors++
-			test.Error = &reporters.JUnitError{Type: string(Blocked), Message: spec.Reason, Description: spec.diagnosis()}
-		default:
-			suite.Skipped++
-			test.Skipped = &reporters.JUnitSkipped{Message: string(spec.Verdict) + ": " + spec.Reason}
-		}
-		suite.TestCases = append(suite.TestCases, test)
-	}
-	suite.Tests = len(suite.TestCases)
-	text, err := xml.MarshalIndent(reporters.JUnitTestSuites{
-		Tests: suite.Tests, Errors: suite.Errors, Failures: suite.Failures, Time: r.Seconds, TestSuites: []reporters.JUnitTestSuite{suite},
-	}, "", " ")
-	return append([]byte(xml.Header), text...), err
 }
 
 // html inlines the page's files. html/template escapes the run, so no text in it can end its script element.

@@ -124,8 +124,11 @@ func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane, i
 		WriteKubeconfig: plane.WriteKubeconfig, EditEnv: editEnv, Exposed: s.warn,
 		NetworkEnv: func(namespace, pod string) map[string]string {
 			env := s.network.Env(namespace, pod)
-			// No public server can be reached, and Python would parse every public CA for each HTTP client.
-			env["SSL_CERT_FILE"] = plane.CertFile
+			if grant := s.grants.of(namespace); len(grant.Hosts) == 0 {
+				env["SSL_CERT_FILE"] = plane.CertFile // Python would parse every public CA for each HTTP client
+			} else if grant.CAFile != "" {
+				env["SSL_CERT_FILE"] = grant.CAFile
+			}
 			return env
 		},
 		Finished: func(pod *corev1.Pod, code int, log string) {
@@ -139,7 +142,7 @@ func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane, i
 	}
 	s.running.Go(pods.Wait)
 	factory := informers.NewSharedInformerFactory(client.Typed, 0)
-	resolve = podnet.ClusterResolver(factory.Core().V1().Services().Lister(), pods)
+	resolve = podnet.ClusterResolver(factory.Core().V1().Services().Lister(), pods, s.grants.admits)
 	s.network.WantsLocalHost = pods.RunsCold
 	s.network.Serve(s.life, resolve, s.injector.Intercept)
 	close(serving)

@@ -28,21 +28,21 @@ func FindDefect(name string) (Defect, error) { return defects.Find(name) }
 
 // Inject applies a defect to the objects of one run.
 func (d Description) Inject(ctx context.Context, run, defect string) error {
-	_, err := d.control(ctx, http.MethodPut, run+"/"+defect)
+	_, err := d.control(ctx, http.MethodPut, run+"/"+defect, "")
 	return err
 }
 
 // Withdraw ends a run's defect, and returns how often it changed something.
 func (d Description) Withdraw(ctx context.Context, run string) (int, error) {
-	triggers, err := d.control(ctx, http.MethodDelete, run)
+	triggers, err := d.control(ctx, http.MethodDelete, run, "")
 	if err != nil {
 		return 0, err
 	}
 	return strconv.Atoi(triggers)
 }
 
-func (d Description) control(ctx context.Context, method, path string) (string, error) {
-	request, err := http.NewRequestWithContext(ctx, method, d.ControlURL+"/"+path, nil)
+func (d Description) control(ctx context.Context, method, path, payload string) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, method, d.ControlURL+"/"+path, strings.NewReader(payload))
 	if err != nil {
 		return "", err
 	}
@@ -81,6 +81,8 @@ func (s *Sandbox) serveControl(options Options) error {
 	mux.HandleFunc("DELETE "+base+"/{run}", func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, s.injector.Withdraw(r.PathValue("run")))
 	})
+	mux.Handle("POST "+base+"/grants/{namespace}", &s.grants)
+	mux.Handle("GET "+base+"/grants/{namespace}", &s.grants)
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: controlTimeout}
 	context.AfterFunc(s.life, func() { _ = server.Close() })
 	go func() { _ = server.Serve(listener) }()

@@ -14,7 +14,7 @@ import (
 // imageFinder looks containers up in a map, but for a chart's operator where the options say how that runs.
 func (s *Sandbox) imageFinder(table images.Map) func(string, corev1.Container) (images.Image, bool) {
 	return func(namespace string, container corev1.Container) (images.Image, bool) {
-		image, mapped := table.Find(container.Image)
+		image, mapped := table.With(s.grants.of(namespace).images).Find(container.Image)
 		isOperator := namespace == kaosGateway.Namespace && (container.Name == "manager" || strings.HasSuffix(images.Repository(container.Image), "operator"))
 		command := *s.operator.Load()
 		if !isOperator || command == nil && (mapped || s.options.KAOS == "") {

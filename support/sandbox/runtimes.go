@@ -84,11 +84,14 @@ OpenAIChatModel("any", provider=OpenAIProvider(base_url="http://model.invalid", 
 	},
 }
 
+// mappableBuiltIns are the images whose entry in a user's map needs no command.
+var mappableBuiltIns = []string{operator.AgentImage, operator.PythonStringImage, operator.LiteLLMImage}
+
 func loadImageMap(path string) (images.Map, error) {
 	if path == "" {
 		return nil, nil
 	}
-	mapped, err := images.Load(path, []string{operator.AgentImage, operator.PythonStringImage, operator.LiteLLMImage})
+	mapped, err := images.Load(path, mappableBuiltIns)
 	if err != nil {
 		return nil, fmt.Errorf("E2E_IMAGE_MAP: %w", err)
 	}

@@ -46,6 +46,7 @@ type Sandbox struct {
 	ports    ports.Pool
 	network  *podnet.Network
 	injector defects.Injector
+	grants   grants
 
 	found       *installed
 	client      *cluster.Client
@@ -74,6 +75,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 
 	s := &Sandbox{options: options, Python: found.of(component.Agent).Bin("python"), Description: Description{Settings: options.Fingerprints()}}
 	s.operator.Store(&found.operator)
+	s.grants.given, s.grants.refused = map[string]granted{}, map[string]map[string]bool{}
 	if s.Dir, s.release, err = claimStateDir(); err != nil {
 		return nil, err
 	}

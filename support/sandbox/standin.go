@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -53,3 +54,6 @@ func (d Description) StandInLog(lines int) (string, error) {
 	all := strings.Split(string(log), "\n")
 	return strings.Join(all[max(0, len(all)-lines):], "\n"), err
 }
+
+// CRDs gives the stand-in's, as crds/*.yaml.
+func CRDs() fs.FS { return operator.CRDs }

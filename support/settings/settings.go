@@ -35,6 +35,8 @@ type Settings struct {
 	OllamaModels string
 	Defect       string
 
+	JudgeURL, JudgeModel string
+
 	Required      []capability.Name
 	KnownFailures string
 	Versions      map[string]string
@@ -67,6 +69,9 @@ type Gateway struct {
 
 // NamesChart is true if the operator is to come from a chart, and so is not the sandbox's stand-in.
 func (s Settings) NamesChart() bool { return s.Chart+s.KAOS+s.Operator != "" }
+
+// JudgeKey is the variable with the judge's API key. It is no flag and no field, so that it reaches no file and no list of processes.
+const JudgeKey = "E2E_JUDGE_KEY"
 
 // ownPrefix starts the variables by which the suite's processes talk to each other.
 const ownPrefix = "E2E_INTERNAL_"
@@ -108,12 +113,15 @@ func From(lookup func(variable string) string) (s Settings, problems error) {
 			}
 		}
 	}
+	if (s.Given["E2E_JUDGE_URL"] == "") != (s.JudgeModel == "") {
+		problems = errors.Join(problems, errors.New("E2E_JUDGE_URL and E2E_JUDGE_MODEL name the judge together; set both"))
+	}
 	if s.ChartRepository != "" && (s.Chart != "" || !s.Cluster && !s.NamesChart()) {
 		s.Unused = append(s.Unused, "E2E_CHART_REPOSITORY has no effect, since this run installs no published chart")
 	}
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		read := name == "E2E_WORKDIR" || name == "E2E_OWNER_PIDS" || strings.HasPrefix(name, ownPrefix) ||
+		read := name == JudgeKey || name == "E2E_WORKDIR" || name == "E2E_OWNER_PIDS" || strings.HasPrefix(name, ownPrefix) ||
 			slices.ContainsFunc(All, func(setting Setting) bool { return setting.Variable == name })
 		if strings.HasPrefix(name, "E2E_") && strings.TrimSpace(value) != "" && !read {
 			s.Unknown = append(s.Unknown, name)

@@ -108,7 +108,10 @@ func fail(message string, f failure.Failure) {
 	if f.Object != "" {
 		f.Seen += "\n(" + f.Object + ")"
 	}
-	own.Spec.Failure = &report.Failure{Message: clip(message), Cause: clip(f.Cause), Location: cmp.Or(f.Location, location), Expected: clip(f.Wanted), Observed: clip(f.Seen), Layer: f.Layer}
+	own.Spec.Failure = &report.Failure{
+		Message: clip(message), Cause: clip(f.Cause), Location: cmp.Or(f.Location, location), Expected: clip(f.Wanted), Observed: clip(f.Seen), Layer: f.Layer,
+		Hint: clip(f.Hint), Conversation: clip(f.Conversation), Warnings: clip(f.Warnings),
+	}
 	if node != types.NodeTypeIt {
 		own.Spec.Outcome = report.SetUpFailed
 	} else if own.Spec.Outcome != report.SetUpFailed {

@@ -25,7 +25,7 @@ func (r *run) report(whole ginkgo.Report) {
 		record.Problem = fmt.Sprintf("%d specs were chosen, and none was run", len(r.Chosen()))
 	}
 	record = own.Rules().Run(record, r.results(whole))
-	record.Notes = append(record.Notes, notes(record)...)
+	record.Notes = append(record.Notes, r.notes(record)...)
 	for _, spec := range record.Specs {
 		if spec.Failure != nil {
 			spec.Failure.Rerun = r.command("--focus=" + shell.Quote(selection.Focus(spec.Text)))
@@ -41,10 +41,10 @@ func (r *run) report(whole ginkgo.Report) {
 	r.green = err == nil && (record.Green() || record.DryRun)
 }
 
-func notes(record report.Run) (notes []string) {
+func (r *run) notes(record report.Run) (notes []string) {
 	leftOut := func(label string) int {
 		return len(slices.DeleteFunc(slices.Clone(record.Specs), func(spec report.Spec) bool {
-			return spec.Verdict != report.Filtered || !slices.Contains(spec.Labels, label)
+			return r.plan.Command != nil || spec.Verdict != report.Filtered || !slices.Contains(spec.Labels, label)
 		}))
 	}
 	if count := leftOut(selection.Slow); count > 0 {

@@ -75,7 +75,7 @@ func (r *run) results(whole ginkgo.Report) (results []verdict.Result) {
 	}
 	for _, listed := range r.Specs {
 		result := resultOf(reported[listed.Text], whole)
-		result.Text, result.Labels = listed.Text, listed.Labels
+		result.Text, result.Labels, result.Group, result.Location = listed.Text, listed.Labels, listed.Container, listed.Location
 		switch {
 		case listed.Pending:
 			result.Reason = "it is marked as pending"

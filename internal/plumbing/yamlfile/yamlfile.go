@@ -8,6 +8,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -18,6 +19,8 @@ import (
 var (
 	indentedComment = regexp.MustCompile(`(?m)^[ \t]*\t[ \t]*(#.*)?\r?$`)
 	linePrefix      = regexp.MustCompile(`^(?:yaml: )?line (\d+): `)
+	unclosedFlow    = regexp.MustCompile(`(?:line (\d+): )?did not find expected ',' or`)
+	quotedOrComment = regexp.MustCompile(`"(\\.|[^"\\])*"|\B'[^']*'|(^|\s)#.*`)
 	unknownField    = regexp.MustCompile(`field (\S+) not found in type \S+`)
 	wrongType       = regexp.MustCompile("cannot unmarshal !!(\\w+)( `.*`)? into (\\[\\]|map\\[)?\\S+")
 	mends           = strings.NewReplacer(
@@ -51,48 +54,36 @@ func Read(path string, out any) (Source, error) {
 
 // Decode fills out from the one YAML document in data that is not empty. An unknown key is an error.
 func Decode(name string, data []byte, out any) (Source, error) {
-	source, empty := Source{Name: name, Root: &yaml.Node{}}, 0
-	for nodes := newDecoder(data); ; {
-		var document yaml.Node
-		err := nodes.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		switch {
-		case err != nil:
-			return source, describe(name, err)
-		case document.Content[0].Tag != "!!null" && !source.Root.IsZero():
-			return source, fmt.Errorf("%s:%d: a second YAML document; merge it into the first", name, document.Line)
-		case document.Content[0].Tag != "!!null":
-			source.Root, source.Document = document.Content[0], &document
-		case source.Root.IsZero():
-			empty++
-		}
-	}
-	if err := checkLimits(source.Root, 0); err != nil {
-		return source, fmt.Errorf("%s:%w", name, err)
+	source := Source{Name: name, Root: &yaml.Node{}}
+	sources, err := Documents(name, data)
+	if len(sources) == 0 {
+		return source, err
+	} else if source = sources[0]; len(sources) > 1 {
+		return source, fmt.Errorf("%s:%d: a second YAML document; merge it into the first", name, sources[1].Document.Line)
 	}
 	strict := newDecoder(data) // only a decoder, not a node, can refuse unknown keys
 	strict.KnownFields(true)
-	for range empty {
-		_ = strict.Decode(&yaml.Node{}) // it was read a moment ago
+	for { // an empty document leaves a struct as it is
+		if err := strict.Decode(out); errors.Is(err, io.EOF) {
+			return source, nil
+		} else if err != nil {
+			return source, describe(name, err)
+		}
 	}
-	if err := strict.Decode(out); err != nil && !errors.Is(err, io.EOF) {
-		return source, describe(name, err)
-	}
-	return source, nil
 }
 
-// Check finds mistakes of syntax, and what passes the limits, in any number of documents.
-func Check(name string, data []byte) error {
+// Documents finds mistakes of syntax, and what passes the limits, in any number of documents. It gives those that are not empty.
+func Documents(name string, data []byte) (sources []Source, err error) {
 	for nodes := newDecoder(data); ; {
 		var document yaml.Node
 		if err := nodes.Decode(&document); errors.Is(err, io.EOF) {
-			return nil
+			return sources, nil
 		} else if err != nil {
-			return describe(name, err)
+			return nil, describeSyntax(name, data, err)
 		} else if err := checkLimits(&document, 0); err != nil {
-			return fmt.Errorf("%s:%w", name, err)
+			return nil, fmt.Errorf("%s:%w", name, err)
+		} else if root := document.Content[0]; root.Tag != "!!null" {
+			sources = append(sources, Source{name, root, &document})
 		}
 	}
 }
@@ -128,7 +119,7 @@ func (s Source) Find(path ...any) (node *yaml.Node, line int) {
 			node, line = node.Content[index], node.Content[index].Line
 		} else if node.Kind == yaml.MappingNode {
 			for pair := range slices.Chunk(node.Content, 2) {
-				if pair[0].Value == step {
+				if pair[0].Value == fmt.Sprint(step) {
 					node, line = pair[1], pair[0].Line
 				}
 			}
@@ -142,6 +133,19 @@ func newDecoder(data []byte) *yaml.Decoder { return yaml.NewDecoder(bytes.NewRea
 // Clean drops what editors leave and YAML readers refuse: a BOM, and a tab before a comment or on a blank line.
 func Clean(data []byte) []byte {
 	return indentedComment.ReplaceAll(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf")), []byte("$1"))
+}
+
+// describeSyntax finds a question mark inside braces, which the library blames on the line before them.
+func describeSyntax(name string, data []byte, err error) error {
+	if found := unclosedFlow.FindStringSubmatch(err.Error()); found != nil {
+		first, _ := strconv.Atoi(found[1])
+		for i, line := range strings.Split(string(data), "\n") {
+			if i+1 >= first && strings.Contains(quotedOrComment.ReplaceAllString(line, ""), "?") {
+				return fmt.Errorf("%s:%d: inside { } or [ ], put a text with a question mark in quotes", name, i+1)
+			}
+		}
+	}
+	return describe(name, err)
 }
 
 func describe(name string, err error) error {

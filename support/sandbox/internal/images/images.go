@@ -33,9 +33,9 @@ type Image struct {
 	// Tag, when given, limits the entry to references with that tag.
 	Tag string `yaml:"-"`
 	// Interpreter runs every command that starts with "python".
-	Interpreter *forkserver.Server `yaml:"-"`
+	Interpreter *forkserver.Server `json:"-" yaml:"-"`
 	// Prepare, when given, installs the image at its first use, and gives its real entry.
-	Prepare func() (Image, error) `yaml:"-"`
+	Prepare func() (Image, error) `json:"-" yaml:"-"`
 	// InitCommand, when given, replaces the command and arguments of init containers.
 	InitCommand []string `yaml:"-"`
 	// StopSignal, when given, replaces SIGTERM, as a Dockerfile's STOPSIGNAL does.
@@ -108,22 +108,25 @@ func Load(path string, builtIn []string) (Map, error) {
 		return nil, fmt.Errorf("%s lists more than %d images", path, maxImages)
 	}
 	for i := range file.Images {
-		image := &file.Images[i]
-		switch {
-		case image.Match == "":
-			err = errors.New(`an image needs "match", its repository`)
-		case file.Images.index(image.Match) < i:
-			err = fmt.Errorf("%s is mapped twice; keep one entry", image.Match)
-		case len(image.Command) == 0 && (image.Command != nil || !slices.Contains(builtIn, Repository(image.Match))):
-			err = fmt.Errorf(`%s needs "command", the program that stands for the image`, image.Match)
-		default:
-			err = image.resolvePaths(filepath.Dir(path))
-		}
-		if err != nil {
+		if err := file.Images.Resolve(i, filepath.Dir(path), builtIn); err != nil {
 			return nil, fmt.Errorf("%s: %w", source.Position("images", i), err)
 		}
 	}
 	return file.Images, nil
+}
+
+// Resolve checks one of a user's entries, whose paths start at a folder.
+func (m Map) Resolve(i int, folder string, builtIn []string) error {
+	switch image := &m[i]; {
+	case image.Match == "":
+		return errors.New(`an image needs "match", its repository`)
+	case m.index(image.Match) < i:
+		return fmt.Errorf("%s is mapped twice; keep one entry", image.Match)
+	case len(image.Command) == 0 && (image.Command != nil || !slices.Contains(builtIn, Repository(image.Match))):
+		return fmt.Errorf(`%s needs "command", the program that stands for the image`, image.Match)
+	default:
+		return image.resolvePaths(folder)
+	}
 }
 
 // resolvePaths makes paths absolute, since a pod has neither the user's folder nor their PATH.

@@ -103,6 +103,7 @@ func (c *container) supervise(process *supervisor.Process, stop syscall.Signal, 
 		<-process.Done()
 		ended()
 	}()
+	go c.pod.stampLog(running, log)
 	if !c.init && c.probeStartup(running, ended) {
 		go c.probeLiveness(running, ended)
 		c.probeReadiness(running)

@@ -35,14 +35,15 @@ type pod struct {
 	stop   context.CancelFunc
 	kill   context.CancelFunc
 
-	mu    sync.Mutex // guards ports and every container's status
-	ports map[int32]int
+	mu     sync.Mutex // guards these, and every container's status
+	ports  map[int32]int
+	stamps map[string][]stamp
 }
 
 func newPod(ctx context.Context, n *Node, object *corev1.Pod, ip string) *pod {
 	p := &pod{
 		Pod: object, node: n, ip: ip, dir: filepath.Join(n.Dir, string(object.UID)), started: metav1.Now(),
-		changed: make(chan struct{}, 1), ports: map[int32]int{}, nodeUp: ctx,
+		changed: make(chan struct{}, 1), ports: map[int32]int{}, stamps: map[string][]stamp{}, nodeUp: ctx,
 	}
 	p.grace, p.kill = context.WithCancel(ctx)
 	p.alive, p.stop = context.WithCancel(p.grace)

@@ -72,6 +72,11 @@ func (p *pod) serveLogs(w http.ResponseWriter, r *http.Request) {
 	}
 	defer log.Close()
 	text, _ := io.ReadAll(log)
+	from, _ := time.Parse(time.RFC3339, query.Get("sinceTime"))
+	if seconds, err := strconv.Atoi(query.Get("sinceSeconds")); err == nil {
+		from = time.Now().Add(-time.Duration(seconds) * time.Second)
+	}
+	text = p.since(log.Name(), text, from, query.Get("timestamps") == "true")
 	if count, err := strconv.Atoi(query.Get("tailLines")); err == nil {
 		lines := slices.Collect(bytes.Lines(text))
 		text = bytes.Join(lines[max(0, len(lines)-count):], nil)

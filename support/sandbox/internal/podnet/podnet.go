@@ -1,5 +1,5 @@
 // Package podnet is the sandbox's pod network: a loopback proxy that maps pod
-// addresses and Service names to local ports, and refuses every other destination.
+// addresses and Service names to local ports, and refuses every other destination that was not allowed.
 package podnet
 
 import (

@@ -1,6 +1,7 @@
 package podnet
 
 import (
+	"cmp"
 	"net"
 	"strconv"
 	"strings"
@@ -10,21 +11,18 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox/internal/node"
 )
 
-// ClusterResolver does the work of cluster DNS and kube-proxy.
-func ClusterResolver(services corelisters.ServiceLister, pods *node.Node) Resolver {
+// ClusterResolver does the work of cluster DNS and kube-proxy. admits decides on each host beyond the cluster.
+func ClusterResolver(services corelisters.ServiceLister, pods *node.Node, admits func(namespace, hostPort string) bool) Resolver {
 	return func(namespace, hostPort string) (string, string, bool) {
 		host, portText, _ := net.SplitHostPort(hostPort)
 		port, _ := strconv.ParseInt(portText, 10, 32)
 		if endpoint, ok := pods.ByIP(host, int32(port)); ok {
 			return endpoint.Pod, endpoint.Address, true
 		}
-		name, rest, qualified := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(host, ".cluster.local"), ".svc"), ".")
-		if qualified {
-			namespace = rest
-		}
-		service, err := services.Services(namespace).Get(name)
+		name, rest, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(host, ".cluster.local"), ".svc"), ".")
+		service, err := services.Services(cmp.Or(rest, namespace)).Get(name)
 		if err != nil {
-			return "", "", false
+			return "", hostPort, namespace != "" && admits(namespace, hostPort)
 		}
 		for _, servicePort := range service.Spec.Ports {
 			if servicePort.Port == int32(port) {

@@ -1,0 +1,92 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/mistakes"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+)
+
+// A Chat is a conversation that a person leads.
+type Chat struct {
+	To, As string
+	// ReadLine gives io.EOF at the end.
+	ReadLine func() (string, error)
+	Out      io.Writer
+}
+
+// Aim checks the chat's agent. By default it is that of the scenario's first chat.
+func (c *Chat) Aim(s *format.Scenario) error {
+	for _, written := range s.Cases {
+		for _, t := range written.Turns {
+			if c.To == "" && t.User+t.Task != "" {
+				c.To = t.To
+			}
+		}
+	}
+	if agent := s.Objects.Find(cluster.Agent, c.To); c.To == "" || !s.Deployed() && (!agent.Exists() || !agent.IsExposed()) {
+		return fmt.Errorf("--to %q is no Agent of %s that can be reached%s", c.To, s.File(), mistakes.Among(c.To, s.Objects.Names(cluster.Agent)))
+	}
+	return nil
+}
+
+// Chat has a turn for each line, and gives them as a scenario would script them. A turn with no end is its error.
+func (s *Studio) Chat(ctx context.Context, cast *play.Cast, c Chat) (turns []format.Turn, problems error) {
+	playing, err := cast.Begin(ctx, suite.Unique("chat"), false)
+	for err == nil && ctx.Err() == nil {
+		turn := format.Turn{To: c.To, As: c.As}
+		if turn.User, err = c.ReadLine(); strings.TrimSpace(turn.User) == "" {
+			continue
+		}
+		began := time.Now()
+		seen, playErr := playing.Play(ctx, turn)
+		s.Gateway.Trace.Drain()
+		var lines []string
+		for _, step := range seen.Steps {
+			lines = append(lines, "  "+step.String())
+		}
+		if lines = append(lines, c.To+": "+seen.Answer+seen.Hung); seen.Failed || seen.Hung != "" {
+			lines = append(append(lines, cast.Warnings(ctx, began)...), refusedHosts(ctx, s.Session, cast.Namespace.Name))
+			problems = errors.New("a turn of the chat failed")
+		}
+		fmt.Fprintln(c.Out, strings.TrimRight(report.Printable(redact.Text(strings.Join(lines, "\n"))), "\n"))
+		if playErr != nil || seen.Hung != "" {
+			return turns, errors.Join(playErr, problems)
+		}
+		turns = append(turns, asExpected(turn, seen))
+	}
+	if errors.Is(err, io.EOF) || ctx.Err() != nil {
+		err = nil
+	}
+	return turns, errors.Join(err, problems)
+}
+
+// asExpected has a turn expect the steps that it took.
+func asExpected(turn format.Turn, seen play.Turn) format.Turn {
+	if turn.Model = seen.Replies; seen.Failed {
+		turn.Expect.Fails = new(true)
+	}
+	for _, step := range seen.Steps {
+		expected := format.Step{Agent: step.Agent, Tool: step.Tool, Delegate: step.Delegate, HTTP: step.HTTP}
+		if args, _ := format.ParseJSON(string(step.Args)); step.Tool != "" {
+			expected.Args, _ = args.(map[string]any)
+		}
+		if step.Failed {
+			expected.Error = &format.Matcher{Text: step.Result}
+		}
+		if !step.Frame && !step.Mute {
+			turn.Expect.Steps = append(turn.Expect.Steps, expected)
+		}
+	}
+	return turn
+}

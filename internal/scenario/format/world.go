@@ -1,0 +1,158 @@
+package format
+
+import (
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/relocate"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+)
+
+const anyArguments = "**"
+
+var (
+	publicHost    = regexp.MustCompile(`"host(?:name)?s?":\[?((?:"[^"]+",?)+)`)
+	matcherInWhen = regexp.MustCompile(`:\{"(contains|matches|not|judge)":`)
+)
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+// Text gives the value of a Secret's key.
+func (s Secret) Text() string {
+	if s.Env != "" {
+		return os.Getenv(s.Env)
+	}
+	return s.Value
+}
+
+// world checks what stands around the agents.
+func (c *check) world() {
+	for key, count := range map[string]int{"skip": len(c.Skip), "secrets": len(c.Secrets), "images": len(c.Images), "stubs": len(c.Stubs), "http": len(c.HTTP)} {
+		if c.Deployed() && count > 0 {
+			c.refuse(path{key}, "%s changes what is deployed, so it needs manifests", key)
+		}
+	}
+	if c.Deployed() {
+		return
+	}
+	readable := JSON(c.Images)
+	for _, keys := range c.Secrets {
+		for _, secret := range keys {
+			redact.Add(secret.Text())
+			readable += secret.Text()
+		}
+	}
+	c.addresses(readable)
+	c.stubs()
+	c.listTools()
+}
+
+// addresses checks that each outside API replaces something, and that nothing else leads to the real application.
+func (c *check) addresses(readable string) {
+	var texts []string
+	for _, o := range c.Objects.Objects {
+		if kind := o.GetKind(); kind == "Endpoints" || kind == "EndpointSlice" {
+			c.refuse(path{"manifests"}, "%s has fixed addresses, which may be those of the real application; add skip: [%[1]s]", o.Key())
+		}
+		relocate.EachText(o.Unstructured, func(name, text string) string {
+			if !o.IsEntrance() && !slices.Contains([]string{"instructions", "description", "systemPrompt", "goal"}, name) {
+				texts = append(texts, text)
+			}
+			return text
+		})
+	}
+	readable += strings.Join(texts, "\n")
+	left := readable
+	for _, name := range sortedKeys(c.HTTP) {
+		if left = strings.ReplaceAll(left, c.HTTP[name].Replaces, ""); !strings.Contains(readable, c.HTTP[name].Replaces) {
+			c.refuse(path{"http", name, "replaces"}, "the manifests do not have the text %q, so nothing would be led to %s", c.HTTP[name].Replaces, name)
+		}
+		for route, entries := range c.HTTP[name].Routes {
+			c.entries(entries, "http", name, "routes", route)
+		}
+	}
+	left = strings.ToLower(left)
+	for _, o := range slices.DeleteFunc(slices.Clone(c.Objects.Objects), func(o manifest.Object) bool { return !o.IsEntrance() }) {
+		for _, found := range publicHost.FindAllStringSubmatch(JSON(o.Field("spec")), -1) {
+			for _, host := range strings.FieldsFunc(found[1], func(c rune) bool { return c == '"' || c == ',' }) {
+				if strings.Contains(host, ".") && strings.Contains(left, "://"+host) {
+					c.refuse(path{"manifests"}, "the manifests have an address at %s, which %s leads to the real application; serve it under http, or use the Service's name", host, o.Key())
+				}
+			}
+		}
+	}
+}
+
+func (c *check) stubs() {
+	used := map[string]bool{}
+	for _, o := range c.Objects.Objects {
+		for _, name := range o.Servers() {
+			used[name] = true
+		}
+	}
+	for _, name := range sortedKeys(c.Stubs) {
+		server := c.Objects.Find(cluster.MCPServer, name)
+		if !server.Exists() && !used[name] {
+			c.refuse(path{"stubs", name}, "the manifests have no MCPServer %q%s", name, c.among(name, func() []string { return append(sortedKeys(used), c.Objects.Names(cluster.MCPServer)...) }))
+		}
+		real := server.Signatures()
+		for _, tool := range sortedKeys(c.Stubs[name]) {
+			if _, has := real[tool]; real != nil && !has {
+				c.refuse(path{"stubs", name, tool}, "the real MCPServer %s has no tool %q%s", name, tool, c.among(tool, func() []string { return sortedKeys(real) }))
+			}
+			c.entries(c.Stubs[name][tool], "stubs", name, tool)
+		}
+	}
+}
+
+func (c *check) entries(entries []Entry, at ...any) {
+	for i, entry := range entries {
+		switch here := append(slices.Clip(at), i); {
+		case entry.Raises != "" && entry.Returns != "":
+			c.refuse(here, "an entry has returns or raises, and not both")
+		case matcherInWhen.MatchString(JSON(entry.When)):
+			c.refuse(here, "when takes values, and no matchers")
+		case i > 0 && len(entries[i-1].When) == 0 && entries[i-1].Times == 0:
+			c.refuse(here, "the entry before this one fits every call and is never used up; give it when or times")
+		}
+	}
+}
+
+// listTools reads which tools and peers there are, as far as the manifests say.
+func (c *check) listTools() {
+	tools, prefixes, complete := map[string][]string{}, c.Objects.Prefixes(), true
+	add := func(server, tool, signature string) {
+		for _, prefix := range append([]string{""}, prefixes[server]...) {
+			tools[prefix+tool] = append(tools[prefix+tool], signature)
+		}
+	}
+	for name, stubs := range c.Stubs {
+		real := c.Objects.Find(cluster.MCPServer, name).Signatures()
+		for tool := range stubs {
+			if real == nil {
+				add(name, tool, anyArguments)
+			}
+		}
+	}
+	for _, o := range c.Objects.Objects {
+		switch _, stubbed := c.Stubs[o.GetName()]; o.GetKind() {
+		case cluster.MCPServer:
+			signatures := o.Signatures()
+			complete = complete && (stubbed || signatures != nil)
+			for tool, signature := range signatures {
+				add(o.GetName(), tool, signature)
+			}
+		case cluster.Agent:
+			c.peers = append(c.peers, o.Peers()...)
+			complete = complete && !o.HasOwnTools()
+		}
+	}
+	if slices.Sort(c.peers); complete {
+		c.tools = tools
+	}
+}

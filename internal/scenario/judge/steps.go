@@ -1,0 +1,211 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/mistakes"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+)
+
+func sameTarget(s format.Step, step Step) bool {
+	return (s.Agent == "" || s.Agent == step.Agent) && s.Delegate == step.Delegate && s.HTTP == step.HTTP && (s.Tool == step.Tool || s.Tool != "" && step.Of.isNamed(s.Tool))
+}
+
+func (c *check) matches(s format.Step, step Step) truth {
+	if !sameTarget(s, step) || s.Error == nil && step.Unsent || !step.Mute && (s.Result != nil && step.Failed || s.Error != nil && !step.Failed) || s.Result != nil && step.Failed {
+		return broken
+	}
+	result := held
+	if path, _, _ := strings.Cut(step.Request, "?"); s.Request != nil && (s.Request.How != "" || s.Request.Text != path) {
+		result = c.holds(s.Request, step.Request)
+	}
+	if args, _ := format.ParseJSON(string(step.Args)); result != broken && len(s.Args) > 0 {
+		types := schemaOf(step.Of.Schema)
+		if step.Of.Schema == nil && step.HTTP == "" {
+			types = untyped
+		}
+		result = min(result, c.fits(fields(s.Args), args, types))
+	}
+	if m := cmp.Or(s.Result, s.Error); result == broken || m == nil {
+		return result
+	} else if step.Mute {
+		c.doubt = "how this call ended was not seen: " + step.String()
+		return unseen
+	} else if step.Heard != nil && m.IsPositive() && c.holds(m, *step.Heard) == held {
+		return result
+	} else {
+		return min(result, c.holds(m, step.Result))
+	}
+}
+
+// count gives how many steps are like s for certain, and how many may be. why says what may hide more.
+func (c *check) count(s format.Step) (sure []Step, unsure int, why string) {
+	for _, step := range c.Steps {
+		switch c.matches(s, step) {
+		case held:
+			sure = append(sure, step)
+		case unseen:
+			unsure++
+		}
+	}
+	if why = c.hides(s); why != "" {
+		unsure = len(c.Steps) + 1<<30
+	} else if unsure > 0 {
+		why = c.doubt
+	}
+	return sure, unsure, why
+}
+
+func (c *check) steps() {
+	var wanted []int
+	for i, s := range c.expect.Steps {
+		at := []any{"expect", "steps", i}
+		sure, unsure, why := c.count(s)
+		switch {
+		case s.Times != nil && (len(sure) > *s.Times || len(sure)+unsure < *s.Times):
+			c.aboutSteps(at, layerOf(sure), "step %d happened %d times, and not %d: %s", i+1, len(sure), *s.Times, s)
+		case s.Times == nil && len(sure)+unsure == 0:
+			c.missing(at, i, s)
+		case unsure > 0 && (s.Times != nil || len(sure) == 0):
+			c.cannotSee(at, s.String(), why)
+		case s.Times != nil && *s.Times == 0:
+			c.couldHappen(at, s)
+		case s.Times != nil && c.expect.Order != "":
+			wanted = append(wanted, slices.Repeat([]int{i}, *s.Times)...)
+		default:
+			wanted = append(wanted, i)
+		}
+	}
+	exact := c.expect.Order == "exact" || c.expect.Steps != nil && len(c.expect.Steps) == 0
+	if c.verdict.Finding != nil || exact && c.verdict.Unchecked != nil {
+		return
+	}
+	arrange, at := c.inOrder, []any{"expect", "steps"}
+	if exact {
+		arrange = c.exactly
+	} else if c.expect.Order == "any" {
+		arrange = c.inAnyOrder
+	}
+	switch problem := arrange(wanted, held); {
+	case problem != "" && arrange(wanted, unseen) != "" && (exact || c.Gaps == nil):
+		c.aboutSteps(at, layerOf(nil), "%s", problem)
+	case c.Gaps != nil && (exact || problem != ""):
+		c.cannotSee(at, "all the steps and their order", c.Gaps[0].Why)
+	case problem != "":
+		c.cannotSee(at, "the order of the steps", c.doubt)
+	}
+}
+
+func (c *check) missing(at []any, i int, s format.Step) {
+	nearest := slices.IndexFunc(c.Steps, func(step Step) bool { return sameTarget(s, step) })
+	if nearest < 0 {
+		c.aboutSteps(at, layerOf(nil), "step %d did not happen: %s", i+1, s)
+		return
+	}
+	step, layer := c.Steps[nearest], layerOf(nil)
+	if (s.Result != nil || s.Error != nil) && c.matches(format.Step{Tool: s.Tool, Delegate: s.Delegate, HTTP: s.HTTP, Args: s.Args}, step) == held {
+		layer = layerOf([]Step{step})
+	}
+	c.aboutSteps(at, layer, "step %d did not happen (the nearest is: %s): %s", i+1, step, s)
+	if difference := diff(cmp.Or(s.Result, s.Error), step.Result); difference != "" && c.verdict.Finding.Location == c.turn.At(at...) {
+		c.verdict.Finding.Seen = difference + "\n" + c.verdict.Finding.Seen
+	}
+}
+
+// The three arrangements give "" if the wanted steps can be found, each with at least that truth.
+
+func (c *check) inOrder(wanted []int, least truth) string {
+	rest := c.Steps
+	for _, i := range wanted {
+		found := slices.IndexFunc(rest, func(step Step) bool { return c.matches(c.expect.Steps[i], step) >= least })
+		if found < 0 {
+			return fmt.Sprintf("step %d did not happen in this order: %s", i+1, c.expect.Steps[i])
+		}
+		rest = rest[found+1:]
+	}
+	return ""
+}
+
+func (c *check) exactly(wanted []int, least truth) string {
+	for _, step := range c.Steps {
+		if len(wanted) > 0 && c.matches(c.expect.Steps[wanted[0]], step) >= least {
+			wanted = wanted[1:]
+		} else if !step.Frame && !step.Unsent {
+			return "this step is not expected, or not here: " + step.String()
+		}
+	}
+	if len(wanted) > 0 {
+		return fmt.Sprintf("step %d did not happen in this order: %s", wanted[0]+1, c.expect.Steps[wanted[0]])
+	}
+	return ""
+}
+
+// inAnyOrder gives each wanted step a call of its own, and moves an earlier one on where that frees a call.
+func (c *check) inAnyOrder(wanted []int, least truth) string {
+	owner := map[int]int{}
+	var place func(i int, tried map[int]bool) bool
+	place = func(i int, tried map[int]bool) bool {
+		for j, step := range c.Steps {
+			if !tried[j] && c.matches(c.expect.Steps[i], step) >= least {
+				tried[j] = true
+				if other, taken := owner[j]; !taken || place(other, tried) {
+					owner[j] = i
+					return true
+				}
+			}
+		}
+		return false
+	}
+	for _, i := range wanted {
+		if !place(i, map[int]bool{}) {
+			return fmt.Sprintf("step %d has no call of its own: %s", i+1, c.expect.Steps[i])
+		}
+	}
+	return ""
+}
+
+func (c *check) never() {
+	for i, s := range c.expect.Never {
+		at := []any{"expect", "never", i}
+		if sure, unsure, why := c.count(s); sure != nil {
+			c.aboutSteps(at, layerOf(nil), "this must never happen, and did: %s", sure[0])
+		} else if unsure > 0 {
+			c.cannotSee(at, "that never "+s.String(), why)
+		} else {
+			c.couldHappen(at, s)
+		}
+	}
+}
+
+// couldHappen refuses a forbidden step that no run could take, where only the running pods can tell.
+func (c *check) couldHappen(at []any, s format.Step) {
+	name := s.Tool
+	if s.Delegate != "" {
+		name = format.DelegationPrefix + s.Delegate
+	}
+	if name == "" || slices.ContainsFunc(c.Steps, func(step Step) bool { return step.Unsent && sameTarget(s, step) }) {
+		return
+	}
+	var names, parameters []string
+	offered, open := false, false
+	for _, tool := range c.Tools {
+		if names = append(names, tool.Name); tool.isNamed(name) {
+			properties, _ := tool.Schema["properties"].(fields)
+			offered, open, parameters = true, open || properties == nil || tool.Schema["additionalProperties"] == true, slices.AppendSeq(parameters, maps.Keys(properties))
+		}
+	}
+	if !offered && c.Unlisted != "" {
+		c.cannotSee(at, "whether any agent offers "+name, c.Unlisted)
+	} else if !offered {
+		c.aboutSteps(at, "", "no agent offers %q, so this could never fail%s", name, mistakes.Among(name, names))
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.Args)) {
+		if offered && !open && !slices.Contains(parameters, key) {
+			c.aboutSteps(at, "", "%s takes no argument %q, so this could never fail%s", name, key, mistakes.Among(key, parameters))
+		}
+	}
+}

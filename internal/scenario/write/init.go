@@ -1,0 +1,172 @@
+package write
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+)
+
+const schemaLine = "# yaml-language-server: $schema=https://raw.githubusercontent.com/kaos-acceptance/kaos-acceptance/main/docs/scenario.schema.json\n"
+
+// quoted gives JSON, which is YAML.
+func quoted(text string) string { return format.JSON(text) }
+
+// obstacle says why the sandbox cannot run an object, or gives "".
+func obstacle(o manifest.Object) string {
+	image := o.Text("spec", "container", "image")
+	switch runtime := o.Text("spec", "runtime"); {
+	case o.IsEntrance():
+		return ""
+	case o.IsClusterScoped():
+		return "it is cluster-scoped, and a scenario keeps to its own namespace"
+	case o.GroupVersionKind().Group != kinds.Group && !scheme.Scheme.Recognizes(o.GroupVersionKind()):
+		return "its kind needs a CRD that the sandbox lacks"
+	case slices.Contains([]string{"Endpoints", "EndpointSlice"}, o.GetKind()):
+		return "its addresses may be those of the real application"
+	case slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob", "Pod"}, o.GetKind()):
+		return "the sandbox runs its image only by an entry under images"
+	case o.GetKind() != cluster.ModelAPI && image != "" && !strings.Contains(image, "axsauze/kaos-"):
+		return "the sandbox runs its image only by an entry under images"
+	case o.GetKind() == cluster.MCPServer && !slices.Contains([]string{"python-string", "kubernetes", "fastmcp-codemode"}, runtime):
+		return "the sandbox does not have its runtime"
+	}
+	return ""
+}
+
+// A draft is a first scenario.
+type draft struct {
+	objects   manifest.Set
+	manifests []string
+	hasModels bool
+	// skips and stubs have the reason for each.
+	skips, stubs map[string]string
+}
+
+// Init gives a scenario for manifests that passes as it is, when it is saved as that file.
+func Init(paths []string, file string, crds fs.FS) (string, error) {
+	d := draft{skips: map[string]string{}, stubs: map[string]string{}}
+	if err := d.read(paths, file, crds); err != nil {
+		return "", err
+	}
+	var cases strings.Builder
+	for _, o := range d.objects.Objects {
+		d.doWithout(o)
+		if o.GetKind() == cluster.Agent {
+			cases.WriteString(d.firstCase(o))
+		}
+	}
+	var skips strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(d.skips)) {
+		fmt.Fprintf(&skips, "  - %s # %s\n", quoted(key), d.skips[key])
+	}
+	if cases.Len() == 0 {
+		return "", fmt.Errorf("%s has no Agent that a scenario could reach\n%s", strings.Join(paths, ", "), &skips)
+	}
+
+	absolute, _ := filepath.Abs(paths[0])
+	var out strings.Builder
+	fmt.Fprintf(&out, "%sversion: 1\nname: %s\nmanifests: [%s] # from this file's folder\n",
+		schemaLine, quoted(strings.TrimSuffix(filepath.Base(absolute), filepath.Ext(absolute))), strings.Join(d.manifests, ", "))
+	if len(d.skips) > 0 {
+		out.WriteString("skip:\n" + skips.String())
+	}
+	if len(d.stubs) > 0 {
+		out.WriteString("stubs:\n")
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.stubs)) {
+		fmt.Fprintf(&out, "  %s: # %s\n    %s: {returns: its result}\n", quoted(name), d.stubs[name], quoted(strings.ReplaceAll(name, "-", "_")+"_tool"))
+	}
+	text := out.String() + "cases:\n" + cases.String()
+	if s, err := format.Parse(file, []byte(text)); cmp.Or(err, s.Unresolved) != nil {
+		return "", fmt.Errorf("no scenario can be made of %s:\n%w", strings.Join(paths, ", "), cmp.Or(err, s.Unresolved))
+	}
+	return text, nil
+}
+
+func (d *draft) read(paths []string, file string, crds fs.FS) error {
+	var reader manifest.Reader
+	folder, _ := filepath.Abs(filepath.Dir(file))
+	for _, path := range paths {
+		written, read := path, reader.Path
+		if absolute, _ := filepath.Abs(path); !filepath.IsAbs(path) {
+			written, _ = filepath.Rel(folder, absolute)
+		}
+		if written = quoted(written); manifest.IsChart(path) {
+			written, read = "{chart: "+written+"}", func(path string) ([]manifest.Object, error) { return reader.Chart(manifest.Chart{Chart: path}) }
+		}
+		objects, err := read(path)
+		if err := cmp.Or(err, manifest.Lint(objects, crds)); err != nil {
+			return err
+		}
+		d.manifests = append(d.manifests, written)
+		for _, o := range objects {
+			switch why := obstacle(o); {
+			case o.GetKind() == "Namespace":
+			case why == "":
+				d.objects.Put(o)
+				d.hasModels = d.hasModels || o.GetKind() == cluster.ModelAPI
+			case o.GetKind() == cluster.MCPServer:
+				d.stubs[o.GetName()] = why
+			default:
+				d.skips[cluster.Key(o.GetKind(), cmp.Or(o.GetGenerateName(), o.GetName()))] = why
+			}
+		}
+	}
+	return nil
+}
+
+// doWithout notes what an object names and the manifests lack. A ModelAPI that is lacking beside others is a mistake.
+func (d *draft) doWithout(o manifest.Object) {
+	const lacking = "the manifests do not have it"
+	note := func(reasons map[string]string, key, kind, name string) {
+		if !d.objects.Find(kind, name).Exists() {
+			reasons[key] = cmp.Or(reasons[key], lacking)
+		}
+	}
+	for _, name := range o.Servers() {
+		note(d.stubs, name, cluster.MCPServer, name)
+	}
+	for _, name := range o.Peers() {
+		note(d.skips, cluster.Key(cluster.Agent, name), cluster.Agent, name)
+	}
+	for _, name := range o.Models() {
+		if !d.hasModels {
+			note(d.skips, cluster.Key(cluster.ModelAPI, name), cluster.ModelAPI, name)
+		}
+	}
+}
+
+func (d *draft) firstCase(agent manifest.Object) string {
+	name, opening := quoted(agent.GetName()), "user: Hello."
+	if !agent.IsExposed() && agent.Goal() == "" {
+		return ""
+	} else if !agent.IsExposed() {
+		opening = "iteration: next"
+	}
+	model, expect := fmt.Sprintf("          %s:\n            - say: Hello to you.\n", name), ""
+	for _, peer := range agent.Peers() {
+		// One that names a peer may be waiting for this agent.
+		if worker := d.objects.Find(cluster.Agent, peer); worker.Exists() && worker.Peers() == nil && worker.IsExposed() && agent.Field("spec", "config", "reasoningLoopMaxSteps") != int64(1) {
+			model = fmt.Sprintf("          %s:\n            - delegate: {to: %[2]s, task: Greet the user.}\n            - say: \"{{result}}\"\n          %[2]s:\n            - say: Hello to you.\n", name, quoted(peer))
+			expect = fmt.Sprintf("          steps:\n            - {agent: %s, delegate: %s}\n", name, quoted(peer))
+			break
+		}
+	}
+	// Kubernetes changes a dollar sign in a variable, and a custom agent has instructions of its own.
+	if line, _, _ := strings.Cut(strings.TrimSpace(agent.Text("spec", "config", "instructions")), "\n"); line != "" && !strings.Contains(line, "$") && !agent.IsCustom() {
+		expect += fmt.Sprintf("          prompts:\n            %s: {contains: %s}\n", name, quoted(strings.TrimSpace(line)))
+	}
+	return fmt.Sprintf("  - name: %s\n    turns:\n      - to: %s\n        %s\n        model:\n%s        expect:\n          answer: Hello to you.\n%s",
+		quoted(agent.GetName()+" answers"), name, opening, model, expect)
+}

@@ -1,0 +1,115 @@
+// Package write writes scenarios: a first one for manifests, and one with what real models replied.
+package write
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+)
+
+// place is the index of a key in a mapping's content, or the end.
+func place(mapping *yaml.Node, key string) int {
+	for k := 0; k < len(mapping.Content); k += 2 {
+		if mapping.Content[k].Value == key {
+			return k
+		}
+	}
+	return len(mapping.Content)
+}
+
+func encode(document *yaml.Node) (string, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := encoder.Encode(document)
+	return out.String(), err
+}
+
+// withCases gives the scenario's file with other cases. Comments stay.
+func withCases(s *format.Scenario, cases *yaml.Node) (string, error) {
+	root := s.Source.Document.Content[0]
+	if place(root, "cases") == len(root.Content) {
+		return "", fmt.Errorf("%s: its cases come from an anchor; write them under cases", s.File())
+	}
+	root.Style, cases.Style, root.Content[place(root, "cases")+1] = 0, 0, cases
+	return encode(s.Source.Document)
+}
+
+// WithReplies gives the scenario's file with the replies of a live run as each turn's model. Tables and anchors in its cases are written out.
+func WithReplies(s *format.Scenario, run report.Run) (string, error) {
+	recorded := map[string][]string{}
+	for _, spec := range run.Specs {
+		recorded[spec.Text] = spec.Replies
+	}
+	cases, _ := s.Source.Find("cases")
+	for i, c := range s.Cases {
+		for j, replies := range recorded[s.Name+" "+c.Name] {
+			var document yaml.Node
+			if err := yaml.Unmarshal([]byte(replies), &document); err != nil {
+				return "", err
+			} else if replies == "" {
+				return "", fmt.Errorf("%s: the agents' events do not show all the replies of this turn; record it from manifests", c.Turns[j].At())
+			} else if len(document.Content[0].Content) == 0 { // it asks no model
+				continue
+			}
+			turn, _ := s.Source.Find("cases", i, "turns", j)
+			turns, _ := s.Source.Find("cases", i, "turns")
+			if cases.Content[i].Style, turns.Style, turn.Style = 0, 0, 0; place(turn, "model") == len(turn.Content) {
+				turn.Content = slices.Insert(turn.Content, place(turn, "expect"), &yaml.Node{Kind: yaml.ScalarNode, Value: "model"}, nil)
+			}
+			turn.Content[place(turn, "model")+1] = document.Content[0]
+		}
+	}
+	return withCases(s, cases)
+}
+
+// AddCase adds a case to a scenario's file, as that is now.
+func AddCase(file string, c format.Case) error {
+	var added yaml.Node
+	s, loadErr := format.Load(file)
+	if err := cmp.Or(loadErr, added.Encode(c)); err != nil {
+		return err
+	}
+	mask(&added)
+	cases, _ := yamlfile.Source{Root: s.Source.Document.Content[0]}.Find("cases")
+	if cases.Kind != yaml.SequenceNode {
+		cases, _ = s.Source.Find("cases")
+	}
+	cases.Content = append(cases.Content, &added)
+	text, err := withCases(s, cases)
+	if err == nil {
+		_, err = format.Parse(file, []byte(text))
+	}
+	if err != nil {
+		return fmt.Errorf("%s is as it was, since it would not load with the chat: %w", file, err)
+	}
+	target, _ := filepath.EvalSymlinks(file) // it has just been read
+	return report.WriteFile(target, []byte(text))
+}
+
+func mask(node *yaml.Node) {
+	if masked := redact.Text(node.Value); masked != node.Value {
+		node.SetString(masked)
+	}
+	for _, child := range node.Content {
+		mask(child)
+	}
+}
+
+// Replies gives a turn's as WithReplies takes them, with no secret.
+func Replies(replies map[string][]format.Reply) string {
+	var node yaml.Node
+	_ = node.Encode(replies) // texts and JSON values
+	mask(&node)
+	text, _ := encode(&node)
+	return text
+}
