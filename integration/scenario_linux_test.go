@@ -22,7 +22,7 @@ func (u user) copyOf(folder, name string, replacements ...string) {
 
 func TestEachBreakOfAGoodScenarioIsRedWithItsCause(t *testing.T) {
 	u := onSharedSandbox(t)
-	u.copyOf("internal/scenario/testdata", "every key")
+	u.copyOf("internal/scenario/format/testdata", "every key", "[ClusterRole/wide]", "[ClusterRole/wide, ModelAPI/model]")
 	breaks := map[string][3]string{
 		"code":        {`f"refunded {order}"`, `f"kept {order}"`, `step 2 did not happen (the nearest is: billing calls refund {"order":7} -> "kept 7")`},
 		"peer":        {"access: [billing]", "access: []", "reception does not offer its model the peer billing"},
@@ -32,16 +32,21 @@ func TestEachBreakOfAGoodScenarioIsRedWithItsCause(t *testing.T) {
 		"unused":      {`- say: "{{result}}"`, "- say: \"{{result}}\"\n            - say: Spare.", "reply 3 of billing was left unused"},
 	}
 	for name, change := range breaks {
-		u.copyOf("examples/team", name, "name: The desk", "name: "+name, change[0], change[1])
+		u.copyOf("examples/team", name, "name: The desk", "name: "+name, change[0], change[1], "{tool: close_account}", "{tool: lookup, args: {customer: 0}}")
 	}
 	u.copyOf("examples/team", "image", "name: The desk", "name: image", "stubs:\n  crm: # its image is private\n    lookup: {returns: gold}\n", "")
 
+	u.copyOf("examples/team", "model", "name: The desk", "name: model", "mode: Proxy", "mode: Proxi")
+	u.copyOf("examples/team", "dangling", "name: The desk", "name: dangling", "metadata: {name: model}", "metadata: {name: dev-model}")
+
 	u.suite("test", ".").fails()
+	u.Expect(u.spec("model sends").Failure.Observed).To(ContainSubstring("the API server refuses ModelAPI/model"))
+	u.Expect(u.spec("dangling sends").Failure.Observed).To(ContainSubstring(`names the ModelAPI "model", which the manifests lack`))
 	for name, change := range breaks {
 		u.Expect(u.spec(name + " sends").Failure).To(And(HaveField("Cause", ContainSubstring(change[2])), HaveField("Location", MatchRegexp(`desk.scenario.yaml:\d\d$`))))
 	}
 	u.Expect(u.spec("image sends").Failure.Observed).To(And(ContainSubstring("E2E_IMAGE_MAP"), ContainSubstring("stubs:\n  crm:")))
-	u.Expect(u.result().Counts()).To(Equal("2 passed, 6 failed, 1 blocked"))
+	u.Expect(u.result().Counts()).To(Equal("2 passed, 6 failed, 3 blocked"))
 }
 
 func TestALiveScenarioOnDeployedAgentsChangesNothing(t *testing.T) {
@@ -62,7 +67,11 @@ func TestALiveScenarioOnDeployedAgentsChangesNothing(t *testing.T) {
 
 	u.Expect(u.suite("test", "live.scenario.yaml").isBadInput()).To(ContainSubstring("needs --live"))
 	u = u.with("E2E_NAMESPACE=theirs")
-	u.Expect(u.suite("test", "--live", "--repeat=3", "--min-pass=0.8", ".").succeeds()).To(And(ContainSubstring("Passed 3 of 3 (100%): Live files"), MatchRegexp("UNCHECKED at .*prompts")))
-	u.Expect(u.suite("record", "live.scenario.yaml").succeeds()).To(And(ContainSubstring("delegate: {to: clerk, task: File it.}"), ContainSubstring("say: Filed."), ContainSubstring("# kept")))
+	u.Expect(u.suite("test", "--live", ".").fails()).To(ContainSubstring("an expectation could not be seen"))
+	u.Expect(u.suite("test", "--live", "--allow-unchecked", "--repeat=3", "--min-pass=0.8", ".").succeeds()).To(And(
+		ContainSubstring("Passed 3 of 3 (100%): Live files"), MatchRegexp("UNCHECKED at .*prompts"), ContainSubstring("1 passed, with 1 unchecked"),
+	))
+	u.Expect(os.ReadFile(u.path("artifacts/junit.xml"))).To(ContainSubstring(`<property name="unchecked" value="1">`))
+	u.Expect(u.suite("record", "--allow-unchecked", "live.scenario.yaml").succeeds()).To(And(ContainSubstring("delegate: {to: clerk, task: File it.}"), ContainSubstring("say: Filed."), ContainSubstring("# kept")))
 	u.Expect(u.shell(objects)).To(Equal(before))
 }

@@ -78,8 +78,10 @@ func (t trial) try(explain bool) (found *failure.Failure) {
 		ginkgo.By(fmt.Sprintf("turn %d, to %s", i+1, addressee(turn)))
 		began := time.Now()
 		seen, err := playing.Play(ctx, turn)
-		conversation = append(conversation, transcript(turn, seen.Trace)...)
-		if found = t.judge(ctx, turn, seen, err); found != nil && explain {
+		if found = t.judge(ctx, turn, seen, err); found != nil && len(seen.Steps) > 0 && strings.Contains(found.Seen, seen.Steps[0].String()) {
+			seen.Steps = nil // the finding lists them
+		}
+		if conversation = append(conversation, transcript(turn, seen.Trace)...); found != nil && explain {
 			found.Conversation, found.Warnings = strings.Join(conversation, "\n"), strings.Join(t.cast.Warnings(ctx, began), "\n")
 			found.Hint = refusedHosts(ctx, t.run, t.cast.Namespace.Name)
 		}

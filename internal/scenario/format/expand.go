@@ -85,10 +85,11 @@ func (e *expansion) pairs(mapping *yaml.Node, depth int) (own []*yaml.Node) {
 	var merged []*yaml.Node
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(mapping.Content, 2) {
+		if pair[0].Kind == yaml.MappingNode || pair[0].Kind == yaml.SequenceNode {
+			e.refuse(pair[0], `YAML reads {{…}} as keys and values; put it in quotes, as in "{{result}}"`)
+		}
 		key, value := e.copy(pair[0], depth+1), e.copy(pair[1], depth+1)
 		switch {
-		case key.Kind != yaml.ScalarNode:
-			e.refuse(key, `YAML reads {{…}} as keys and values; put it in quotes, as in "{{result}}"`)
 		case value.Tag == "!!null" && value.Value == "" && mapping.Style == yaml.FlowStyle:
 			e.refuse(key, "the key %q has no value; inside { }, put a text with a comma in quotes", key.Value)
 		case value.Tag == "!!null" && value.Value == "":

@@ -126,6 +126,12 @@ func (c *check) entries(entries []Entry, at ...any) {
 // listTools reads which tools and peers there are, as far as the manifests say.
 func (c *check) listTools() {
 	tools, prefixes, complete := map[string][]string{}, c.Objects.Prefixes(), true
+	called := map[string]bool{}
+	for _, o := range c.Objects.Objects {
+		for _, name := range slices.Concat(o.Servers(), o.Mentions()) {
+			called[name] = true
+		}
+	}
 	add := func(server, tool, signature string) {
 		for _, prefix := range append([]string{""}, prefixes[server]...) {
 			tools[prefix+tool] = append(tools[prefix+tool], signature)
@@ -134,22 +140,22 @@ func (c *check) listTools() {
 	for name, stubs := range c.Stubs {
 		real := c.Objects.Find(cluster.MCPServer, name).Signatures()
 		for tool := range stubs {
-			if real == nil {
+			if signature, known := real[tool]; known {
+				add(name, tool, signature)
+			} else {
 				add(name, tool, anyArguments)
 			}
 		}
 	}
 	for _, o := range c.Objects.Objects {
-		switch _, stubbed := c.Stubs[o.GetName()]; o.GetKind() {
-		case cluster.MCPServer:
-			signatures := o.Signatures()
-			complete = complete && (stubbed || signatures != nil)
-			for tool, signature := range signatures {
-				add(o.GetName(), tool, signature)
-			}
-		case cluster.Agent:
+		if _, stubbed := c.Stubs[o.GetName()]; o.GetKind() == cluster.Agent {
 			c.peers = append(c.peers, o.Peers()...)
 			complete = complete && !o.HasOwnTools()
+		} else if o.GetKind() == cluster.MCPServer && !stubbed && called[o.GetName()] {
+			complete = complete && o.Signatures() != nil
+			for tool, signature := range o.Signatures() {
+				add(o.GetName(), tool, signature)
+			}
 		}
 	}
 	if slices.Sort(c.peers); complete {

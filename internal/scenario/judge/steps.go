@@ -16,7 +16,7 @@ func sameTarget(s format.Step, step Step) bool {
 }
 
 func (c *check) matches(s format.Step, step Step) truth {
-	if !sameTarget(s, step) || s.Error == nil && step.Unsent || !step.Mute && (s.Result != nil && step.Failed || s.Error != nil && !step.Failed) || s.Result != nil && step.Failed {
+	if !sameTarget(s, step) || s.Error == nil && step.Unsent || s.Error != nil && !step.Failed && !step.Mute || s.Result != nil && step.Failed {
 		return broken
 	}
 	result := held
@@ -101,15 +101,16 @@ func (c *check) steps() {
 }
 
 func (c *check) missing(at []any, i int, s format.Step) {
+	bare, layer := s, layerOf(nil)
+	bare.Result, bare.Error = nil, nil
 	nearest := slices.IndexFunc(c.Steps, func(step Step) bool { return sameTarget(s, step) })
-	if nearest < 0 {
-		c.aboutSteps(at, layerOf(nil), "step %d did not happen: %s", i+1, s)
+	if alike := slices.IndexFunc(c.Steps, func(step Step) bool { return c.matches(bare, step) == held }); alike >= 0 {
+		nearest, layer = alike, layerOf(c.Steps[alike:])
+	} else if nearest < 0 {
+		c.aboutSteps(at, layer, "step %d did not happen: %s", i+1, s)
 		return
 	}
-	step, layer := c.Steps[nearest], layerOf(nil)
-	if (s.Result != nil || s.Error != nil) && c.matches(format.Step{Tool: s.Tool, Delegate: s.Delegate, HTTP: s.HTTP, Args: s.Args}, step) == held {
-		layer = layerOf([]Step{step})
-	}
+	step := c.Steps[nearest]
 	c.aboutSteps(at, layer, "step %d did not happen (the nearest is: %s): %s", i+1, step, s)
 	if difference := diff(cmp.Or(s.Result, s.Error), step.Result); difference != "" && c.verdict.Finding.Location == c.turn.At(at...) {
 		c.verdict.Finding.Seen = difference + "\n" + c.verdict.Finding.Seen

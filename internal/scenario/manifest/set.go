@@ -12,6 +12,7 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/relocate"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
@@ -171,6 +172,17 @@ func (s *Set) Names(kind string) (names []string) {
 }
 
 var serverInURL = regexp.MustCompile(`//mcpserver-([a-z0-9-]+)`)
+
+// Mentions names the MCPServers whose address an object has.
+func (o Object) Mentions() (servers []string) {
+	relocate.EachText(o.Unstructured, func(_, text string) string {
+		for _, found := range serverInURL.FindAllStringSubmatch(text, -1) {
+			servers = append(servers, found[1])
+		}
+		return text
+	})
+	return servers
+}
 
 // Prefixes gives, for each MCPServer behind one in code mode, what that puts before its tools' names.
 func (s *Set) Prefixes() map[string][]string {

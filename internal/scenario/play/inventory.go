@@ -140,7 +140,7 @@ func (c *Cast) Offers() []string {
 		}
 	}
 	for _, tool := range cmp.Or(c.inventory, &inventory{}).tools {
-		if !strings.HasPrefix(tool.Name, format.DelegationPrefix) {
+		if !strings.HasPrefix(tool.Name, format.DelegationPrefix) && !strings.HasPrefix(tool.Name, outputTool) {
 			all[toolWords(tool)] = true
 		}
 	}

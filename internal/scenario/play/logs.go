@@ -22,6 +22,8 @@ const (
 	maxLogBytes     = 1 << 20
 )
 
+var colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+
 var warning = regexp.MustCompile(`\b(WARN|WARNING|ERROR|CRITICAL|FATAL)\b|"level": ?"(?i:warn|error)|level=(?i:warn|error)`)
 
 // Warnings gives those in the pods' logs since a time. Where the logs cannot be read, there are none.
@@ -37,7 +39,7 @@ func (c *Cast) Warnings(ctx context.Context, since time.Time) (lines []string) {
 		options := &corev1.PodLogOptions{Container: pod.Spec.Containers[0].Name, SinceTime: &metav1.Time{Time: since}, Timestamps: true, LimitBytes: new(int64(maxLogBytes))}
 		log, _ := c.Namespace.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
 		for line := range strings.Lines(string(log)) {
-			stamp, text, _ := strings.Cut(line, " ")
+			stamp, text, _ := strings.Cut(colour.ReplaceAllString(line, ""), " ")
 			// sinceTime counts whole seconds.
 			if at, err := time.Parse(time.RFC3339Nano, stamp); err == nil && !at.Before(since) && warning.MatchString(text) {
 				lines = append(lines, fmt.Sprintf("%s: %s", pod.Name, redact.Clip(strings.TrimSpace(text), maxWarningBytes)))

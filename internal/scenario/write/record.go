@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -34,13 +35,21 @@ func encode(document *yaml.Node) (string, error) {
 	return out.String(), err
 }
 
+// unfold writes nodes over several lines. A comment after their braces would be lost, so it goes before them.
+func unfold(nodes ...*yaml.Node) {
+	for _, node := range nodes {
+		node.Style, node.HeadComment, node.LineComment = 0, strings.TrimSpace(node.HeadComment+"\n"+node.LineComment), ""
+	}
+}
+
 // withCases gives the scenario's file with other cases. Comments stay.
 func withCases(s *format.Scenario, cases *yaml.Node) (string, error) {
 	root := s.Source.Document.Content[0]
 	if place(root, "cases") == len(root.Content) {
 		return "", fmt.Errorf("%s: its cases come from an anchor; write them under cases", s.File())
 	}
-	root.Style, cases.Style, root.Content[place(root, "cases")+1] = 0, 0, cases
+	unfold(root, cases)
+	root.Content[place(root, "cases")+1] = cases
 	return encode(s.Source.Document)
 }
 
@@ -63,7 +72,7 @@ func WithReplies(s *format.Scenario, run report.Run) (string, error) {
 			}
 			turn, _ := s.Source.Find("cases", i, "turns", j)
 			turns, _ := s.Source.Find("cases", i, "turns")
-			if cases.Content[i].Style, turns.Style, turn.Style = 0, 0, 0; place(turn, "model") == len(turn.Content) {
+			if unfold(cases.Content[i], turns, turn); place(turn, "model") == len(turn.Content) {
 				turn.Content = slices.Insert(turn.Content, place(turn, "expect"), &yaml.Node{Kind: yaml.ScalarNode, Value: "model"}, nil)
 			}
 			turn.Content[place(turn, "model")+1] = document.Content[0]

@@ -1,0 +1,20 @@
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: desk, namespace: parcels}
+spec:
+  modelAPI: openai
+  model: gpt-4o-mini
+  mcpServers: [tracking, catalog]
+  agentNetwork: {access: [billing]}
+  config:
+    instructions: You answer for a parcel shop. Send refunds to billing.
+    memory: {type: remote, memoryStore: customers, maxReadScope: user}
+---
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: billing, namespace: parcels}
+spec:
+  modelAPI: openai
+  model: gpt-4o-mini
+  mcpServers: [ledger]
+  config: {instructions: You refund orders. You never close an account.}

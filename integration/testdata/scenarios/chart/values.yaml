@@ -1,0 +1,1 @@
+instructions: From the chart.
