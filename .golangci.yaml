@@ -100,11 +100,11 @@ linters:
             &run github.com/kaos-acceptance/kaos-acceptance/internal/run,
           ]
         many-runs:
-          files: ["**/internal/campaign/**", "!$test"]
+          files: ["**/internal/{campaign,job}/**", "!$test"]
           list-mode: lax
           deny: [*ours]
           allow: [
-            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *tools, *overlay, *sandbox, *target, *session, *selection, *verdict, *scenario, *upgrade, *run,
+            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *tools, *overlay, *manifests, *sandbox, *target, *session, *selection, *verdict, *scenario, *upgrade, *run,
             &daemon github.com/kaos-acceptance/kaos-acceptance/internal/daemon,
             &campaign github.com/kaos-acceptance/kaos-acceptance/internal/campaign,
           ]

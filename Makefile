@@ -28,7 +28,7 @@ specs = E2E_OWNER_PIDS="$$PPID $$$$" $(if $(needs-ginkgo),go tool ginkgo --procs
 # KAOS's targets mean a cluster: the one in KUBECONFIG, or else the one that kind-create made.
 on-cluster = if [[ -z $${KUBECONFIG:-} && -f .kind/kubeconfig ]]; then export KUBECONFIG=$$PWD/.kind/kubeconfig; fi; export E2E_TARGET=cluster;
 
-.PHONY: help build as-typed prefetch forget-reports acceptance examples test lint generate defects coverage mutants durations bench dist sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
+.PHONY: help build as-typed prefetch forget-reports acceptance examples test lint generate defects coverage mutants durations bench dist image sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
 	kind-create kind-load-images kind-e2e-install-kaos kind-e2e-run-tests kind-delete
 
 help: ## List the targets
@@ -83,6 +83,9 @@ bench: build ## Measure speed and memory, and write artifacts/bench.json
 
 dist: ## Write archives for Linux and macOS to dist/
 	@hack/dist.sh
+
+image: ## Write the image for job to dist/; it needs no Docker
+	@hack/dist.sh image
 
 sandbox-up: build ## Start a sandbox that stays up; then source .sandbox/env
 	@$(command) sandbox up

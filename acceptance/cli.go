@@ -15,7 +15,7 @@ import (
 )
 
 // The CLI reaches pods by port-forward, which the Role for one namespace does not allow.
-var _ = Describe("The kaos CLI", Label("multi-agent", "cli"), suite.Needs(capability.Namespaces), func() {
+var _ = Describe("The kaos CLI", Label("multi-agent", "cli"), needsPrograms, needsNamespaces, func() {
 	var prompt string
 
 	BeforeEach(func() { prompt = suite.Unique("Hello") })

@@ -51,6 +51,7 @@ var (
 	needsMemory     = suite.Needs(capability.RemoteMemory)
 	needsNamespaces = suite.Needs(capability.Namespaces)
 	needsOwnTools   = suite.Needs(capability.CustomAgentTools)
+	needsPrograms   = suite.Needs(capability.Programs)
 	needsRuntimes   = suite.Needs(capability.MCPRuntimes)
 	needsToken      = suite.Needs(capability.AgentToken)
 	needsStores     = suite.Needs(capability.MemoryStore, capability.LaterKinds)

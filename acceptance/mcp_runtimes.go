@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
@@ -36,7 +37,9 @@ var _ = Describe("The fastmcp-codemode runtime", ofCodeMode, sharing, Label("mcp
 	})
 })
 
-var _ = Describe("The kubernetes runtime", sharing, Label("mcp", "kubernetes-mcp"), early, needsNamespaces, needsRuntimes, func() {
+var needsItsServer = suite.Needs(capability.Namespaces, capability.MCPRuntimes, capability.KubernetesMCP)
+
+var _ = Describe("The kubernetes runtime", sharing, Label("mcp", "kubernetes-mcp"), early, needsItsServer, func() {
 	var app *suite.App
 	var text string
 	var notice script.Args

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes an archive for each of PLATFORMS, and their checksums, to DIST_DIR.
+# Writes an archive for each of PLATFORMS, and their checksums, to DIST_DIR. With "image" it writes an image for each instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -11,6 +11,16 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 export CGO_ENABLED=${CGO_ENABLED:-0}
 
+build() { go build -ldflags="-s -w -X '$(go list -m)/internal/cli.released=$version'" -o "$1/" ./cmd/kaos-acceptance; }
+
+if [[ ${1:-} == image ]]; then
+  for platform in ${PLATFORMS:-linux/$(go env GOARCH)}; do
+    CGO_ENABLED=0 GOOS=linux GOARCH=${platform#*/} build "$stage"
+    go run ./hack/image "$stage/kaos-acceptance" "${platform#*/}" "$version" "$dist/kaos-acceptance_${version}_image_${platform#*/}.tar"
+  done
+  exit
+fi
+
 archives=()
 for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64}; do
   export GOOS=${platform%/*} GOARCH=${platform#*/}
@@ -18,7 +28,7 @@ for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64};
   echo "Building $name"
   top=$stage/$name
   mkdir -p "$top/manifests"
-  go build -ldflags="-s -w -X '$(go list -m)/internal/cli.released=$version'" -o "$top/" ./cmd/kaos-acceptance
+  build "$top"
   cp -R README.md LICENSE docs examples "$top"
   rm "$top"/docs/*.go
   cp -R manifests/rbac "$top/manifests"

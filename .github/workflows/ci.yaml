@@ -39,6 +39,23 @@ jobs:
           name: acceptance-${{ matrix.shard }}
           path: artifacts
 
+  platforms:
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04-arm, macos-15, macos-15-intel]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          version: source
+      - uses: ./
+        with:
+          version: source
+          scenarios: examples
+
   verdict:
     needs: acceptance
     if: always()

@@ -74,6 +74,10 @@ on:
         description: For the sandbox, the python-string runner's folder in the calling repository
         type: string
         default: ""
+      artifact-prefix:
+        description: What the artifacts' names begin with. Give each call in one run its own.
+        type: string
+        default: kaos-acceptance
 permissions:
   contents: read
 
@@ -100,10 +104,6 @@ jobs:
           repository: ${{ inputs.suite-repository }}
           ref: ${{ inputs.suite-ref }}
           path: suite
-      - uses: actions/setup-go@v5
-        with:
-          go-version-file: suite/go.mod
-          cache-dependency-path: suite/go.sum
       - if: inputs.operator-file != ''
         uses: actions/download-artifact@v4
         with:
@@ -111,12 +111,10 @@ jobs:
           path: images
       - if: inputs.operator-file != ''
         run: chmod +x "$E2E_OPERATOR" # an artifact loses its mode
-      - run: make -C suite acceptance
-      - if: always()
-        uses: actions/upload-artifact@v4
+      - uses: ./suite
         with:
-          name: kaos-acceptance-sandbox
-          path: suite/artifacts
+          version: source
+          artifact-name: ${{ inputs.artifact-prefix }}-sandbox
 
   shard:
     if: inputs.kind
@@ -129,7 +127,6 @@ jobs:
     env:
       # More cold starts at once trip liveness probes on two cores.
       PROCS: 2
-      LABEL: ${{ matrix.shard }}${{ !inputs.real-model && ' && !real-model' || '' }}
       E2E_REQUIRE: ${{ inputs.require }}
       KAOS_VERSION: ${{ inputs.kaos-version }}
       E2E_CHART: ${{ inputs.chart && format('{0}/caller/{1}', github.workspace, inputs.chart) }}
@@ -162,13 +159,17 @@ jobs:
           path: images
       - if: inputs.images-artifact != ''
         run: for archive in images/*.tar; do docker load --input "$archive"; done
-      - run: make -C suite kind-create
-      - run: make -C suite kind-e2e-run-tests
-      - if: always()
-        uses: actions/upload-artifact@v4
+      - run: make -C suite kind-create kind-load-images kind-e2e-install-kaos
+      - uses: ./suite
         with:
-          name: kaos-acceptance-${{ matrix.shard }}
-          path: suite/artifacts
+          version: source
+          label-filter: ${{ matrix.shard }}${{ !inputs.real-model && ' && !real-model' || '' }}
+          artifact-name: ${{ inputs.artifact-prefix }}-${{ matrix.shard }}
+        env:
+          KUBECONFIG: ${{ github.workspace }}/suite/.kind/kubeconfig
+          OPERATOR_MANAGED_EXTERNALLY: 1
+          E2E_CHART: ""
+          HELM_VALUES_FILE: ""
 
   verdict:
     needs: shard
@@ -185,12 +186,12 @@ jobs:
           go-version-file: go.mod
       - uses: actions/download-artifact@v4
         with:
-          pattern: kaos-acceptance-{core,mcp,multi-agent}
+          pattern: ${{ inputs.artifact-prefix }}-{core,mcp,multi-agent}
           path: shards
       - run: make build
       - run: bin/kaos-acceptance merge artifacts shards/*/run.json
       - if: always()
         uses: actions/upload-artifact@v4
         with:
-          name: kaos-acceptance-verdict
+          name: ${{ inputs.artifact-prefix }}-verdict
           path: artifacts

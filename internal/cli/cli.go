@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	_ "golang.org/x/crypto/x509roots/fallback" // the suite's image has no file of public CAs
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
@@ -63,7 +64,7 @@ func execute(ctx context.Context, args []string) (status int) {
 		runCommand(), listCommand(), sandboxCommand(), sweepCommand(), defectsCommand(), compareCommand(), mergeCommand(),
 		testCommand(), validateCommand(), initCommand(), recordCommand(), chatCommand(), schemaCommand(),
 		releasesCommand(), bisectCommand(), upgradeCommand(),
-		coverageCommand(), mutantsCommand(), toolsCommand(), versionCommand(), standInCommand(),
+		coverageCommand(), mutantsCommand(), toolsCommand(), cacheCommand(), jobCommand(), inJobCommand(), annotateCommand(), versionCommand(), standInCommand(),
 	)
 	root.SetArgs(withTwoDashes(root, args))
 

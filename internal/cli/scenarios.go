@@ -82,6 +82,13 @@ func addUncheckedFlag(cmd *cobra.Command, o *scenario.Options) {
 	cmd.Flags().BoolVar(&o.AllowUnchecked, "allow-unchecked", false, "let an expectation pass that could not be seen, and count it")
 }
 
+func addPlayFlags(cmd *cobra.Command, o *scenario.Options) {
+	cmd.Flags().BoolVar(&o.Live, "live", false, "keep the real models, and ignore the scripted replies")
+	cmd.Flags().IntVar(&o.Repeat, "repeat", 1, "run each case `N` times, and report its pass rate")
+	cmd.Flags().Float64Var(&o.MinPass, "min-pass", 1, "the `SHARE` of a case's runs that must pass")
+	addUncheckedFlag(cmd, o)
+}
+
 func recordCommand() *cobra.Command {
 	options := scenario.Options{Live: true, Repeat: 1, MinPass: 1}
 	cmd := &cobra.Command{
@@ -110,7 +117,7 @@ func recordCommand() *cobra.Command {
 			fmt.Fprintln(os.Stderr, "The recording was not played, since that needs manifests.")
 		} else if err == nil {
 			fmt.Fprintln(os.Stderr, "\nPlaying the recording")
-			options.Live, options.Content = false, text
+			options.Live, options.Packed = false, []format.Packed{{File: s.File(), Text: text}}
 			r.Specs = scenarioSource(options)
 			_, err = do(cmd.Context(), r, os.Stderr)
 		}
@@ -127,12 +134,9 @@ func testCommand() *cobra.Command {
 	var options scenario.Options
 	var watch bool
 	cmd := &cobra.Command{Use: "test PATH...", Short: "Run scenarios: test your own agents", Long: "Runs scenario files, or the *.scenario.yaml under folders."}
-	cmd.Flags().BoolVar(&options.Live, "live", false, "keep the real models, and ignore the scripted replies")
-	cmd.Flags().IntVar(&options.Repeat, "repeat", 1, "run each case `N` times, and report its pass rate")
-	cmd.Flags().Float64Var(&options.MinPass, "min-pass", 1, "the `SHARE` of a case's runs that must pass")
+	addPlayFlags(cmd, &options)
 	cmd.Flags().BoolVar(&watch, "watch", false, "run a scenario again whenever it or its manifests are saved")
 	addHostFlag(cmd, &options)
-	addUncheckedFlag(cmd, &options)
 	return withRequest(cmd, uses{narrowing: true, reports: true}, func(cmd *cobra.Command, r run.Request, paths []string) error {
 		options.Paths = paths
 		if r.Specs = scenarioSource(options); watch {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -33,4 +34,36 @@ func toolsCommand() *cobra.Command {
 			return nil
 		},
 	}
+}
+
+func cacheCommand() *cobra.Command {
+	var dryRun bool
+	prune := &cobra.Command{
+		Use: "prune", Short: "Remove what no current pin uses, such as edited runtimes and earlier releases", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, _ = readSettings(cmd) // only the cache matters here
+			cache, err := tools.Open(os.Stderr)
+			if err != nil {
+				return run.BadInput(err)
+			}
+			names, err := cache.Prune(cmd.Context(), dryRun)
+			verb := "removed"
+			if dryRun {
+				verb = "would remove"
+			}
+			for _, name := range names {
+				fmt.Println(verb, cache.Path(name))
+			}
+			if names == nil && err == nil {
+				fmt.Println("Nothing is unused.")
+			}
+			return err
+		},
+	}
+	prune.Flags().BoolVar(&dryRun, "dry-run", false, "only list it")
+	cmd := &cobra.Command{Use: "cache", Short: "Look after the tool cache", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+		return run.BadInput(errors.New("cache needs a command: prune"))
+	}}
+	cmd.AddCommand(prune)
+	return cmd
 }

@@ -67,7 +67,8 @@ func List(r Request) (l Listing, err error) {
 	previewing.Lock()
 	defer previewing.Unlock()
 	l.flags, err = parseGinkgoFlags(r.Ginkgo)
-	l.plan = selection.Plan{Choice: r.Select, Command: r.Specs.Command, Whole: r.Specs.Upgrade != nil}
+	l.plan = selection.Plan{Choice: r.Select, Command: r.Specs.Command, Whole: r.Specs.Upgrade != nil, UsersOwn: r.Specs.Scenarios != nil || r.Specs.Upgrade != nil}
+	l.plan.Live = r.Specs.Scenarios != nil && r.Specs.Scenarios.Live
 	config := l.flags.suite
 	if err = errors.Join(err, r.load(), l.plan.Configure(&config)); err != nil {
 		return l, BadInput(err)

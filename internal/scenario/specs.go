@@ -36,18 +36,22 @@ type Options struct {
 	// Standing has the namespace of each file whose scenario the caller has deployed, and Refused why it could not.
 	Standing map[string]string
 	Refused  map[string]failure.Failure
-	// Content, if set, stands in place of the one file's.
-	Content string
+	// Vacant has, for a file, the empty namespace that the caller has made for its scenario.
+	Vacant map[string]string
+	// Packed, if set, stands in place of Paths.
+	Packed []format.Packed
 }
 
 // Load reads the scenarios, and checks that they go with the options and the run's settings, which it completes.
 func (o Options) Load(run *session.Session) (scenarios []*format.Scenario, err error) {
-	if o.Content == "" {
+	if o.Packed == nil {
 		scenarios, err = format.LoadPaths(o.Paths)
-	} else if s, problem := format.Parse(o.Paths[0], []byte(o.Content)); problem == nil {
-		scenarios = []*format.Scenario{s}
-	} else {
-		err = problem
+	}
+	for _, packed := range o.Packed {
+		s, problem := packed.Load()
+		if err = errors.Join(err, problem); problem == nil {
+			scenarios = append(scenarios, s)
+		}
 	}
 	if o.Repeat < 1 || o.Repeat > maxRepeats || !(o.MinPass > 0 && o.MinPass <= 1) {
 		err = errors.Join(err, fmt.Errorf("--repeat must be from 1 to %d, and --min-pass above 0 and at most 1", maxRepeats))
@@ -59,7 +63,7 @@ func (o Options) Load(run *session.Session) (scenarios []*format.Scenario, err e
 			err = errors.Join(err, fmt.Errorf("%s: with no manifests, a scenario tests agents that are deployed; that needs --live, --target=cluster and --namespace", s.Position("manifests")))
 		case s.Deployed() && o.AllowHosts != nil:
 			err = errors.Join(err, fmt.Errorf("%s: --allow-host is for the pods that the suite starts, and this scenario has no manifests", s.Position("manifests")))
-		case given.Namespace != "" && !s.Deployed():
+		case given.Namespace != "" && !s.Deployed() && o.Vacant == nil:
 			err = errors.Join(err, fmt.Errorf("%s: manifests keep their names, so they need a namespace of their own; unset E2E_NAMESPACE, or leave them out", s.Position("manifests")))
 		}
 		for _, c := range s.Cases {
@@ -113,7 +117,7 @@ func (o Options) setUp(ctx context.Context, run *session.Session, s *format.Scen
 		run.Track(bundle) // for a failure's evidence; removing it is the caller's
 		return namespace, err
 	}
-	namespace, remove, err := run.ExtraNamespace(ctx)
+	namespace, remove, err := run.ExtraNamespaceOr(ctx, o.Vacant[s.File()])
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,8 @@ type Plan struct {
 	// Command is how a user runs the specs again. Whole is true where no filter can be added to it.
 	Command []string
 	Whole   bool
+	// UsersOwn is true for scenarios, and Live if their models are real.
+	UsersOwn, Live bool
 }
 
 // ErrLost says that specs were asked for by texts that none has.
@@ -59,7 +61,7 @@ func (p Plan) Configure(c *types.SuiteConfig) error {
 	} else if len(p.Focus) == 0 {
 		c.FocusStrings = exactly(p.Only)
 	}
-	if p.Command != nil { // a user's tag may be any word
+	if p.UsersOwn { // a user's tag may be any word
 		return prepare(c, nil)
 	}
 	return prepare(c, OnRequest)

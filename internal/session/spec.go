@@ -45,8 +45,13 @@ func (s *Session) Track(bundle *cluster.Bundle) (*deploy.App, func(context.Conte
 
 // ExtraNamespace creates one more namespace, and returns the function that removes it.
 func (s *Session) ExtraNamespace(ctx context.Context) (*cluster.Namespace, func(context.Context) error, error) {
+	return s.ExtraNamespaceOr(ctx, "")
+}
+
+// ExtraNamespaceOr is ExtraNamespace, unless one is given.
+func (s *Session) ExtraNamespaceOr(ctx context.Context, given string) (*cluster.Namespace, func(context.Context) error, error) {
 	own, keptBefore := s.Namespace, len(s.kept)
-	namespace, err := own.OpenNamespace(ctx, own.Run, own.Unique()[len(own.Run)+1:], "")
+	namespace, err := own.OpenNamespace(ctx, own.Run, own.Unique()[len(own.Run)+1:], given)
 	return namespace, func(ctx context.Context) error {
 		if len(s.kept) > keptBefore {
 			return namespace.Abandon(ctx)

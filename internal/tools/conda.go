@@ -23,6 +23,16 @@ var condaPlatforms = map[string]string{
 	"darwin/amd64": "osx-64", "darwin/arm64": "osx-arm64",
 }
 
+// forArchitecture keeps a line that ends in "; ARCHITECTURE" only for that one.
+func forArchitecture(lines []string, architecture string) (packages []string) {
+	for _, line := range lines {
+		if pin, only, _ := strings.Cut(line, " ; "); only == "" || only == architecture {
+			packages = append(packages, pin)
+		}
+	}
+	return packages
+}
+
 func (c *Cache) condaPrefix(ctx context.Context, name string, packages []string) (Prefix, error) {
 	return c.ensure(ctx, name, strings.Join(packages, " "), func(ctx context.Context, prefix Prefix) error {
 		manager, err := c.condaManager(ctx)
@@ -46,6 +56,10 @@ func (c *Cache) condaManager(ctx context.Context) (string, error) {
 			return path, nil
 		}
 	}
+	return c.micromamba(ctx)
+}
+
+func (c *Cache) micromamba(ctx context.Context) (string, error) {
 	url := micromambaRelease + "/micromamba-" + condaPlatforms[runtime.GOOS+"/"+runtime.GOARCH]
 	prefix, err := c.ensure(ctx, "micromamba", url, func(ctx context.Context, prefix Prefix) error {
 		if err := downloadVerified(ctx, url, prefix.Bin("micromamba")); err != nil {

@@ -21,12 +21,12 @@ import (
 // npmProgram installs the one program in a platform's npm package, under the list's name. It needs no Node.
 // Each line is "package@version integrity".
 func (c *Cache) npmProgram(ctx context.Context, name string, packages []string) (Prefix, error) {
-	i := slices.IndexFunc(packages, func(line string) bool { return strings.Contains(line, runtime.GOOS+"-"+runtime.GOARCH+"@") })
-	if i < 0 {
-		return "", fmt.Errorf("%s has no build for this platform", name)
+	build := npmBuild(packages)
+	if build == "" {
+		return "", errors.New(Lacks(name))
 	}
-	return c.ensure(ctx, name, packages[i], func(ctx context.Context, prefix Prefix) error {
-		release, integrity, _ := strings.Cut(packages[i], " ")
+	return c.ensure(ctx, name, build, func(ctx context.Context, prefix Prefix) error {
+		release, integrity, _ := strings.Cut(build, " ")
 		pkg, version, _ := strings.Cut(release, "@")
 		registry := strings.TrimSuffix(cmp.Or(os.Getenv("NPM_CONFIG_REGISTRY"), "https://registry.npmjs.org"), "/")
 		content, err := download(ctx, fmt.Sprintf("%s/%s/-/%[2]s-%s.tgz", registry, pkg, version))
@@ -46,4 +46,11 @@ func (c *Cache) npmProgram(ctx context.Context, name string, packages []string) 
 			}
 		}
 	})
+}
+
+func npmBuild(packages []string) string {
+	if i := slices.IndexFunc(packages, func(line string) bool { return strings.Contains(line, runtime.GOOS+"-"+runtime.GOARCH+"@") }); i >= 0 {
+		return packages[i]
+	}
+	return ""
 }

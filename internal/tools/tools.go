@@ -5,11 +5,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -32,6 +34,8 @@ type Cache struct {
 	installing sync.Map
 	dir        string
 	progress   io.Writer
+	// wanted, if set, gets the folder of each installation in place of that being done.
+	wanted map[string]bool
 }
 
 // Folder is this process's cache, or "" for one in the user's. A command sets it from its settings as it starts.
@@ -40,7 +44,9 @@ var Folder = os.Getenv("E2E_CACHE")
 // Open uses Folder. Installations report to progress.
 func Open(progress io.Writer) (*Cache, error) {
 	dir := checkout.Path(Folder)
-	if dir == "" {
+	if InImage() {
+		return nil, errors.New("the suite's image has no other program, and downloads none")
+	} else if dir == "" {
 		base, err := os.UserCacheDir()
 		if err != nil {
 			return nil, fmt.Errorf("no folder for the tool cache: %w; set E2E_CACHE", err)
@@ -50,13 +56,14 @@ func Open(progress io.Writer) (*Cache, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("cannot create the tool cache: %w; set E2E_CACHE to a writable folder", err)
 	}
+	markInUse(dir)
 	return &Cache{dir: dir, progress: progress}, nil
 }
 
 // Install installs the list pins/<name>.conda.txt, .pypi.txt or .npm.txt into a folder of its own.
 func (c *Cache) Install(ctx context.Context, name string) (Prefix, error) {
 	if packages := pinned(name + ".conda.txt"); packages != nil {
-		return c.condaPrefix(ctx, name, packages)
+		return c.condaPrefix(ctx, name, forArchitecture(packages, runtime.GOARCH))
 	}
 	if requirements := pinned(name + ".pypi.txt"); requirements != nil {
 		return c.virtualenv(ctx, name, "", requirements)
@@ -65,6 +72,17 @@ func (c *Cache) Install(ctx context.Context, name string) (Prefix, error) {
 		return c.npmProgram(ctx, name, packages)
 	}
 	return "", fmt.Errorf("no pinned list is named %q; see internal/tools/pins", name)
+}
+
+// InImage is true in the suite's own container image, which sets this variable.
+func InImage() bool { return os.Getenv("E2E_INTERNAL_IMAGE") != "" }
+
+// Lacks gives the reason why this platform cannot have a pinned list, or "".
+func Lacks(name string) string {
+	if packages := pinned(name + ".npm.txt"); packages != nil && npmBuild(packages) == "" {
+		return fmt.Sprintf("the sandbox has no pinned %s for %s/%s", name, runtime.GOOS, runtime.GOARCH)
+	}
+	return ""
 }
 
 // Path is a place in the cache for something that its caller installs.
@@ -127,7 +145,10 @@ func (c *Cache) ensure(ctx context.Context, name, recipe string, install func(co
 	digest := sha256.Sum256([]byte(recipe))
 	dir := filepath.Join(c.dir, fmt.Sprintf("%s-%x", name, digest[:5]))
 	complete := Prefix(dir).complete
-	if complete() {
+	if c.wanted != nil {
+		c.wanted[filepath.Base(dir)] = true
+	}
+	if c.wanted != nil || complete() {
 		return Prefix(dir), nil
 	}
 

@@ -14,7 +14,7 @@ import (
 // Merge joins the shards of one run. The result is red if a shard is missing, or if they tested different things.
 func Merge(runs []report.Run) report.Run {
 	first := slices.MinFunc(runs, func(a, b report.Run) int { return a.Started.Compare(b.Started) })
-	merged := report.Run{Version: report.FormatVersion, Target: first.Target, Components: first.Components, Started: first.Started}
+	merged := report.Run{Version: report.FormatVersion, Target: first.Target, Components: first.Components, Parts: first.Parts, Started: first.Started}
 	var problems, ids []string
 	specs := map[string]report.Spec{}
 	for _, run := range runs {

@@ -54,6 +54,10 @@ const (
 	RealModel     Name = "real-model"
 	// LaterKinds is the permission for the kinds that not every release has.
 	LaterKinds Name = "later-kinds"
+	// KubernetesMCP is that the target can run KAOS's kubernetes runtime.
+	KubernetesMCP Name = "kubernetes-mcp"
+	// Programs is that the suite can run a shell, kubectl and the kaos CLI.
+	Programs Name = "programs"
 	// CallerToken is that a spec can choose its Authorization header, since the gateway needs none.
 	CallerToken Name = "caller-token"
 )
@@ -62,6 +66,7 @@ const (
 var All = []Name{
 	AutonomousConfig, AutonomousEnabled, TaskConfig, A2A, Streaming, RouteTimeouts, Namespaces, RealModel,
 	MemoryStore, AccessGrant, PromptFields, Identity, RemoteMemory, ToolsRoute, SystemPrompt, ListTasks, MCPRuntimes, CustomAgentTools, LaterKinds, CallerToken, AgentToken,
+	KubernetesMCP, Programs,
 }
 
 // Missing gives the reason for each capability that a target lacks.

@@ -101,7 +101,8 @@ func checkFilteredRun(b tab, run Run) {
 	run.Specs = slices.Clone(run.Specs[:2])
 	run.Specs[0].Verdict, run.Specs[1].Verdict = Filtered, Passed
 	b.show(run)
-	b.Expect(b.text("baseline")).To(HaveSuffix("1 changed, 0 regressed, 1 gone."))
+	b.Expect(b.text("baseline")).To(HaveSuffix("1 changed, 0 regressed, 1 gone. Not compared, since only one run had them: 1."))
+	b.Expect(b.eval(`[byId("gone-fold").open, byId("gone-fold").firstChild.textContent]`)).To(HaveExactElements(false, "Gone: 1"))
 	b.Expect(b.text("gone")).To(Equal("Gone, and was unsupported: A route times out"))
 }
 
@@ -118,7 +119,7 @@ func checkTwoBaselines(b tab, run Run) {
 	other.click("#capture")
 	b.Eventually(b.text).WithArguments("baseline").Should(HavePrefix("Against run other"))
 	b.click("#capture")
-	b.Expect(b.text("baselines")).To(Equal("nonerun abcdefgrun otherrun stored"))
+	b.Expect(b.text("baselines")).To(MatchRegexp(`^nonerun abcdefg of .*\d{4}.*run other of .*run stored$`))
 	b.eval(`byId("baselines").value = "stored"; byId("baselines").dispatchEvent(new Event("change"))`)
 	b.Expect(b.text("baseline")).To(HavePrefix("Against run stored: 3 changed"))
 }

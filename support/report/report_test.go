@@ -44,6 +44,16 @@ func TestOnlyAPassIsAPassInJUnit(t *testing.T) {
 	))
 }
 
+func TestJUnitAndTheSummaryNameAScenario(t *testing.T) {
+	g := NewWithT(t)
+	run := Run{Seconds: 1.23456789, Specs: []Spec{{Text: "A|B greets", Group: "A|B", Labels: []string{"scenario", "mcp"}, Location: "a.scenario.yaml:7", Verdict: Passed}}}
+	g.Expect(run.junit()).To(And(
+		MatchRegexp(`<testsuite name="kaos-acceptance" tests="1" failures="0" errors="0" time="1.235" skipped="0" timestamp="[^"]+">`),
+		MatchRegexp(`<testcase name="A\|B greets" classname="A\|B" time="0.000">\s*<system-out>a.scenario.yaml:7<`),
+	))
+	g.Expect(run.Markdown()).To(HaveSuffix("|\n| A&#124;B | 1 | 0 | 0 | 0 | 0 | 0 |\n"))
+}
+
 func TestTextFromTheSystemUnderTestStaysText(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(sample(t).Markdown()).To(And(ContainSubstring("&lt;/script&gt;"), Not(ContainSubstring("<img")), ContainSubstring("| mcp | 0 | 1 |")))

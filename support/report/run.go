@@ -69,6 +69,8 @@ type Run struct {
 	Seconds    float64        `json:"seconds"`
 	Processes  int            `json:"processes"`
 	Components component.List `json:"components"`
+	// Parts are what the specs use beside KAOS's components, such as the scripted model. No rule goes by their versions.
+	Parts component.List `json:"parts,omitempty"`
 	// Problem is what went wrong outside any spec.
 	Problem string  `json:"problem,omitempty"`
 	Defect  *Defect `json:"defect,omitempty"`

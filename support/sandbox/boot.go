@@ -39,7 +39,11 @@ func (s *Sandbox) boot(found *installed, mapped images.Map, options Options) (er
 		return err
 	}
 	plane, err := controlplane.Start(s.life, s.Dir, &s.ports, func(name, program string, args ...string) error {
-		return s.launch(name, found.controlPlane.Bin(program), args...)
+		command := []string{found.controlPlane.Bin(program)}
+		if program == "etcd" {
+			command = etcdCommand(command[0])
+		}
+		return s.launch(name, command[0], append(command[1:], args...)...)
 	})
 	if err != nil {
 		return err

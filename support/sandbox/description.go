@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
@@ -80,6 +81,9 @@ func (s *Sandbox) publish(client *cluster.Client, options Options) error {
 	s.Limits = capability.Missing{}
 	if options.OllamaModels == "" {
 		s.Limits[capability.RealModel] = "the sandbox runs Ollama only when E2E_OLLAMA_MODELS names a model store"
+	}
+	if reason := tools.Lacks(string(capability.KubernetesMCP)); reason != "" {
+		s.Limits[capability.KubernetesMCP] = reason
 	}
 	if err := s.serveControl(options); err != nil {
 		return err

@@ -83,7 +83,7 @@ func InstallExtras(ctx context.Context, labels []string, progress io.Writer) err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, e := range extras {
-		if slices.Contains(labels, e.pins) {
+		if slices.Contains(labels, e.pins) && tools.Lacks(e.pins) == "" {
 			group.Go(func() error {
 				_, err := cache.Install(ctx, e.pins)
 				return err

@@ -11,6 +11,8 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/progress"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
@@ -25,6 +27,7 @@ func (r *run) report(whole ginkgo.Report) {
 		record.Problem = fmt.Sprintf("%d specs were chosen, and none was run", len(r.Chosen()))
 	}
 	record = own.Rules().Run(record, r.results(whole))
+	record.Parts = r.parts()
 	record.Notes = append(record.Notes, r.notes(record)...)
 	for _, spec := range record.Specs {
 		if spec.Failure != nil {
@@ -41,10 +44,25 @@ func (r *run) report(whole ginkgo.Report) {
 	r.green = err == nil && (record.Green() || record.DryRun)
 }
 
+// parts says how real those are that the target does not name.
+func (r *run) parts() (parts component.List) {
+	labels := r.Labels()
+	add := func(used bool, part component.Component) {
+		if _, named := own.Info.Components.Find(part.Name); used && !named {
+			parts = append(parts, part)
+		}
+	}
+	add(!r.plan.Live, component.Component{Name: "model", Note: "scripted replies, from a server of ours; no language model"})
+	add(slices.Contains(labels, "postgres"), component.Component{Name: "PostgreSQL", Real: true, Note: "with pgvector, behind one MemoryStore"})
+	add(slices.Contains(labels, "memory-store"), component.Component{Name: component.MemoryStore, Real: true, Note: "KAOS's own service"})
+	add(slices.Contains(labels, "cli") && own.Info.Missing[capability.Programs] == "", component.Component{Name: "cli", Real: true, Note: "the kaos on PATH"})
+	return parts
+}
+
 func (r *run) notes(record report.Run) (notes []string) {
 	leftOut := func(label string) int {
 		return len(slices.DeleteFunc(slices.Clone(record.Specs), func(spec report.Spec) bool {
-			return r.plan.Command != nil || spec.Verdict != report.Filtered || !slices.Contains(spec.Labels, label)
+			return r.plan.UsersOwn || spec.Verdict != report.Filtered || !slices.Contains(spec.Labels, label)
 		}))
 	}
 	if count := leftOut(selection.Slow); count > 0 {

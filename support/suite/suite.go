@@ -114,7 +114,7 @@ func configureGomega() {
 func (r *run) open(ctx ginkgo.SpecContext) []byte {
 	warnings := slices.Concat(own.Warnings, r.Warnings)
 	for _, entry := range own.Known {
-		if !entry.BuiltIn && !r.Has(entry.Spec) && r.plan.Command == nil {
+		if !entry.BuiltIn && !r.Has(entry.Spec) && !r.plan.UsersOwn {
 			warnings = append(warnings, fmt.Sprintf("%s names no spec: %q; copy its text from run.json", entry.Position, entry.Spec))
 		}
 	}

@@ -5,15 +5,20 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
@@ -27,6 +32,9 @@ const (
 func (t *Target) reachGateway(ctx context.Context, name types.NamespacedName, path string) error {
 	if t.Gateway.URL != "" {
 		return t.checkGateway(ctx, t.Gateway, path)
+	}
+	if tools.InImage() {
+		return t.reachFromInside(ctx, name, path)
 	}
 	// Whatever listens on port 80 gets no token until it has shown itself to be the gateway.
 	brief, cancel := context.WithTimeout(ctx, defaultURLTimeout)
@@ -44,6 +52,21 @@ func (t *Target) reachGateway(ctx context.Context, name types.NamespacedName, pa
 	t.closers = append(t.closers, func(context.Context) error { return forward.Close() })
 	t.Gateway.URL, t.Forwarded = "http://"+forward.Addr().String(), true
 	t.Name += ", through a port-forward to Service " + forward.service.Namespace + "/" + forward.service.Name
+	return t.checkGateway(ctx, t.Gateway, path)
+}
+
+// reachFromInside is for a Job, which can call the gateway's Service, or else its address.
+func (t *Target) reachFromInside(ctx context.Context, name types.NamespacedName, path string) error {
+	var found gatewayv1.Gateway
+	if service, err := findGatewayService(ctx, t.client, name); err == nil {
+		ports := service.Spec.Ports
+		port := ports[max(0, slices.IndexFunc(ports, func(port corev1.ServicePort) bool { return port.Port == 80 }))].Port
+		t.Gateway.URL = fmt.Sprintf("http://%s.%s.svc:%d", service.Name, service.Namespace, port)
+	} else if t.client.Get(ctx, name, &found) == nil && len(found.Status.Addresses) > 0 {
+		t.Gateway.URL = "http://" + net.JoinHostPort(found.Status.Addresses[0].Value, fmt.Sprint(found.Spec.Listeners[0].Port))
+	} else {
+		return fmt.Errorf("the Job finds no address of the Gateway %s: %w; set GATEWAY_URL to one that a pod can reach", name, err)
+	}
 	return t.checkGateway(ctx, t.Gateway, path)
 }
 

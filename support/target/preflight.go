@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
@@ -51,6 +52,9 @@ func (t *Target) checkAccess(ctx context.Context) error {
 	}
 	if t.settings.Namespace != "" {
 		t.Missing[capability.Namespaces] = "E2E_NAMESPACE confines the run to one namespace"
+	}
+	if tools.InImage() {
+		t.Missing[capability.Programs] = "the suite's image has no shell, no kubectl and no kaos CLI"
 	}
 	if t.Gateway.TokenFile != "" {
 		t.Missing[capability.CallerToken] = "every request carries the token of E2E_GATEWAY_TOKEN_FILE"

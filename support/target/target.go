@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 
 	"k8s.io/client-go/rest"
@@ -144,10 +146,21 @@ func SandboxOptions(s settings.Settings, progress io.Writer) sandbox.Options {
 // Check refuses the settings that no sandbox could obey.
 func Check(s settings.Settings) error {
 	err := SandboxOptions(s, nil).Check()
+	if !s.Cluster {
+		err = errors.Join(err, checkOperatorRunsOn(runtime.GOOS, s))
+	}
 	if _, unknown := sandbox.FindDefect(s.Defect); s.Defect != "" && unknown != nil {
 		return errors.Join(err, fmt.Errorf("E2E_DEFECT: %w", unknown))
 	}
 	return err
+}
+
+// checkOperatorRunsOn refuses an operator's image where the sandbox could not run its program.
+func checkOperatorRunsOn(system string, s settings.Settings) error {
+	if fromImage := s.KAOS != "" && s.Operator == "" || s.Operator != "" && !filepath.IsAbs(s.Operator); fromImage && system != "linux" {
+		return errors.New("the operator's image has a program for Linux alone; build KAOS's operator on this machine (go build, in its folder) and name that in --operator, or use KIND")
+	}
+	return nil
 }
 
 // JudgeDefect gives the fate of the defect that the settings inject, or nil.
@@ -166,7 +179,7 @@ func (t *Target) prepare(ctx context.Context) (err error) {
 	if t.client.Overlay, err = overlay.Load(t.settings.Overlay); err != nil {
 		return err
 	}
-	t.Name = cmp.Or(t.Name, fmt.Sprintf("context %s at %s", t.Access.Context, t.client.Config.Host))
+	t.Name = cmp.Or(t.Name, fmt.Sprintf("context %s at %s", cmp.Or(t.Access.Context, "in-cluster"), t.client.Config.Host))
 	budget := preflightBudget{left: timeouts.Preflight}
 	if err := budget.spend(ctx, t.checkAccess); err != nil {
 		return fmt.Errorf("preflight of %s: %w", t.Name, err)

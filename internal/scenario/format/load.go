@@ -81,9 +81,21 @@ func Load(file string) (*Scenario, error) {
 	return Parse(file, text)
 }
 
+// Packed is a scenario that needs no disk. Objects has a list for each of its manifests; without them, those are read.
+type Packed struct {
+	File, Text string
+	Objects    []json.RawMessage
+}
+
 // Parse is Load for a text that stands in a file's place.
-func Parse(file string, text []byte) (s *Scenario, err error) {
-	s = &Scenario{Read: []string{file}}
+func Parse(file string, text []byte) (*Scenario, error) {
+	return Packed{File: file, Text: string(text)}.Load()
+}
+
+// Load checks the scenario, as if it had been read.
+func (p Packed) Load() (s *Scenario, err error) {
+	file, text := p.File, []byte(p.Text)
+	s = &Scenario{Read: []string{file}, Packed: p}
 	if s.Source, err = yamlfile.Decode(file, text, &yaml.Node{}); err != nil {
 		return s, err
 	} else if s.Source.Document == nil {

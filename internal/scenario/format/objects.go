@@ -1,6 +1,7 @@
 package format
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -31,7 +32,14 @@ func (c *check) readManifests() error {
 		skipped[strings.ToLower(skip)] = true
 	}
 	for i, entry := range c.Manifests {
-		objects, err := c.read(&reader, entry, slices.Sorted(maps.Keys(namespaces)))
+		var objects []manifest.Object
+		var err error
+		if i < len(c.Packed.Objects) {
+			objects, err = manifest.Unpack(entry.Path+entry.Chart.Chart, c.Packed.Objects[i])
+		} else {
+			objects, err = c.read(&reader, entry, slices.Sorted(maps.Keys(namespaces)))
+			c.Packed.Objects = append(c.Packed.Objects, json.RawMessage(JSON(map[string]any{"apiVersion": "v1", "kind": "List", "items": objects})))
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.Position("manifests", i), err)
 		}

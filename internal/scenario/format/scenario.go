@@ -34,6 +34,7 @@ type Scenario struct {
 	// Source has anchors and each written out.
 	Source  yamlfile.Source `yaml:"-"`
 	Objects manifest.Set    `yaml:"-"`
+	Packed  Packed          `yaml:"-"`
 	// Read lists the files and folders that it was read from.
 	Read []string `yaml:"-"`
 	// Unresolved names the references that would keep the manifests from running.

@@ -149,6 +149,9 @@ func (r *Reader) Chart(c Chart) ([]Object, error) {
 	return r.decode(c.Chart, content, false)
 }
 
+// Unpack reads a List of the objects that a path has given before.
+func Unpack(path string, list []byte) ([]Object, error) { return new(Reader).decode(path, list, false) }
+
 func (r *Reader) decode(file string, content []byte, written bool) (objects []Object, err error) {
 	sources, err := yamlfile.Documents(file, content)
 	if err != nil {

@@ -4,6 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")"
 for list in *.pypi.txt; do
   head=$(head -n 1 "$list")
-  pins=$(tr ' ' '\n' <<<"${head#\# }" | uv pip compile --quiet --universal --python-version 3.12 --no-header --no-annotate -)
+  pins=$(tr ' ' '\n' <<<"${head#\# }" | uv pip compile --quiet --universal --constraints intel-mac.limits --python-version 3.12 --no-header --no-annotate -)
   printf '%s\n%s\n' "$head" "$pins" >"$list"
 done

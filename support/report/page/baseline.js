@@ -13,13 +13,15 @@ function describeChange(old, spec) {
 
 // "baseline" is the one in use. Each captured run also stays under "baselines/", so that a capture in another tab loses none.
 const isBaseline = (stored) => Array.isArray(stored?.specs);
+const nameOf = ({ id, started }) => `run ${id}${started ? ` of ${new Date(started).toLocaleString()}` : ""}`;
 let baseline = null;
 
 function showBaseline() {
   const kept = storage.loadAll("baselines/").filter(isBaseline);
-  byId("baselines").replaceChildren(new Option("none", ""), ...kept.map(({ id }) => new Option(`run ${id}`, id, false, id === baseline?.id)));
+  byId("baselines").replaceChildren(new Option("none", ""), ...kept.map((old) => new Option(nameOf(old), old.id, false, old.id === baseline?.id)));
   byId("choose").hidden = kept.length === 0;
   byId("gone").replaceChildren();
+  byId("gone-fold").hidden = true;
   for (const mark of document.querySelectorAll(".change")) mark.remove();
   byId("capture").textContent = baseline ? "Replace baseline" : "Capture baseline";
   byId("clear").disabled = !baseline;
@@ -33,7 +35,11 @@ function showBaseline() {
     const regressions = changes.filter(([, change]) => change.regression).length;
     const gone = baseline.specs.filter((spec) => !rows.has(spec.text) && spec.verdict !== "filtered");
     byId("gone").append(...gone.map((spec) => element("li", "", `Gone, and was ${spec.verdict}: ${spec.text}`)));
-    byId("baseline").textContent = `Against run ${baseline.id}: ${changes.length} changed, ${regressions} regressed, ${gone.length} gone.`;
+    byId("gone-fold").hidden = gone.length === 0;
+    byId("gone-fold").firstChild.textContent = `Gone: ${gone.length}`;
+    const apart = run.specs.filter((spec) => old.has(spec.text) && (spec.verdict === "filtered") !== (old.get(spec.text).verdict === "filtered")).length;
+    byId("baseline").textContent = `Against ${nameOf(baseline)}: ${changes.length} changed, ${regressions} regressed, ${gone.length} gone.`;
+    if (apart > 0) byId("baseline").append(` Not compared, since only one run had them: ${apart}.`);
   }
   filterSpecs();
 }
@@ -53,7 +59,7 @@ function loadBaseline() {
 }
 
 byId("capture").addEventListener("click", () =>
-  setBaseline({ version: 1, id: run.id, specs: run.specs.map((s) => ({ text: s.text, verdict: s.verdict, seconds: s.seconds })) }),
+  setBaseline({ version: 1, id: run.id, started: run.started, specs: run.specs.map((s) => ({ text: s.text, verdict: s.verdict, seconds: s.seconds })) }),
 );
 byId("clear").addEventListener("click", () => {
   byId("capture").focus(); // the focus would be lost with the disabled button

@@ -2,6 +2,7 @@ const verdicts = ["failed", "blocked", "known-failure", "passed", "unsupported",
 const isRed = (verdict) => verdict === "failed" || verdict === "blocked";
 const byId = (id) => document.getElementById(id);
 const addressOf = (spec) => `#spec=${encodeURIComponent(spec.text)}`;
+const addressOfFilter = (show, find = "") => `#${new URLSearchParams({ show, find })}`;
 const link = (href, text) => Object.assign(element("a", "", text), { href });
 const seconds = (value) => `${value.toFixed(1)} s`;
 

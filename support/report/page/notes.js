@@ -3,7 +3,7 @@ let notedRuns = [];
 
 function showNotes() {
   const stored = storage.load("notes");
-  byId("notes").value = stored?.text ?? "";
+  if (stored) byId("notes").value = stored.text ?? "";
   notedRuns = stored?.runs ?? [];
 }
 
@@ -20,3 +20,4 @@ byId("export").addEventListener("click", () => {
 });
 window.addEventListener("storage", showNotes); // another tab would otherwise be overwritten with older text
 showNotes();
+window.addEventListener("pageshow", showNotes); // as would Back, which brings the box back as it was left

@@ -18,9 +18,25 @@ function decisionTrace(spec) {
   return [element("h3", "", "Decision trace"), element("ol", "trace", entries.map((entry) => element("li", "", entry.item)))];
 }
 
-function evidence(spec) {
-  const item = (file) => element("li", "", link(`./${file.split("/").map(encodeURIComponent).join("/")}`, file.split("/").slice(3).join("/") || file));
-  return spec.files && [element("h3", "", "Evidence"), element("ul", "trace", spec.files.map(item))];
+function evidence({ files }) {
+  const list = (some) =>
+    element("ul", "trace", some.map((file) => element("li", "", link(`./${file.split("/").map(encodeURIComponent).join("/")}`, file.split("/").slice(3).join("/") || file))));
+  const [logs, others] = [true, false].map((wanted) => (files ?? []).filter((file) => /log[^/]*$/.test(file) === wanted));
+  return [
+    logs.length > 0 && element("div", "", element("h3", "", "Logs"), list(logs)),
+    others.length > 0 && element("details", "", element("summary", "", `Objects and other evidence (${others.length})`), list(others)),
+  ];
+}
+
+// What the message says is not shown again, and a contract's two objects take the place of its two values.
+function values({ failure, comparisons = [] }) {
+  const pretty = (value) => JSON.stringify(value, null, 2);
+  const squeezed = (text) => (text ?? "").replace(/\s+/g, "");
+  const unsaid = (text) => (squeezed(failure.message).includes(squeezed(text)) ? undefined : text);
+  const pairs = comparisons.map((c) => sideBySide(pretty(c.expected), pretty(c.observed)));
+  if (!failure) return pairs;
+  const isSaid = pairs.length > 0 || !unsaid(failure.observed?.split("\n(")[0]);
+  return [titled("Cause", unsaid(failure.cause)), titled("Message", failure.message), !isSaid && sideBySide(failure.expected, failure.observed), titled("Hint", unsaid(failure.hint)), ...pairs];
 }
 
 function rerun(command) {
@@ -40,8 +56,6 @@ function rerun(command) {
 
 function specBody(spec) {
   const failure = spec.failure ?? {};
-  const pretty = (value) => JSON.stringify(value, null, 2);
-  const comparisons = (spec.comparisons ?? []).map((c) => sideBySide(pretty(c.expected), pretty(c.observed)));
   return element(
     "div",
     "",
@@ -53,16 +67,17 @@ function specBody(spec) {
       spec.real === false && "Its subject is a stand-in. ",
       link(addressOf(spec), "Link to this spec"),
     ),
-    titled("Cause", failure.cause),
     titled(spec.verdict === "known-failure" ? "Why it is known" : "Reason", spec.reason),
-    spec.failure && sideBySide(failure.expected, failure.observed),
-    titled("Hint", failure.hint),
-    comparisons,
-    callDiagram(spec.calls),
-    titled("Notes", spec.notes?.join("\n")),
-    titled("Where", [failure.layer && `layer: ${failure.layer}`, failure.location, failure.evidence].filter(Boolean).join("\n")),
-    evidence(spec),
+    values(spec),
+    titled("Where", [failure.layer && `layer: ${failure.layer}`, failure.location ?? spec.location].filter(Boolean).join("\n")),
     rerun(failure.rerun),
+    titled("Warnings in the pods' logs", failure.warnings),
+    evidence(spec),
+    titled("The conversation so far", failure.conversation),
+    callDiagram(spec.calls),
+    titled("Could not be seen", spec.unchecked?.join("\n")),
+    titled("The judge's reasons", spec.reasons?.join("\n")),
+    titled("Notes", spec.notes?.join("\n")),
     decisionTrace(spec),
   );
 }
@@ -76,13 +91,14 @@ function specRow(spec) {
     ` ${spec.text} `,
     element("span", "faint", observed ? seconds(spec.seconds) : "no observation"),
     spec.rate && ` passed ${spec.rate.passed} of ${spec.rate.tries}`,
+    spec.unchecked && ` with ${spec.unchecked.length} unchecked`,
     " ",
   );
+  summary.tabIndex = -1; // filter.js makes the list one stop of Tab
   const row = element("details", "spec", summary, specBody(spec));
   row.open = isRed(spec.verdict) && Boolean(spec.failure);
   return row;
 }
-
 
 for (const verdict of verdicts) {
   byId("show").append(new Option(verdict));

@@ -8,8 +8,12 @@ function showSummary() {
       `${seconds(run.seconds)} in ${run.processes} ${run.processes === 1 ? "process" : "processes"}.`,
   );
   const passes = (real) => run.specs.filter((spec) => spec.verdict === "passed" && spec.real === real).length;
-  if (passes(true) + passes(false) > 0) byId("target").append(` Of the passes, ${passes(true)} tested real parts and ${passes(false)} only a stand-in.`);
+  if (passes(true) + passes(false) > 0) {
+    byId("target").append(` Of the passes, ${passes(true)} tested real parts and `, link(addressOfFilter("stand-in"), `${passes(false)} only a stand-in`), ".");
+  }
   const remarks = [...run.specs.filter((spec) => spec.mended).map((spec) => `Known fault mended: ${spec.text}`), ...(run.notes ?? [])];
+  if (run.unchecked) remarks.push(`Expectations that could not be seen: ${run.unchecked}`);
+  if (run.untouched) remarks.push(`No case used: ${run.untouched.join(", ")}`);
   if (run.retries) remarks.push(`Retries: ${run.retries}, of requests that are safe to repeat`);
   byId("remarks").append(...remarks.map((remark) => element("li", "", remark)));
   if (run.problem) Object.assign(byId("problem"), { hidden: false, textContent: run.problem });
@@ -25,13 +29,14 @@ function showSummary() {
   const shown = verdicts.filter((verdict) => count(verdict) > 0 || verdict === "passed");
   const shards = [...["core", "mcp", "multi-agent"].filter((shard) => run.specs.some((spec) => spec.labels.includes(shard))), ""];
   const badge = (verdict) => element("span", `badge ${verdict}`, verdict);
+  const cell = (verdict, shard) => (count(verdict, shard) ? link(addressOfFilter(verdict, shard && `label:${shard}`), String(count(verdict, shard))) : "0");
   byId("counts").append(
     element("tr", "", element("th", "", "verdict"), shards.map((shard) => element("th", "", shard || "all"))),
-    ...shown.map((verdict) => element("tr", "", element("th", "", badge(verdict)), shards.map((shard) => element("td", "", String(count(verdict, shard)))))),
+    ...shown.map((verdict) => element("tr", "", element("th", "", badge(verdict)), shards.map((shard) => element("td", "", cell(verdict, shard))))),
   );
   byId("legend").append(...[...shown, "running", "later"].map(badge));
 
-  for (const part of run.components) {
+  for (const part of [...run.components, ...(run.parts ?? [])]) {
     const kind = element("span", `badge ${part.real ? "passed" : "unsupported"}`, part.real ? "real" : "stand-in");
     const name = part.real ? ` ${part.name} ${part.version} ` : ` ${part.name} `;
     byId("components").append(element("li", "", kind, name, element("span", "faint", part.note)));
@@ -48,5 +53,15 @@ function showFailures() {
   }
 }
 
+function showFaults() {
+  const faults = Map.groupBy(run.specs.filter((spec) => spec.verdict === "known-failure"), (spec) => spec.reason ?? "");
+  byId("faults").hidden = faults.size === 0;
+  for (const [reason, specs] of faults) {
+    const counted = link(addressOfFilter("known-failure", reason), specs.length === 1 ? "1 spec" : `${specs.length} specs`);
+    byId("fault-list").append(element("li", "", `${reason} `, counted));
+  }
+}
+
 showSummary();
+showFaults();
 showFailures();

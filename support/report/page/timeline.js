@@ -30,8 +30,9 @@ function buildLane(process) {
     bar.style.setProperty("--row", row);
   }
   const [caption, track] = [element("p"), element("div", "track", bars.map(({ bar }) => bar))];
-  track.style.setProperty("--rows", Math.max(1, rowEnds.length));
-  byId("lanes").append(element("div", "lane", caption, track));
+  const lane = element("div", "lane", caption, track);
+  lane.style.setProperty("--rows", Math.max(1, rowEnds.length));
+  byId("lanes").append(lane);
   return { process, caption, bars };
 }
 
@@ -75,5 +76,7 @@ byId("expand").hidden = !document.fullscreenEnabled;
 byId("expand").addEventListener("click", () => (document.fullscreenElement ? document.exitFullscreen() : byId("timeline").requestFullscreen()));
 document.addEventListener("fullscreenchange", () => {
   byId("expand").textContent = document.fullscreenElement ? "Exit full screen" : "Full screen";
+  if (!document.fullscreenElement && document.activeElement === document.body) byId("expand").focus();
 });
+window.addEventListener("pageshow", draw); // Back may bring the scrubber back elsewhere than the clock
 draw();

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/job"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+func jobCommand() *cobra.Command {
+	var options scenario.Options
+	var image string
+	var printOnly bool
+	cmd := &cobra.Command{
+		Use: "job [PATH...] --image REF", Short: "Run the specs, or scenarios, as a Job in the cluster",
+		Long: "Runs the suite as a Job, follows its log, fetches its reports and removes it. With paths it runs those scenarios.",
+	}
+	cmd.Flags().StringVar(&image, "image", "", "the suite's image, as a `REF` that the cluster can pull")
+	cmd.Flags().BoolVar(&printOnly, "print", false, "only print the objects")
+	addPlayFlags(cmd, &options)
+	return withRequest(cmd, uses{narrowing: true, reports: true}, func(cmd *cobra.Command, r run.Request, paths []string) (err error) {
+		if len(paths) > 1 && paths[0] == "test" {
+			paths = paths[1:]
+		}
+		if options.Paths = paths; len(paths) > 0 {
+			r.Specs = scenarioSource(options)
+			r.Specs.Command = r.Specs.Command[1:]
+		} else if options.Live || options.AllowUnchecked || options.Repeat != 1 || options.MinPass != 1 {
+			return run.BadInput(errors.New("--live, --repeat, --min-pass and --allow-unchecked are for scenarios; name some"))
+		}
+		r.Specs.Command = append([]string{"job", "--image=" + image}, r.Specs.Command...)
+		r.Settings.Cluster = r.Settings.Cluster || r.Settings.Given["E2E_TARGET"] == "" // the only place for a Job
+		timeouts.Set(false, r.Settings.TimeoutScale)
+		j, err := job.New(r, image, version())
+		if err != nil {
+			return err
+		} else if printOnly {
+			return j.Print(os.Stdout)
+		}
+		record, err := j.Run(cmd.Context(), os.Stdout)
+		if err == nil && !record.Green() && !record.DryRun {
+			return cmp.Or(record.AddToJobSummary(), run.ErrRed)
+		} else if err == nil {
+			err = record.AddToJobSummary()
+		}
+		return err
+	})
+}
+
+func inJobCommand() *cobra.Command {
+	return &cobra.Command{Use: "in-job", Hidden: true, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
+		return job.Inside(cmd.Context(), version(), os.Stdout)
+	}}
+}

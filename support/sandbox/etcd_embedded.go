@@ -1,0 +1,25 @@
+//go:build arm64 || embedded_etcd
+
+package sandbox
+
+import (
+	"os"
+	"slices"
+
+	"go.etcd.io/etcd/server/v3/etcdmain"
+)
+
+const etcdRole = "kaos-acceptance-etcd"
+
+// Any program that can start a sandbox is its etcd too, as conda-forge has none for arm64.
+func init() {
+	if len(os.Args) > 1 && os.Args[1] == etcdRole {
+		etcdmain.Main(slices.Delete(slices.Clone(os.Args), 1, 2))
+		os.Exit(0)
+	}
+}
+
+func etcdCommand(string) []string {
+	self, _ := os.Executable() // its start says what is wrong
+	return []string{self, etcdRole}
+}
