@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,11 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 )
+
+var linter = sync.OnceValue(func() manifest.Linter {
+	found, _ := manifest.NewLinter(sandbox.CRDs()) // embedded, and tested
+	return found
+})
 
 func validateCommand() *cobra.Command {
 	return &cobra.Command{
@@ -32,7 +38,7 @@ func validateCommand() *cobra.Command {
 				for _, remark := range s.Remarks {
 					fmt.Println("Warning:", remark)
 				}
-				problems := errors.Join(manifest.Lint(s.Objects.Objects, sandbox.CRDs()), s.Unresolved)
+				problems := errors.Join(linter().Lint(s.Objects.Objects), s.Unresolved)
 				if err = errors.Join(err, problems); problems == nil {
 					fmt.Printf("%s is valid. Cases: %d\n", s.File(), len(s.Cases))
 				}
@@ -52,7 +58,7 @@ func initCommand() *cobra.Command {
 			if !manifest.IsScenario(redirected) {
 				redirected = "your.scenario.yaml"
 			}
-			text, err := write.Init(paths, cmp.Or(output, redirected), sandbox.CRDs())
+			text, err := write.Init(paths, cmp.Or(output, redirected), linter())
 			if _, taken := os.Lstat(output); err == nil && taken == nil {
 				err = fmt.Errorf("%s is there already; name another file", output)
 			} else if err == nil && output != "" {

@@ -33,3 +33,10 @@ func TestEnvoyGatewayEnforcesTimeoutsWithoutSayingSo(t *testing.T) {
 		NewWithT(t).Expect(enforcesTimeouts(gatewayv1.GatewayClass{Spec: gatewayv1.GatewayClassSpec{ControllerName: controller}})).To(Equal(want))
 	}
 }
+
+func TestAMacRefusesTheOperatorsImage(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(checkOperatorRunsOn("darwin", settings.Settings{KAOS: "0.8.4"})).To(MatchError(ContainSubstring("name that in --operator")))
+	g.Expect(checkOperatorRunsOn("darwin", settings.Settings{KAOS: "0.8.4", Operator: "/built/manager"})).To(Succeed())
+	g.Expect(checkOperatorRunsOn("linux", settings.Settings{KAOS: "0.8.4"})).To(Succeed())
+}

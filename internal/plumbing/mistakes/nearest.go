@@ -16,7 +16,7 @@ const Most = 20
 func Nearest(word string, choices []string) string {
 	const longestCompared = 100
 	word = strings.ToLower(word[:min(len(word), longestCompared)])
-	best, least := "", len(word)/3+1
+	best, least := "", min(len(word)/3+1, 2+len(word)/12)
 	for _, choice := range slices.Backward(choices) {
 		if distance := levenshtein.ComputeDistance(word, strings.ToLower(choice)); distance <= least && distance < len(word) {
 			best, least = choice, distance

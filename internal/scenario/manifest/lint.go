@@ -18,9 +18,11 @@ import (
 
 type fields = map[string]any
 
-// Lint finds, with no cluster, most of what an API server with these CRDs would refuse.
-func Lint(objects []Object, crds fs.FS) error {
-	schemas, err := readSchemas(crds)
+// A Linter has the schema of each of KAOS's kinds.
+type Linter map[string]mistakes.Schema
+
+// Lint finds, with no cluster, most of what an API server would refuse.
+func (schemas Linter) Lint(objects []Object) error {
 	var problems []error
 	for _, o := range objects {
 		refuse := func(problem string, path ...any) {
@@ -49,11 +51,12 @@ func Lint(objects []Object, crds fs.FS) error {
 			}
 		}
 	}
-	return errors.Join(append(problems, err)...)
+	return errors.Join(problems...)
 }
 
-func readSchemas(crds fs.FS) (map[string]mistakes.Schema, error) {
-	schemas := map[string]mistakes.Schema{}
+// NewLinter reads the CRDs in a folder's folders.
+func NewLinter(crds fs.FS) (Linter, error) {
+	schemas := Linter{}
 	files, err := fs.Glob(crds, "*/*.yaml")
 	for i := 0; err == nil && i < len(files); i++ {
 		var crd struct {

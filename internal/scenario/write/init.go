@@ -3,7 +3,6 @@ package write
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -54,9 +53,9 @@ type draft struct {
 }
 
 // Init gives a scenario for manifests that passes as it is, when it is saved as that file.
-func Init(paths []string, file string, crds fs.FS) (string, error) {
+func Init(paths []string, file string, linter manifest.Linter) (string, error) {
 	d := draft{skips: map[string]string{}, stubs: map[string]string{}}
-	if err := d.read(paths, file, crds); err != nil {
+	if err := d.read(paths, file, linter); err != nil {
 		return "", err
 	}
 	var cases strings.Builder
@@ -94,7 +93,7 @@ func Init(paths []string, file string, crds fs.FS) (string, error) {
 	return text, nil
 }
 
-func (d *draft) read(paths []string, file string, crds fs.FS) error {
+func (d *draft) read(paths []string, file string, linter manifest.Linter) error {
 	var reader manifest.Reader
 	folder, _ := filepath.Abs(filepath.Dir(file))
 	for _, path := range paths {
@@ -106,7 +105,7 @@ func (d *draft) read(paths []string, file string, crds fs.FS) error {
 			written, read = "{chart: "+written+"}", func(path string) ([]manifest.Object, error) { return reader.Chart(manifest.Chart{Chart: path}) }
 		}
 		objects, err := read(path)
-		if err := cmp.Or(err, manifest.Lint(objects, crds)); err != nil {
+		if err := cmp.Or(err, linter.Lint(objects)); err != nil {
 			return err
 		}
 		d.manifests = append(d.manifests, written)
