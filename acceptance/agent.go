@@ -17,7 +17,7 @@ var _ = Describe("A running Agent", Label("core", "agent"), func() {
 		app := suite.Shared(ctx, "shared-agent")
 		ref := app.Get("shared-agent")
 		Expect(ref.State(ctx)).To(And(
-			beServedAt(ref, "agent"), HaveField("Status.LinkedResources", HaveKeyWithValue("modelapi", app.Name("shared-model"))),
+			beServedAt(ref, "agent"), HaveField("Status.LinkedResources", HaveKeyWithValue("modelapi", app.Name("shared-direct-model"))),
 		))
 	})
 

@@ -22,7 +22,7 @@ var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Nee
 	// start scripts the model before the agent exists, since the agent calls it unasked.
 	start := func(ctx SpecContext, settings string, replies ...script.Reply) (gateway.Agent, recorder.Conversation) {
 		GinkgoHelper()
-		suite.Shared(ctx, "shared-model")
+		suite.Shared(ctx, "shared-direct-model")
 		model := suite.Script(ctx, goal, replies...)
 		// The instructions tie later iterations to the script when the goal has left the history.
 		app := suite.Load("agent/startup.yaml").

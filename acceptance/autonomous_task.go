@@ -33,8 +33,7 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), needsA2A, fu
 	}
 
 	It("completes after two iterations, when the second calls no tool", func(ctx SpecContext) {
-		agent := suite.Load("agent/mocked.yaml").
-			Mock("mocked", record(goal), script.Say("Still working."), script.Say("Goal achieved.")).Deploy(ctx).Agent("mocked")
+		agent := mocked(ctx, record(goal), script.Say("Still working."), script.Say("Goal achieved."))
 
 		started := must(agent.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{})))
 		Expect(started).To(And(BeInState("working"), HaveField("Autonomous", true)))

@@ -129,7 +129,7 @@ var _ = Describe("An Agent whose peer", Label("multi-agent", "delegation"), func
 	It("has a long name offers it under a name that OpenAI allows, or the name is refused", func(ctx SpecContext) {
 		app := suite.Load("team/pair.yaml").Park("worker")
 		app.Rename("worker", app.Name("worker")+strings.Repeat("r", 54-len(app.Name("worker"))))
-		suite.Shared(ctx, "shared-model")
+		suite.Shared(ctx, "shared-direct-model")
 		if err := app.TryApply(ctx, "worker"); err != nil {
 			Expect(err).To(MatchError(ContainSubstring("metadata.name")))
 			return

@@ -62,6 +62,11 @@ func variant(ctx context.Context, name string) gateway.Agent {
 	return suite.Load("agent/variants.yaml").Deploy(ctx, name).Agent(name)
 }
 
+// mocked deploys an agent with SharedTools, whose replies DEBUG_MOCK_RESPONSES scripts.
+func mocked(ctx context.Context, replies ...script.Reply) gateway.Agent {
+	return suite.Load("agent/mocked.yaml").Mock("mocked", replies...).Deploy(ctx).Agent("mocked")
+}
+
 // say has one turn of a session, in which the model answers "re " and the text.
 func say(ctx context.Context, agent gateway.Agent, session, text string) (received []string) {
 	GinkgoHelper()

@@ -135,7 +135,7 @@ var _ = Describe("An Agent's identity", Label("multi-agent", "identity"), needsI
 	It("stands for the user too in a startup goal", func(ctx SpecContext) {
 		goal := suite.Unique("Watch")
 		app = suite.Load("agent/self-starter.yaml").Env("self-starter", "AUTONOMOUS_GOAL", goal)
-		suite.Shared(ctx, "shared-model")
+		suite.Shared(ctx, "shared-direct-model")
 		site := withPeer(ctx, app.Agent("self-starter"), nil)
 		model := suite.Script(ctx, goal, ask("peer", "Weather?"), script.Say("Done."), script.Say("Never sent.").Held())
 		app.Deploy(ctx)

@@ -12,7 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A Proxy ModelAPI", sharing, Label("core", "model-api"), func() {
+var _ = Describe("A Proxy ModelAPI", sharing, Label("core", "model-api"), early, func() {
 	var app *suite.App
 	var model gateway.Model
 
@@ -48,6 +48,17 @@ var _ = Describe("A Proxy ModelAPI", sharing, Label("core", "model-api"), func()
 		Expect(stream.Chunks).To(Equal([]string{"one, ", "two,\n", "  thr", "ee"}))
 		Expect(stream.Finish).To(Equal("stop"))
 		Expect(backend.Requests(ctx)).To(HaveExactElements(HaveField("Stream", true)))
+	})
+
+	It("carries an Agent's run, with its tool's result and its model's refusal", func(ctx SpecContext) {
+		agent, prompt := variant(ctx, "proxied"), suite.Unique("Add")
+		backend := suite.Script(ctx, prompt, script.Call("add", script.Args{"a": 19, "b": 23}), script.Say("Added."),
+			script.Refuse(http.StatusBadRequest, "the backend says no"))
+
+		Expect(agent.Chat(ctx, prompt)).To(HaveText("Added."))
+		Expect(backend.ToolResults(ctx)).To(HaveExactElements("42"))
+		Expect(backend.Requests(ctx)).To(HaveEach(HaveField("Model", "spare")))
+		Expect(told(agent.Chat(ctx, prompt))).To(ContainSubstring("the backend says no"))
 	})
 
 	It("passes a tool call back unchanged", func(ctx SpecContext) {

@@ -30,6 +30,19 @@ spec:
     apiBase: http://mcpserver-shared-recorder:8000/v1
     apiKey: {valueFrom: {secretKeyRef: {name: shared-keys, key: a}}}
 ---
+# For specs that are not about a ModelAPI. The suite parks it, and has its agents call its apiBase themselves.
+apiVersion: kaos.tools/v1alpha1
+kind: ModelAPI
+metadata:
+  name: shared-direct-model
+  annotations: {kaos-acceptance/bypassed: "true"}
+spec:
+  mode: Proxy
+  proxyConfig:
+    provider: openai
+    models: [scripted, spare]
+    apiBase: http://mcpserver-shared-recorder:8000/direct/v1
+---
 # For agents that DEBUG_MOCK_RESPONSES scripts. The suite parks it, so it never answers.
 apiVersion: kaos.tools/v1alpha1
 kind: ModelAPI
@@ -91,7 +104,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: shared-agent}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   mcpServers: [shared-tools]
   waitForDependencies: false

@@ -122,7 +122,7 @@ func (d *Deployer) AwaitServing(ctx context.Context, w Workload) error {
 
 func awaitReady(ctx context.Context, w Workload) error {
 	var trouble error
-	checked, limit := time.Now(), timeouts.Ready
+	began, checked, limit := time.Now(), time.Now(), timeouts.Ready
 	if w.hosted {
 		limit = timeouts.Model
 	}
@@ -139,7 +139,7 @@ func awaitReady(ctx context.Context, w Workload) error {
 				return err
 			}
 		}
-		if time.Since(checked) > troubleInterval {
+		if time.Since(checked) > min(max(troubleInterval, time.Since(began)/3), 6*troubleInterval) {
 			trouble, checked = w.Trouble(ctx), time.Now()
 		}
 		if trouble != nil {

@@ -42,7 +42,7 @@ func New(namespace *cluster.Namespace, way *gateway.Gateway) (*Deployer, error) 
 		return nil, err
 	}
 	d.Shared = d.Adopt(bundle)
-	return d, errors.Join(RunPython(bundle, Recorder, recorder.Source), bundle.Park("shared-unused-model"))
+	return d, errors.Join(RunPython(bundle, Recorder, recorder.Source), bundle.Park("shared-unused-model"), bundle.Park("shared-direct-model"))
 }
 
 // RunPython makes a workload run a program of ours in its own image.

@@ -19,7 +19,7 @@ func TestAnAppBringsTheSharedObjectsThatItUsesInOrder(t *testing.T) {
 	g.Expect(app.sharedReferences(app.Names())).To(BeEmpty(), "without a parent, a name is the manifest's own")
 
 	bundle.Parent = d.Shared.Bundle
-	g.Expect(app.sharedReferences(app.Names())).To(HaveExactElements("shared-keys", Recorder, "shared-model"))
+	g.Expect(app.sharedReferences(app.Names())).To(HaveExactElements("shared-keys", Recorder, "shared-direct-model"))
 }
 
 func TestAProgramSurvivesKubernetesExpansion(t *testing.T) {

@@ -16,7 +16,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: found}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   podSpec:
@@ -31,7 +31,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: named}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   podSpec:

@@ -8,7 +8,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: self-starter}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   podSpec:

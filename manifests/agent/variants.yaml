@@ -4,7 +4,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: forgetful}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   mcpServers: [shared-tools]
@@ -19,7 +19,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: unlimited}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   config: {instructions: Be brief.}
@@ -33,7 +33,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: bare}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   container:
@@ -42,12 +42,22 @@ spec:
       - {name: TASK_STORE_TYPE, value: "none"}
       - {name: LOG_LEVEL, value: "Warning"}
 ---
+# It reaches the recording model through LiteLLM, at the address that the operator gives it.
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: proxied}
+spec:
+  modelAPI: shared-model
+  model: spare
+  waitForDependencies: false
+  mcpServers: [shared-tools]
+---
 # Its servers and peers are written as a person might, in place of the operator.
 apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: by-hand}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   container:
@@ -62,7 +72,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: envoy}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   container:
@@ -77,7 +87,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: badged}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   mcpServers: [shared-tools]
@@ -95,7 +105,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: guarded}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   container:
@@ -110,7 +120,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: witnessed}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   podSpec:
@@ -123,7 +133,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: witnessed-string}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   config: {instructions: Be brief.}
@@ -143,7 +153,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: remembering}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   mcpServers: [shared-tools]
@@ -165,7 +175,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: strict}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   container:
@@ -183,7 +193,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: half-served}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   mcpServers: [shared-tools, down]

@@ -14,7 +14,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: agent}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   mcpServers: [tools]

@@ -2,7 +2,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: keeper}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
 ---
@@ -10,6 +10,6 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: stranger}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false

@@ -36,7 +36,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: native}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   mcpServers: [assorted]
@@ -45,7 +45,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: stringy}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   mcpServers: [assorted, shared-tools]

@@ -20,7 +20,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: agent}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   mcpServers: [word-tools, more-number-tools]

@@ -3,7 +3,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: calculator}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   mcpServers: [shared-tools]
@@ -12,7 +12,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: writer}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
 ---
@@ -20,7 +20,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: lead}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   agentNetwork: {access: [calculator]}
@@ -29,7 +29,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: chief}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   agentNetwork: {access: [lead, writer]}

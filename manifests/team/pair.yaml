@@ -2,7 +2,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: worker}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
 ---
@@ -10,7 +10,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: boss}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   agentNetwork: {access: [worker]}

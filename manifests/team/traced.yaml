@@ -11,7 +11,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: worker}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   mcpServers: [shared-tools]
@@ -30,7 +30,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: boss}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   agentNetwork: {access: [worker]}
@@ -80,7 +80,7 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: lonely}
 spec:
-  modelAPI: shared-model
+  modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
   config:

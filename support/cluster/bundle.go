@@ -155,6 +155,7 @@ func (b *Bundle) Render(name string) *unstructured.Unstructured {
 			return b.Name(name)
 		})
 	}
+	b.bypassModel(name, object)
 	object.SetName(b.Name(name))
 	object.SetNamespace(b.Namespace.Name)
 	return b.Namespace.claim(object)

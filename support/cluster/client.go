@@ -148,7 +148,8 @@ func (c *Client) Serves(ctx context.Context, version, plural string) (bool, erro
 
 // Until repeats a check that only reads. It ends with the check's last error rather than with the timeout's.
 func Until(ctx context.Context, check func(context.Context) error) (last error) {
-	for pause := timeouts.Poll / 2; ; pause = timeouts.Poll {
+	// Reading ever more seldom adds a tenth to a long wait at most, and leaves a busy node's cores to the pod that is starting.
+	for began := time.Now(); ; {
 		err := check(ctx)
 		if err == nil || IsHopeless(err) || apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) {
 			return err
@@ -159,7 +160,7 @@ func Until(ctx context.Context, check func(context.Context) error) (last error) 
 		select {
 		case <-ctx.Done():
 			return last
-		case <-time.After(pause):
+		case <-time.After(min(max(timeouts.Poll/2, time.Since(began)/10), 5*timeouts.Poll)):
 		}
 	}
 }

@@ -9,6 +9,7 @@ Each RECORDER_KEY_<tenant> variable is that tenant's API key.
     DELETE /conversations/<id>          releases and forgets it
     GET    /reach/<host>:<port>         whether this pod can connect to that Service of a KAOS resource
     POST   /v1/chat/completions         the next reply of the conversation whose prompt is in the messages
+    POST   /direct/v1/chat/completions  the same for an agent, which has no key
     POST   /v1/embeddings               vectors that are alike for texts that share words
     PUT    /sites/<name>                {"answers"} scripts a web server at /site/<name>
     GET    /sites/<name>                the requests that it has received
@@ -33,6 +34,7 @@ from typing import Any
 Json = dict[str, Any]
 
 KEY_PREFIX = "RECORDER_KEY_"
+DIRECT_TENANT = "A"
 LONGEST_HOLD_SECONDS = 900
 CHUNK_CHARACTERS = 5
 DIMENSIONS = 256
@@ -161,7 +163,7 @@ class Handler(BaseHTTPRequestHandler):
                     self.refuse(405, "this is a model, and no MCP server")
                 case "GET", ["reach", service] if KAOS_SERVICE.fullmatch(service):
                     self.answer(200, {"error": why_unreachable(service)})
-                case "POST", ["v1", "chat", "completions"]:
+                case "POST", ["v1", "chat", "completions"] | ["direct", "v1", "chat", "completions"]:
                     self.complete(body)
                 case "POST", ["v1", "embeddings"]:
                     self.embed(body)
@@ -211,7 +213,8 @@ class Handler(BaseHTTPRequestHandler):
         return self.answer(200, {"object": "list", "model": body["model"], "data": data, "usage": usage})
 
     def complete(self, body: Json) -> None:
-        tenant = self.server.tenant_of.get(self.headers.get("Authorization", ""))
+        is_direct = self.path.startswith("/direct/")
+        tenant = DIRECT_TENANT if is_direct else self.server.tenant_of.get(self.headers.get("Authorization", ""))
         structured = "response_format" in body
         with self.server.lock:
             conversation = self.server.find(body["messages"])

@@ -1,0 +1,35 @@
+package cluster
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// bypassAnnotation marks a ModelAPI whose agents call its apiBase themselves, which spares the cluster a LiteLLM.
+const bypassAnnotation = "kaos-acceptance/bypassed"
+
+// bypassModel changes an Agent as it is sent. Only a variable in its podSpec wins over the operator's in every release.
+func (b *Bundle) bypassModel(name string, agent *unstructured.Unstructured) {
+	owner := b
+	model, _ := b.Field(name, "spec", "modelAPI").(string)
+	if !b.Has(model) && b.Parent != nil {
+		owner = b.Parent
+	}
+	if !owner.Has(model) || owner.Field(model, "metadata", "annotations", bypassAnnotation) == nil {
+		return
+	}
+	named := func(name string) func(any) bool {
+		return func(item any) bool { return item.(map[string]any)["name"] == name }
+	}
+	containers, _, _ := unstructured.NestedSlice(agent.Object, "spec", "podSpec", "containers")
+	if !slices.ContainsFunc(containers, named("agent")) {
+		containers = append(containers, map[string]any{"name": "agent"})
+	}
+	main := containers[slices.IndexFunc(containers, named("agent"))].(map[string]any)
+	if env, _ := main["env"].([]any); !slices.ContainsFunc(env, named("MODEL_API_URL")) {
+		address, _, _ := unstructured.NestedString(owner.Render(model).Object, "spec", "proxyConfig", "apiBase")
+		main["env"] = append(env, map[string]any{"name": "MODEL_API_URL", "value": address})
+	}
+	_ = unstructured.SetNestedSlice(agent.Object, containers, "spec", "podSpec", "containers") // it has just been read there
+}
