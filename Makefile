@@ -14,7 +14,7 @@ endif
 # These reach the shell as variables, unexpanded, so quotes and dollars in them need no care.
 override LABEL := $(value LABEL)
 override FOCUS := $(value FOCUS)
-export LABEL FOCUS DEFECT COUNT SEED
+export LABEL FOCUS DEFECT COUNT SEED BASELINE
 
 command = bin/kaos-acceptance
 
@@ -78,8 +78,8 @@ mutants: build ## Change KAOS's Python code at random, and show which changes th
 durations: ## Record the last whole run's durations, by which --shard splits the specs
 	@go run ./hack/durations "$${E2E_ARTIFACTS:-artifacts}/run.json" internal/selection/durations.json
 
-bench: build ## Measure speed and memory, and write artifacts/bench.json
-	@go run ./hack/bench --procs=$(or $(PROCS),4)
+bench: build ## Measure speed and memory, and write artifacts/bench.json; on a cluster it takes BASELINE= and LABEL=
+	@go run ./hack/bench --procs=$(or $(PROCS),4) --baseline="$${BASELINE:-}" --label="$$LABEL"
 
 dist: ## Write archives for Linux and macOS to dist/
 	@hack/dist.sh

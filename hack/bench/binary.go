@@ -27,6 +27,12 @@ func on(s *sandbox.Sandbox) []string {
 	}
 }
 
+func (s binary) command(dir string, env []string, args ...string) *exec.Cmd {
+	cmd := exec.Command(string(s), args...)
+	cmd.Env = slices.Concat(os.Environ(), env, []string{"E2E_WORKDIR=" + checkout.Root(), "E2E_ARTIFACTS=" + dir, "GITHUB_STEP_SUMMARY="})
+	return cmd
+}
+
 // run runs the specs with their artifacts and the console's output in dir. A red run is no error.
 // The flags are those of "run", unless they begin with another command.
 func (s binary) run(ctx context.Context, dir string, env []string, flags ...string) (report.Run, error) {
@@ -37,9 +43,7 @@ func (s binary) run(ctx context.Context, dir string, env []string, flags ...stri
 	if len(flags) == 0 || strings.HasPrefix(flags[0], "-") {
 		flags = append([]string{"run"}, flags...)
 	}
-	cmd := exec.Command(string(s), flags...)
-	cmd.Env = slices.Concat(os.Environ(), env, []string{"E2E_WORKDIR=" + checkout.Root(), "E2E_ARTIFACTS=" + dir, "GITHUB_STEP_SUMMARY="})
-	process, err := supervisor.StartLogged(cmd, console)
+	process, err := supervisor.StartLogged(s.command(dir, env, flags...), console)
 	if err != nil {
 		return report.Run{}, err
 	}

@@ -25,20 +25,21 @@ import (
 )
 
 type results struct {
-	SuiteOverFloor    float64            `json:"suite_over_floor"`
-	StartOverFloor    float64            `json:"start_over_floor"`
-	FocusOverFloor    float64            `json:"focus_over_floor"`
-	SmokeOverFloor    float64            `json:"smoke_over_floor"`
-	EditOverFloor     float64            `json:"edit_over_floor"`
-	ScenarioOverFloor float64            `json:"scenario_over_floor"`
-	ScenarioScale     float64            `json:"scenario_500_over_50"`
-	ShardBalance      float64            `json:"shard_balance"`
-	Scale             float64            `json:"scale_100_over_10"`
-	Seconds           map[string]float64 `json:"seconds"`
-	PeakMemoryMB      int                `json:"peak_memory_mb"`
-	Cores             int                `json:"cores"`
-	Processes         int                `json:"processes"`
-	Shards            map[string]podCost `json:"shards"`
+	SuiteOverFloor        float64            `json:"suite_over_floor"`
+	StartOverFloor        float64            `json:"start_over_floor"`
+	FocusOverFloor        float64            `json:"focus_over_floor"`
+	SmokeOverFloor        float64            `json:"smoke_over_floor"`
+	EditOverFloor         float64            `json:"edit_over_floor"`
+	ScenarioOverFloor     float64            `json:"scenario_over_floor"`
+	ScenarioScale         float64            `json:"scenario_500_over_50"`
+	ScenarioEditOverFloor float64            `json:"scenario_edit_over_floor"`
+	ShardBalance          float64            `json:"shard_balance"`
+	Scale                 float64            `json:"scale_100_over_10"`
+	Seconds               map[string]float64 `json:"seconds"`
+	PeakMemoryMB          int                `json:"peak_memory_mb"`
+	Cores                 int                `json:"cores"`
+	Processes             int                `json:"processes"`
+	Shards                map[string]podCost `json:"shards"`
 }
 
 // podCost is what a shard would cost on a cluster, over all of its processes.
@@ -58,9 +59,11 @@ type bench struct {
 func main() {
 	procs := flag.Int("procs", 4, "parallel processes for the whole suite")
 	path := flag.String("binary", "bin/kaos-acceptance", "the command to measure; make builds it")
+	baseline := flag.String("baseline", "", "on a cluster, another build of the command to time beside it")
+	label := flag.String("label", "", "on a cluster, a label filter for the whole run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *procs, binary(checkout.Path(*path)))
+	err := run(ctx, *procs, binary(checkout.Path(*path)), binary(checkout.Path(*baseline)), *label)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -68,7 +71,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, procs int, suite binary) error {
+func run(ctx context.Context, procs int, suite, baseline binary, label string) error {
 	s, err := settings.Load()
 	if err := errors.Join(err, os.RemoveAll(filepath.Join(s.Artifacts, "bench.json"))); err != nil {
 		return err
@@ -76,6 +79,11 @@ func run(ctx context.Context, procs int, suite binary) error {
 	b := bench{suite: suite, dir: filepath.Join(s.Artifacts, "bench"), results: results{
 		Seconds: map[string]float64{}, Shards: map[string]podCost{}, Cores: runtime.NumCPU(), Processes: procs,
 	}}
+	if s.Cluster {
+		return b.measureCluster(ctx, baseline, label)
+	} else if baseline != "" || label != "" {
+		return errors.New("BASELINE and LABEL are for a cluster; set E2E_TARGET=cluster, or unset them")
+	}
 	for _, step := range []func(context.Context) error{
 		b.measureShards,
 		// A shared machine's speed drifts, so the short times are taken next to the floor's.
@@ -93,9 +101,14 @@ func run(ctx context.Context, procs int, suite binary) error {
 	b.FocusOverFloor, b.Scale = round(b.Seconds["focus"]/floor), round(b.Seconds["agents_100"]/b.Seconds["agents_10"])
 	b.SmokeOverFloor, b.ScenarioOverFloor = round(b.Seconds["smoke"]/floor), round(b.Seconds["scenario_50"]/floor)
 	b.ScenarioScale, b.EditOverFloor = round(b.Seconds["scenario_500"]/b.Seconds["scenario_50"]), round(b.Seconds["edit"]/floor)
+	b.ScenarioEditOverFloor = round(b.Seconds["scenario_edit"] / floor)
 	shards := []float64{b.Seconds["shard_1"], b.Seconds["shard_2"], b.Seconds["shard_3"]}
 	b.ShardBalance = round(slices.Max(shards) / slices.Min(shards))
-	text, err := json.MarshalIndent(b.results, "", " ")
+	return b.publish(b.results)
+}
+
+func (b *bench) publish(figures any) error {
+	text, err := json.MarshalIndent(figures, "", " ")
 	fmt.Printf("%s\n", text)
 	return errors.Join(err, report.WriteFile(b.dir+".json", text))
 }

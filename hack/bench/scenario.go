@@ -1,11 +1,15 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
@@ -18,7 +22,7 @@ func (b *bench) measureScenarios(ctx context.Context, running *sandbox.Sandbox) 
 	object := func(kind, name, spec string) string {
 		return fmt.Sprintf("---\n{apiVersion: kaos.tools/v1alpha1, kind: %s, metadata: {name: %s}, spec: {%s}}\n", kind, name, spec)
 	}
-	manifest := object("MCPServer", "tools", `runtime: python-string, params: "def double(n: int) -> int: return 2 * n"`)
+	manifest := object("ModelAPI", "model", "mode: Proxy, proxyConfig: {models: [any]}") + object("MCPServer", "tools", `runtime: python-string, params: "def double(n: int) -> int: return 2 * n"`)
 	var workers []string
 	for i := range scenarioAgents - 1 {
 		workers = append(workers, fmt.Sprint("worker-", i))
@@ -45,5 +49,37 @@ func (b *bench) measureScenarios(ctx context.Context, running *sandbox.Sandbox) 
 			return err
 		}
 	}
-	return nil
+	return b.measureScenarioEdit(ctx, running)
+}
+
+// measureScenarioEdit times the way from saving a scenario of one case under test --watch to its verdict.
+func (b *bench) measureScenarioEdit(ctx context.Context, running *sandbox.Sandbox) error {
+	file := filepath.Join(b.dir, "watched", "edited.scenario.yaml")
+	save := func(answer int) error {
+		return report.WriteFile(file, fmt.Appendf(nil, `{version: 1, name: Team, manifests: [../team.yaml], cases: [
+  {name: answers, turns: [{to: boss, user: Go., model: {boss: [{say: %d}]}, expect: {answer: %[1]d}}]}]}`, answer))
+	}
+	watch := b.suite.command(filepath.Join(b.dir, "edited"), on(running), "test", "--watch", file)
+	output, err := watch.StdoutPipe()
+	if err := cmp.Or(err, save(0), watch.Start()); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	context.AfterFunc(ctx, func() { _ = watch.Process.Signal(os.Interrupt) })
+	defer watch.Wait() //nolint:errcheck // it is interrupted
+	defer cancel()
+	lines := bufio.NewScanner(output)
+	green := func() error {
+		for lines.Scan() && !strings.HasPrefix(lines.Text(), "RED") {
+			if strings.HasPrefix(lines.Text(), "GREEN") {
+				return nil
+			}
+		}
+		return errors.New("test --watch is not green")
+	}
+	err = green()
+	for edit := 1; err == nil && edit <= 3; edit++ {
+		err = b.time("scenario_edit", func() error { return cmp.Or(save(edit), green()) })
+	}
+	return err
 }

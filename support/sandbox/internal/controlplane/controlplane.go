@@ -71,6 +71,9 @@ func Start(ctx context.Context, dir string, pool *ports.Pool, launch Launcher) (
 		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
 		"--service-cluster-ip-range=10.96.0.0/16", "--kubelet-preferred-address-types=InternalIP",
 		"--enable-priority-and-fairness=false", "--profiling=false",
+		// Nobody here uses these, and each kind costs a cache at the start and requests for each namespace that goes.
+		"--feature-gates=APIServerIdentity=false,DynamicResourceAllocation=false",
+		"--runtime-config=resource.k8s.io/v1=false,flowcontrol.apiserver.k8s.io/v1=false,certificates.k8s.io/v1=false",
 		// Without these two the API server needs a default route.
 		"--advertise-address=198.18.0.1", "--endpoint-reconciler-type=none")
 	if err != nil {
