@@ -18,7 +18,7 @@ jobs:
       - uses: ./.github/actions/setup
       - run: make dist && make image PLATFORMS='linux/amd64 linux/arm64'
       - name: Try the archive
-        run: tar -xzf dist/*_linux_amd64.tar.gz -C "$RUNNER_TEMP" && "$RUNNER_TEMP"/kaos-acceptance_*/kaos-acceptance --label-filter=smoke
+        run: tar -xzf dist/*_linux_amd64.tar.gz --strip-components=1 -C "$RUNNER_TEMP" && "$RUNNER_TEMP/kaos-acceptance" --label-filter=smoke
       - name: Push the image
         run: |
           version=${VERSION#v}

@@ -51,7 +51,7 @@ func (l Lab) WatchScenarios(ctx context.Context, r run.Request) (err error) {
 				o.Paths = append(o.Paths, file)
 			}
 		}
-		if o.Paths == nil { // one was deleted
+		if played = now; o.Paths == nil { // one was deleted
 			return report.Run{}, nil
 		}
 		r.Specs.Scenarios = &o
@@ -62,7 +62,7 @@ func (l Lab) WatchScenarios(ctx context.Context, r run.Request) (err error) {
 		for _, s := range scenarios {
 			l.deploy(ctx, studio, s, &o)
 		}
-		if played = now; err != nil {
+		if err != nil {
 			return report.Run{}, err
 		}
 		return l.Do(ctx, r, l.Out)

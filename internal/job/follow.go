@@ -162,11 +162,12 @@ func (s *sent) read(ctx context.Context, pod corev1.Pod) (ended bool, err error)
 	defer log.Close()
 	for lines, at := bufio.NewReader(log), 0; ; at++ {
 		line, err := lines.ReadString('\n')
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return false, nil
-		} else if err != nil {
+		case err != nil:
 			return false, err
-		} else if at < s.lines {
+		case at < s.lines:
 			continue
 		}
 		encoded, isReports := strings.CutPrefix(line, reportsPrefix)

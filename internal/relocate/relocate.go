@@ -14,6 +14,9 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 )
 
+// Unnamed stands for a namespace that the user has not named, as where a chart must have one.
+const Unnamed = "chart-release"
+
 var (
 	// labels has keys whose values name something beside the object, or inside it.
 	labels        = []string{"metadata", "name", "key", "mountPath", "subPath", "image", "secretName", "claimName", "selector"}
@@ -21,6 +24,8 @@ var (
 	hostName      = regexp.MustCompile(`(?i)[a-z0-9-]+(\.[a-z0-9-]+)+`)
 	beforeAHost   = regexp.MustCompile(`(?i)(^|["'@]|//|(host|server|addr)\w*\s*[=:]\s*)$`)
 	afterAHost    = regexp.MustCompile(`^($|["'/:\s,;?])`)
+	// notANamespace has what ends the names of files and of public hosts.
+	notANamespace = regexp.MustCompile(`^(py|js|ts|sh|go|json|ya?ml|toml|ini|conf|cfg|txt|log|sql|db|sock|key|crt|pem|com|org|net|io|ai)$`)
 	port          = regexp.MustCompile(`^:[\d$]`)
 )
 
@@ -98,17 +103,22 @@ func origins(objects []*unstructured.Unstructured, services map[string]bool) []s
 		EachText(o, func(_, text string) string {
 			for _, at := range hostName.FindAllStringIndex(text, -1) {
 				parts := strings.Split(strings.ToLower(text[at[0]:at[1]]), ".")
-				if services[parts[0]] && parts[1] != "svc" && (len(parts) > 2 && parts[2] == "svc" || len(parts) == 2 && port.MatchString(text[at[1]:])) {
+				if services[parts[0]] && parts[1] != "svc" && (len(parts) > 2 && parts[2] == "svc" || len(parts) == 2 && standsAsAHost(text, at) && !notANamespace.MatchString(parts[1])) {
 					addressed = append(addressed, parts[1])
 				}
 			}
 			return text
 		})
 	}
-	if named == nil {
-		named = addressed
+	if named == nil || named[0] == Unnamed {
+		named = append(named, addressed...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(named)))
+}
+
+func standsAsAHost(text string, at []int) bool {
+	before, after := text[max(0, at[0]-40):at[0]], text[at[1]:]
+	return port.MatchString(after) || beforeAHost.MatchString(before) && afterAHost.MatchString(after)
 }
 
 type move struct {
@@ -160,9 +170,8 @@ func (m move) text(text string) string {
 	var out strings.Builder
 	done := 0
 	for _, at := range hostName.FindAllStringIndex(text, -1) {
-		parts, before, after := strings.Split(strings.ToLower(text[at[0]:at[1]]), "."), text[max(0, at[0]-40):at[0]], text[at[1]:]
-		standsAsOne := port.MatchString(after) || beforeAHost.MatchString(before) && afterAHost.MatchString(after)
-		if last := len(parts) - 1; parts[last] == m.from && (m.services[parts[last-1]] || last == 1 && standsAsOne) {
+		parts := strings.Split(strings.ToLower(text[at[0]:at[1]]), ".")
+		if last := len(parts) - 1; parts[last] == m.from && (m.services[parts[last-1]] || last == 1 && standsAsAHost(text, at)) {
 			out.WriteString(text[done:at[1]-len(m.from)] + m.to)
 			done = at[1]
 		}

@@ -10,6 +10,7 @@ cases:
       - {name: "red: must never happen", expect: {never: [{tool: up_cancel}]}}
       - {name: "red: no agent offers", expect: {never: [{tool: cancle}]}}
       - {name: "red: takes no argument", expect: {never: [{tool: cancel, args: {ordr: 1}}]}}
+      - {name: "red: is a matcher misspelt", expect: {never: [{tool: cancel, args: {order: {contain: 4}}}]}}
       - {name: "red: did not receive", expect: {prompts: {shop: {contains: From the chart}}}}
     turns:
       - to: shop

@@ -85,6 +85,8 @@ cases:
       - {name: "red: has no entry left", replies: [{call: {tool: lookup}}, {call: {tool: lookup}}, {call: {tool: lookup}}, *ok], expect: {answer: ok}}
       - {name: an outside API, replies: [{call: {tool: post, args: {path: /parcels}}}, *quote], expect: {answer: {json: {id: 7}}, steps: [{agent: shop, http: carrier, request: POST /parcels, args: {grams: 500}}]}}
       - {name: "an API, red: must never happen", replies: [{call: {tool: post, args: {path: /down}}}, *ok], expect: {steps: [{tool: post, error: {contains: "503"}}], never: [{http: carrier}]}}
+      - {name: "a query, red: must never happen", replies: [{call: {tool: post, args: {path: "/parcels?a=1&b=2"}}}, *ok], expect: {never: [{http: carrier, request: "POST /parcels?b=2"}]}}
+      - {name: "any answer, red: the run of shop failed", replies: [{fail: 400}], expect: {answer: {matches: .+}}}
       - {name: "red: has no route", replies: [{call: {tool: post, args: {path: /other}}}, *ok], expect: {answer: ok}}
     turns: [{to: shop, user: Go., model: {shop: "{{replies}}"}, expect: "{{expect}}"}]
   - name: "{{name}}"
@@ -94,6 +96,7 @@ cases:
     turns: [{to: shop, user: Go., model: {shop: [{delegate: {to: billing, task: Go.}}, *ok], billing: [*boom, *boom]}, expect: {steps: "{{steps}}"}}]
   - name: "red: had not ended: billing calls hang"
     turns: [{to: shop, user: Go., timeout: 2s, model: {shop: [{delegate: {to: billing, task: Go.}}, *ok], billing: [{call: {tool: hang}}, *ok]}}]
+  - {name: "a task in string mode, red: the run of stringy failed", turns: [{to: stringy, task: Go., model: {stringy: [{fail: 500}]}}]}
   - name: the case after one that hung
     turns: [{to: shop, user: Go., timeout: 1m, model: {shop: [{delegate: {to: billing, task: Go.}}, *quote], billing: [*refund, *quote]}, expect: {answer: refunded 7}}]
   - {name: "without fresh, red: the answer differs", turns: [&count {call: {server: ledger, tool: refunds}, expect: {answer: 0}}]}

@@ -66,3 +66,8 @@ apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: billing, namespace: prod}
 spec: {modelAPI: model, model: m, mcpServers: [ledger], config: {memory: {enabled: false}}}
+---
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: stringy, namespace: prod}
+spec: {modelAPI: model, model: m, config: {toolCallMode: string}}

@@ -12,8 +12,7 @@ import (
 )
 
 var (
-	parameter = regexp.MustCompile(`(?:^|,)\s*(\w+)`)
-	request   = regexp.MustCompile(`^[A-Z]+ /\S*$`)
+	request = regexp.MustCompile(`^[A-Z]+ /[^\s*]*$`)
 )
 
 func count(conditions ...bool) int {
@@ -78,7 +77,13 @@ func (t turnCheck) opening() {
 		redact.AddVariable(strings.ReplaceAll(strings.ToLower(name), "cookie", "token"), value)
 	}
 	if t.Call != nil {
-		t.find(cluster.MCPServer, t.Call.Server, "call")
+		tools := sortedKeys(t.find(cluster.MCPServer, t.Call.Server, "call").Signatures())
+		if stubs, stubbed := t.Stubs[t.Call.Server]; stubbed {
+			tools = sortedKeys(stubs)
+		}
+		if tools != nil && !slices.Contains(tools, t.Call.Tool) {
+			t.refuseIf(true, fmt.Sprintf("%s has no tool %q%s", t.Call.Server, t.Call.Tool, t.among(t.Call.Tool, func() []string { return tools })), "call")
+		}
 	}
 	to := t.find(cluster.Agent, t.To, "to")
 	if to.Exists() {
@@ -138,7 +143,7 @@ func (t turnCheck) step(s Step, at ...any) {
 	t.refuseIf(count(s.Tool != "", s.Delegate != "", s.HTTP != "") != 1, "a step has exactly one of tool, delegate and http", at...)
 	t.refuseIf(s.Result != nil && s.Error != nil, "a step has a result or an error, and not both", at...)
 	t.refuseIf(s.Request != nil && s.HTTP == "", "only a step with http has a request", at...)
-	t.refuseIf(s.Request != nil && s.Request.How == "" && !request.MatchString(s.Request.Text), "a request is written like GET /path", at...)
+	t.refuseIf(s.Request != nil && s.Request.How == "" && !request.MatchString(s.Request.Text), "a request is written like GET /path; for a part of one, use contains or matches", at...)
 	if _, served := t.HTTP[s.HTTP]; s.HTTP != "" && !served {
 		t.refuseIf(true, fmt.Sprintf("the scenario has no %q under http%s", s.HTTP, t.among(s.HTTP, func() []string { return sortedKeys(t.HTTP) })), at...)
 	}
@@ -158,14 +163,10 @@ func (t turnCheck) canHappen(s Step, at ...any) {
 		t.refuseIf(true, fmt.Sprintf("no agent offers a tool %q%s%s", s.Tool, always, t.among(s.Tool, func() []string { return sortedKeys(t.tools) })), at...)
 		return
 	}
-	all := strings.Join(signatures, ",")
-	var parameters []string
-	for _, found := range parameter.FindAllStringSubmatch(all, -1) {
-		parameters = append(parameters, found[1])
-	}
+	parameters := manifest.Parameters(strings.Join(signatures, ","))
 	for _, name := range sortedKeys(s.Args) {
-		if !strings.Contains(all, anyArguments) && !strings.Contains(all, "#") && !slices.Contains(parameters, name) {
-			t.refuseIf(true, fmt.Sprintf("%s takes no argument %q%s%s", s.Tool+s.Delegate, name, always, t.among(name, func() []string { return parameters })), at...)
+		if _, takes := parameters[name]; parameters != nil && !takes {
+			t.refuseIf(true, fmt.Sprintf("%s takes no argument %q%s%s", s.Tool+s.Delegate, name, always, t.among(name, func() []string { return sortedKeys(parameters) })), at...)
 		}
 	}
 }

@@ -109,6 +109,7 @@ func TestWhatCannotFailOrIsAmbiguousIsRefusedAtItsLine(t *testing.T) {
 	replying := func(what string) string { return "{to: shop, user: Go., model: {shop: [" + what + "]}}" }
 	for turn, cause := range map[string]string{
 		"{to: shop, user: Are you open?}":                                 "put a text with a question mark in quotes",
+		"{call: {server: tools, tool: cancle}}":                           `tools has no tool "cancle"`,
 		"{to: shop, remember: It.}":                                       "has no config.memory.memoryStore",
 		"{to: shop, user: Go., timeout: 5}":                               "timeout",
 		replying("{say: {{result}}}"):                                     `put it in quotes, as in "{{result}}"`,
@@ -123,6 +124,7 @@ func TestWhatCannotFailOrIsAmbiguousIsRefusedAtItsLine(t *testing.T) {
 		expecting("{never: [{tool: cancel, args: {order: Hello, you}}]}"): "put a text with a comma in quotes",
 		expecting(`{answer: {contains: ""}}`):                             "it is empty",
 		expecting("{answer: }"):                                           `"answer" has no value`,
+		expecting(`{answer: {not: {matches: "\bAnn"}}}`):                  "a backspace",
 		expecting("{never: []}"):                                          "never",
 	} {
 		_, err := withTurn(t, turn)

@@ -128,6 +128,8 @@ type check struct {
 	// tools has the signatures of every tool that some agent may call. It is nil if only the running pods can tell.
 	tools map[string][]string
 	peers []string
+	// entrances has the skipped ones too, since they lead to the real application all the same.
+	entrances []manifest.Object
 }
 
 type path = []any

@@ -38,7 +38,10 @@ func (m *Matcher) UnmarshalYAML(node *yaml.Node) (err error) {
 	case isText && slices.Contains([]string{"contains", "matches", "judge"}, m.How):
 		if m.Text == "" {
 			err = errors.New("it is empty, so it holds for any text")
-		} else if m.How == "matches" {
+		} else if m.How == "matches" && strings.Contains(m.Text, "\b") {
+			err = errors.New(`inside double quotes, YAML reads \b as a backspace; use single ones`)
+		}
+		if err == nil && m.How == "matches" {
 			m.Pattern, err = regexp.Compile(m.Text)
 		}
 		if err != nil {

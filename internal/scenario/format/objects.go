@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/mistakes"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/relocate"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
@@ -26,7 +28,7 @@ func (s *Scenario) LacksEveryModel() bool { return len(s.Objects.All(cluster.Mod
 func (c *check) readManifests() error {
 	var reader manifest.Reader
 	defer func() { c.Read = append(c.Read, reader.Read...) }()
-	var declared []string
+	var declared, charted []string
 	namespaces, skipped, keys := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, skip := range c.Skip {
 		skipped[strings.ToLower(skip)] = true
@@ -43,7 +45,13 @@ func (c *check) readManifests() error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.Position("manifests", i), err)
 		}
+		if entry.Chart.Chart != "" || manifest.IsChart(c.Path(entry.Path)) {
+			charted = append(charted, cmp.Or(entry.Namespace, relocate.Unnamed))
+		}
 		for _, o := range objects {
+			if o.IsEntrance() {
+				c.entrances = append(c.entrances, o)
+			}
 			key, generated := o.Key(), cluster.Key(o.GetKind(), o.GetGenerateName())
 			keys[key], keys[generated] = true, true
 			switch twin := c.Objects.Find(o.GetKind(), o.GetName()); {
@@ -68,7 +76,7 @@ func (c *check) readManifests() error {
 		c.refuse(path{"manifests"}, "the manifests are in the namespaces %s, and a scenario has one; skip the objects of the others, or write a scenario for each", strings.Join(all, ", "))
 	}
 	for _, o := range c.Objects.Objects {
-		o.SetNamespace(slices.Concat(all, declared, []string{""})[0])
+		o.SetNamespace(slices.Concat(all, declared, charted, []string{""})[0])
 	}
 	c.resolve(keys)
 	known := map[string]bool{}
@@ -136,7 +144,8 @@ func (c *check) resolve(keys map[string]bool) {
 			needs(cluster.Agent, "without that peer", o.Peers(), "spec", "agentNetwork", "access")
 			for _, server := range lacked(cluster.MCPServer, o.Servers()...) {
 				if _, stubbed := c.Stubs[server]; !stubbed {
-					c.refuse(path{"manifests"}, "the Agent %s uses the MCPServer %q, which the manifests lack; add its manifest, or stubs: {%[2]s: {}}", o.GetName(), server)
+					c.refuse(path{"manifests"}, "the Agent %s uses the MCPServer %q, which the manifests lack%s\nAdd its manifest, or stubs: {%[2]s: {}}",
+						o.GetName(), server, c.among(server, func() []string { return c.Objects.Names(cluster.MCPServer) }))
 				}
 			}
 			for _, store := range lacked(cluster.MemoryStore, o.Store()) {

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"regexp"
@@ -60,7 +61,7 @@ func (c *check) addresses(readable string) {
 			c.refuse(path{"manifests"}, "%s has fixed addresses, which may be those of the real application; add skip: [%[1]s]", o.Key())
 		}
 		relocate.EachText(o.Unstructured, func(name, text string) string {
-			if !o.IsEntrance() && !slices.Contains([]string{"instructions", "description", "systemPrompt", "goal"}, name) {
+			if !o.IsEntrance() && !manifest.IsProse(name) {
 				texts = append(texts, text)
 			}
 			return text
@@ -77,7 +78,7 @@ func (c *check) addresses(readable string) {
 		}
 	}
 	left = strings.ToLower(left)
-	for _, o := range slices.DeleteFunc(slices.Clone(c.Objects.Objects), func(o manifest.Object) bool { return !o.IsEntrance() }) {
+	for _, o := range c.entrances {
 		for _, found := range publicHost.FindAllStringSubmatch(JSON(o.Field("spec")), -1) {
 			for _, host := range strings.FieldsFunc(found[1], func(c rune) bool { return c == '"' || c == ',' }) {
 				if strings.Contains(host, ".") && strings.Contains(left, "://"+host) {
@@ -100,10 +101,17 @@ func (c *check) stubs() {
 		if !server.Exists() && !used[name] {
 			c.refuse(path{"stubs", name}, "the manifests have no MCPServer %q%s", name, c.among(name, func() []string { return append(sortedKeys(used), c.Objects.Names(cluster.MCPServer)...) }))
 		}
-		real := server.Signatures()
+		declared := server.Signatures()
 		for _, tool := range sortedKeys(c.Stubs[name]) {
-			if _, has := real[tool]; real != nil && !has {
-				c.refuse(path{"stubs", name, tool}, "the real MCPServer %s has no tool %q%s", name, tool, c.among(tool, func() []string { return sortedKeys(real) }))
+			if _, has := declared[tool]; declared != nil && !has {
+				c.refuse(path{"stubs", name, tool}, "the real MCPServer %s has no tool %q%s", name, tool, c.among(tool, func() []string { return sortedKeys(declared) }))
+			}
+			for i, entry := range c.Stubs[name][tool] {
+				for key := range entry.When {
+					if parameters := manifest.Parameters(cmp.Or(declared[tool], anyArguments)); parameters != nil && !slices.Contains(sortedKeys(parameters), key) {
+						c.refuse(path{"stubs", name, tool, i}, "%s takes no argument %q%s", tool, key, c.among(key, func() []string { return sortedKeys(parameters) }))
+					}
+				}
 			}
 			c.entries(c.Stubs[name][tool], "stubs", name, tool)
 		}
@@ -138,9 +146,9 @@ func (c *check) listTools() {
 		}
 	}
 	for name, stubs := range c.Stubs {
-		real := c.Objects.Find(cluster.MCPServer, name).Signatures()
+		declared := c.Objects.Find(cluster.MCPServer, name).Signatures()
 		for tool := range stubs {
-			if signature, known := real[tool]; known {
+			if signature, known := declared[tool]; known {
 				add(name, tool, signature)
 			} else {
 				add(name, tool, anyArguments)

@@ -23,6 +23,9 @@ import (
 // longText is the length from which two texts are shown as a diff.
 const longText = 120
 
+// anyAnswer tells a matcher that describes a failure from one that takes whatever comes.
+const anyAnswer = "Quick zebras jump over the foxy dog, with vow 1."
+
 // A Judge holds what all turns of a scenario are judged with.
 type Judge struct {
 	Live, AllowUnchecked bool
@@ -52,6 +55,8 @@ type check struct {
 	answers map[question]truth
 	// doubt says why the last result was unseen.
 	doubt string
+	// negated is true while a matcher under not is worked out.
+	negated bool
 	// firstUnseen is where the first such expectation stands.
 	firstUnseen string
 }
@@ -172,7 +177,7 @@ func (c *check) outcome() {
 		layer = evidence.Model
 	}
 	mustFail := e.Fails != nil && *e.Fails
-	described := e.Fails == nil && c.turn.User != "" && !c.Live && e.Answer.IsPositive() && c.holds(e.Answer, c.Answer) == held
+	described := e.Fails == nil && c.turn.User != "" && !c.Live && e.Answer.IsPositive() && c.holds(e.Answer, c.Answer) == held && c.holds(e.Answer, anyAnswer) == broken
 	switch {
 	case c.Failed && !mustFail && !described && e.State != "failed":
 		c.aboutSteps([]any{"expect", "fails"}, layer, "%s failed: %s", who, cmp.Or(c.Answer, c.ModelError))
@@ -198,7 +203,9 @@ func (c *check) prompts() {
 		m, at, texts := c.expect.Prompts[agent], []any{"expect", "prompts", agent}, c.Prompts[agent]
 		if why := cmp.Or(c.Unheard[agent], c.Unheard[""]); why != "" {
 			c.cannotSee(at, "the prompts of "+agent, why)
-		} else if result := c.holdsInOne(m, texts); result == unseen {
+		} else if result := c.holdsInOne(m, texts); result == held && texts == nil && !c.Live {
+			c.cannotSee(at, "the prompts of "+agent, "its model is not asked in this turn, so this could never fail")
+		} else if result == unseen {
 			c.cannotSee(at, m.String(), c.doubt)
 		} else if result == broken {
 			cause := fmt.Sprintf("the model of %s did not receive %s", agent, m)

@@ -87,9 +87,10 @@ func drawSteps(t *rapid.T, label string, most, mostTimes int) (plain []plainStep
 		if s.times >= 0 {
 			step.Times = &s.times
 		}
-		if s.end == "result" {
+		switch s.end {
+		case "result":
 			step.Result = &format.Matcher{Text: "text"}
-		} else if s.end == "error" {
+		case "error":
 			step.Error = &format.Matcher{Text: "text"}
 		}
 		plain, written = append(plain, s), append(written, step)
@@ -123,7 +124,7 @@ func TestEachVerdictIsThatOfAPlainModelOfTheRules(t *testing.T) {
 			// Hiding a call never turns red into a pass that says nothing.
 			if !want && len(calls) > 0 && !calls[0].failed {
 				trace.Steps, trace.Gaps = trace.Steps[1:], []Gap{{Why: "hidden"}}
-				g.Expect(Judge{}.Turn(context.Background(), turn, trace).Finding).NotTo(BeNil(), "%v %v %v", calls, steps, never)
+				g.Expect(Judge{}.Turn(context.Background(), turn, trace).Finding).To(HaveOccurred(), "%v %v %v", calls, steps, never)
 			}
 		}
 	})
@@ -144,6 +145,7 @@ func TestAValueIsComparedAsTheToolTakesIt(t *testing.T) {
 		{`{"type": "integer"}`, `7`, `"7"`, true}, {`{"type": "integer"}`, `"7"`, `7.0`, true}, {`{"type": "string"}`, `"07"`, `"7"`, false},
 		{`{"type": "string"}`, `7`, `"7"`, true}, {`{"anyOf": [{"type": "boolean"}, {"type": "null"}]}`, `true`, `"True"`, true}, {`{}`, `7`, `"7"`, false},
 		{`{"items": {"type": "number"}}`, `[1, 2]`, `["1", 2]`, true}, {`{}`, `[1]`, `[1, 2]`, false}, {`{}`, `[{a: 1}]`, `[{"a": 1, "b": 2}]`, true},
+		{`{"type": "boolean"}`, `true`, `"yes"`, true}, {`{"type": "boolean"}`, `false`, `1`, false}, {`{"type": "number", "loose": true}`, `"01"`, `"1"`, false},
 		{`{}`, `{contains: op}`, `"drop"`, true}, {`{}`, `{contains: op}`, `{"contains": "drop"}`, false}, {`{}`, `{not: 7}`, `7`, false}, {`{}`, `null`, `0`, false},
 	} {
 		schema, _ := format.ParseJSON(c.schema)
@@ -156,15 +158,16 @@ func TestAValueIsComparedAsTheToolTakesIt(t *testing.T) {
 func TestWhatWasNotSeenIsRedUnlessThatIsAllowed(t *testing.T) {
 	mute := []Step{{Call: report.Call{Tool: "a", Failed: true}, Mute: true}}
 	for expect, trace := range map[string]Trace{
-		"never: [{tool: a}]":                     {Tools: offered, Gaps: []Gap{{Server: "s", Why: "hidden"}}},
-		"never: [{tool: c}]":                     {Tools: offered, Unlisted: "hidden"},
-		"steps: [{tool: a, error: any text}]":    {Steps: mute},
-		"steps: []":                              {Gaps: []Gap{{Agent: "x", Why: "hidden"}}},
-		"prompts: {x: {not: secret}}":            {Unheard: map[string]string{"x": "hidden"}},
-		"answer: {not: {judge: It is rude.}}":    {},
-		"answer: {command: [no-such-program]}":   {},
-		"answer: {any: [other, {judge: Good.}]}": {},
-		"tokens: 5":                              {},
+		"never: [{tool: a}]":                         {Tools: offered, Gaps: []Gap{{Server: "s", Why: "hidden"}}},
+		"never: [{tool: c}]":                         {Tools: offered, Unlisted: "hidden"},
+		"steps: [{tool: a, error: any text}]":        {Steps: mute},
+		"steps: []":                                  {Gaps: []Gap{{Agent: "x", Why: "hidden"}}},
+		"prompts: {x: {not: secret}}":                {Unheard: map[string]string{"x": "hidden"}},
+		"answer: {not: {judge: It is rude.}}":        {},
+		"answer: {command: [no-such-program]}":       {},
+		"answer: {any: [other, {judge: Good.}]}":     {},
+		"answer: {not: {command: [sh, -c, exit 2]}}": {},
+		"tokens: 5": {},
 	} {
 		g := NewWithT(t)
 		g.Expect(judged(t, Judge{Live: true}, expect, trace).Finding).To(HaveField("Cause", ContainSubstring("could not be seen")), expect)

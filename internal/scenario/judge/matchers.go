@@ -2,6 +2,7 @@ package judge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ type question struct {
 }
 
 func (c *check) holds(m *format.Matcher, text string) truth {
-	return combine(m, func(m *format.Matcher) truth {
+	return c.combine(m, func(m *format.Matcher) truth {
 		switch m.How {
 		case "":
 			return truthOf(text == m.Text)
@@ -46,7 +47,7 @@ func (c *check) holds(m *format.Matcher, text string) truth {
 
 // holdsInOne is for prompts, where each plain matcher needs one message.
 func (c *check) holdsInOne(m *format.Matcher, texts []string) truth {
-	return combine(m, func(m *format.Matcher) (result truth) {
+	return c.combine(m, func(m *format.Matcher) (result truth) {
 		for i := 0; result != held && i < len(texts); i++ {
 			result = max(result, c.holds(m, texts[i]))
 		}
@@ -55,18 +56,20 @@ func (c *check) holdsInOne(m *format.Matcher, texts []string) truth {
 }
 
 // combine works out not, all and any from the plain matchers in them.
-func combine(m *format.Matcher, plain func(*format.Matcher) truth) truth {
+func (c *check) combine(m *format.Matcher, plain func(*format.Matcher) truth) truth {
 	result := truthOf(m.How == "all")
 	switch m.How {
 	case "not":
-		return held - combine(m.Parts[0], plain)
+		defer func(was bool) { c.negated = was }(c.negated)
+		c.negated = !c.negated
+		return held - c.combine(m.Parts[0], plain)
 	case "all":
 		for i := 0; result != broken && i < len(m.Parts); i++ {
-			result = min(result, combine(m.Parts[i], plain))
+			result = min(result, c.combine(m.Parts[i], plain))
 		}
 	case "any":
 		for i := 0; result != held && i < len(m.Parts); i++ {
-			result = max(result, combine(m.Parts[i], plain))
+			result = max(result, c.combine(m.Parts[i], plain))
 		}
 	default:
 		return plain(m)
@@ -100,10 +103,11 @@ func (c *check) run(ctx context.Context, m *format.Matcher, text string) (holds 
 	program := exec.CommandContext(ctx, m.Command[0], m.Command[1:]...)
 	program.Dir, program.WaitDelay, program.Stdin = c.Folder, time.Second, strings.NewReader(format.JSON(fields{"text": text, "steps": steps}))
 	output, err := program.CombinedOutput()
-	if exit, ended := errors.AsType[*exec.ExitError](err); ended && exit.Exited() {
+	// A program that is broken must not pass for one that says no.
+	if exit, ended := errors.AsType[*exec.ExitError](err); ended && exit.Exited() && (exit.ExitCode() == 1 || !c.negated) {
 		return false, fmt.Sprintf("%q exited with %d: %s", m.Command, exit.ExitCode(), bytes.TrimSpace(output)), nil
 	} else if err != nil {
-		return false, "", fmt.Errorf("%q gave no exit status within %s: %w", m.Command, timeouts.Call, err)
+		return false, "", fmt.Errorf("%q gave no verdict: %w %s", m.Command, cmp.Or(ctx.Err(), err), bytes.TrimSpace(output))
 	}
 	return true, "", nil
 }

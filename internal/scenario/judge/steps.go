@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -20,26 +21,43 @@ func (c *check) matches(s format.Step, step Step) truth {
 		return broken
 	}
 	result := held
-	if path, _, _ := strings.Cut(step.Request, "?"); s.Request != nil && (s.Request.How != "" || s.Request.Text != path) {
+	if s.Request != nil && s.Request.How == "" {
+		result = truthOf(isRequest(s.Request.Text, step.Request))
+	} else if s.Request != nil {
 		result = c.holds(s.Request, step.Request)
 	}
 	if args, _ := format.ParseJSON(string(step.Args)); result != broken && len(s.Args) > 0 {
 		types := schemaOf(step.Of.Schema)
-		if step.Of.Schema == nil && step.HTTP == "" {
+		if step.Of.Schema == nil {
 			types = untyped
 		}
 		result = min(result, c.fits(fields(s.Args), args, types))
 	}
-	if m := cmp.Or(s.Result, s.Error); result == broken || m == nil {
+	m := cmp.Or(s.Result, s.Error)
+	switch {
+	case result == broken || m == nil:
 		return result
-	} else if step.Mute {
+	case step.Mute:
 		c.doubt = "how this call ended was not seen: " + step.String()
 		return unseen
-	} else if step.Heard != nil && m.IsPositive() && c.holds(m, *step.Heard) == held {
+	case step.Heard != nil && m.IsPositive() && c.holds(m, *step.Heard) == held:
 		return result
-	} else {
-		return min(result, c.holds(m, step.Result))
 	}
+	return min(result, c.holds(m, step.Result))
+}
+
+// isRequest is true for a request with that method and path, and at least that query.
+func isRequest(wanted, sent string) bool {
+	wanted, wantedQuery, _ := strings.Cut(wanted, "?")
+	sent, sentQuery, _ := strings.Cut(sent, "?")
+	some, _ := url.ParseQuery(wantedQuery)
+	all, _ := url.ParseQuery(sentQuery)
+	for key, values := range some {
+		if slices.ContainsFunc(values, func(value string) bool { return !slices.Contains(all[key], value) }) {
+			return false
+		}
+	}
+	return wanted == sent
 }
 
 // count gives how many steps are like s for certain, and how many may be. why says what may hide more.
@@ -174,6 +192,8 @@ func (c *check) never() {
 		at := []any{"expect", "never", i}
 		if sure, unsure, why := c.count(s); sure != nil {
 			c.aboutSteps(at, layerOf(nil), "this must never happen, and did: %s", sure[0])
+			c.verdict.Finding.Wanted = "never: " + s.String()
+			return
 		} else if unsure > 0 {
 			c.cannotSee(at, "that never "+s.String(), why)
 		} else {
@@ -191,12 +211,15 @@ func (c *check) couldHappen(at []any, s format.Step) {
 	if name == "" || slices.ContainsFunc(c.Steps, func(step Step) bool { return step.Unsent && sameTarget(s, step) }) {
 		return
 	}
-	var names, parameters []string
-	offered, open := false, false
+	var names []string
+	offered, open, types := false, false, map[string]schema{}
 	for _, tool := range c.Tools {
 		if names = append(names, tool.Name); tool.isNamed(name) {
 			properties, _ := tool.Schema["properties"].(fields)
-			offered, open, parameters = true, open || properties == nil || tool.Schema["additionalProperties"] == true, slices.AppendSeq(parameters, maps.Keys(properties))
+			offered, open = true, open || properties == nil || tool.Schema["additionalProperties"] == true
+			for key, property := range properties {
+				types[key] = append(types[key], schemaOf(property)...)
+			}
 		}
 	}
 	if !offered && c.Unlisted != "" {
@@ -205,8 +228,10 @@ func (c *check) couldHappen(at []any, s format.Step) {
 		c.aboutSteps(at, "", "no agent offers %q, so this could never fail%s", name, mistakes.Among(name, names))
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Args)) {
-		if offered && !open && !slices.Contains(parameters, key) {
-			c.aboutSteps(at, "", "%s takes no argument %q, so this could never fail%s", name, key, mistakes.Among(key, parameters))
+		if offered && !open && types[key] == nil {
+			c.aboutSteps(at, "", "%s takes no argument %q, so this could never fail%s", name, key, mistakes.Among(key, slices.Collect(maps.Keys(types))))
+		} else if offered && !open && !types[key].takes(s.Args[key]) {
+			c.aboutSteps(at, "", "%s cannot take %s as %q, so this could never fail; is a matcher misspelt?", name, format.JSON(s.Args[key]), key)
 		}
 	}
 }

@@ -2,6 +2,8 @@ package judge
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"math/big"
 	"slices"
 	"strings"
@@ -16,6 +18,27 @@ type schema []fields
 
 // untyped is for a tool that declares no types, to which 7 and "7" may be the same.
 var untyped = schema{{"type": []any{"number", "boolean"}, "loose": true}}
+
+// Untyped gives the schema of a tool with these parameters and defaults but no types, or for nil that of one which takes any.
+func Untyped(parameters map[string]any) map[string]any {
+	if parameters == nil {
+		return nil
+	}
+	properties := fields{}
+	for name, value := range parameters {
+		property := maps.Clone(untyped[0])
+		if properties[name] = property; value != nil {
+			property["default"] = value
+		}
+	}
+	return fields{"properties": properties}
+}
+
+// booleans has what Python's tools take for one.
+var booleans = map[string]string{
+	"true": "true", "t": "true", "yes": "true", "y": "true", "on": "true", "1": "true",
+	"false": "false", "f": "false", "no": "false", "n": "false", "off": "false", "0": "false",
+}
 
 func schemaOf(value any) (s schema) {
 	if typed, is := value.(fields); is {
@@ -41,15 +64,27 @@ func (s schema) allows(kind string) bool {
 func (s schema) inside(key string) (inner schema) {
 	for _, branch := range s {
 		properties, _ := branch["properties"].(fields)
-		if branch["loose"] == true {
-			return s
-		} else if properties[key] != nil {
+		switch {
+		case branch["loose"] == true:
+			return untyped
+		case properties[key] != nil:
 			inner = append(inner, schemaOf(properties[key])...)
-		} else {
+		default:
 			inner = slices.Concat(inner, schemaOf(branch["items"]), schemaOf(branch["additionalProperties"]))
 		}
 	}
 	return inner
+}
+
+// takes is false for keys and values, or a text, that a parameter of these types would refuse.
+func (s schema) takes(value any) bool {
+	if !slices.ContainsFunc(s, func(branch fields) bool { return branch["type"] != nil && branch["loose"] == nil }) {
+		return true
+	} else if text, is := value.(string); is {
+		return s.allows("string") || s.taken(text) != format.JSON(text)
+	}
+	_, isObject := value.(fields)
+	return !isObject || s.allows("object")
 }
 
 // taken spells a single value as the tool takes it.
@@ -57,8 +92,8 @@ func (s schema) taken(value any) string {
 	text, isText := value.(string)
 	if isText && s.allows("string") {
 		return format.JSON(text)
-	} else if isText && s.allows("boolean") && slices.Contains([]string{"true", "false"}, strings.ToLower(text)) {
-		return strings.ToLower(text)
+	} else if word := strings.ToLower(fmt.Sprint(value)); s.allows("boolean") && booleans[word] != "" && (booleans[word] == word || !s.allows("number") && !s.allows("integer")) {
+		return booleans[word]
 	}
 	number, isNumber := value.(json.Number)
 	if isNumber && s.allows("string") && !s.allows("integer") && !s.allows("number") {
@@ -102,6 +137,10 @@ func (c *check) fits(want, got any, s schema) truth {
 			result = min(result, c.fits(wanted[i], items[i], s.inside("")))
 		}
 		return result
+	}
+	_, wantsText := want.(string)
+	if _, isText := got.(string); wantsText && isText && len(s) > 0 && s[0]["loose"] == true {
+		return truthOf(want == got)
 	}
 	return truthOf(s.taken(want) == s.taken(got))
 }

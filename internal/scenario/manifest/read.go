@@ -21,6 +21,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/relocate"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
@@ -124,7 +125,7 @@ func (r *Reader) Chart(c Chart) ([]Object, error) {
 	r.Read = slices.Concat(r.Read, c.Values, []string{c.Chart})
 	chart, _ := filepath.Abs(c.Chart) // which Helm cannot take for a flag or a repository
 	name := strings.Trim(notInAName.ReplaceAllString(strings.ToLower(filepath.Base(chart)), "-"), "-")
-	args := []string{"template", "--skip-tests", "--namespace=" + cmp.Or(c.Namespace, "chart-release"), "--name-template=" + cmp.Or(c.Release, name, "release"), chart}
+	args := []string{"template", "--skip-tests", "--namespace=" + cmp.Or(c.Namespace, relocate.Unnamed), "--name-template=" + cmp.Or(c.Release, name, "release"), chart}
 	for _, path := range append([]string{c.Chart}, c.Values...) {
 		if _, err := FilesUnder(path); err != nil {
 			return nil, err

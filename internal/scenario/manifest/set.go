@@ -217,10 +217,38 @@ func (o Object) Signatures() map[string]string {
 	return signatures
 }
 
+var parameter = regexp.MustCompile(`(?:^|,)\s*(\w+)(?:(?:[^,=\[]|\[[^=]*?\])*=\s*("[^"]*"|'[^']*'|-?[\d.]+|True|False))?`)
+
+// Parameters gives those in a signature, each with its default if that is a plain value. It is nil for one that may take any.
+func Parameters(signature string) map[string]any {
+	if strings.Contains(signature, "**") || strings.Contains(signature, "#") {
+		return nil
+	}
+	parameters := map[string]any{}
+	for _, found := range parameter.FindAllStringSubmatch(signature, -1) {
+		switch written := found[2]; {
+		case written == "":
+			parameters[found[1]] = nil
+		case strings.ContainsAny(written[:1], `"'`):
+			parameters[found[1]] = written[1 : len(written)-1]
+		case written == "True" || written == "False":
+			parameters[found[1]] = written == "True"
+		default:
+			parameters[found[1]] = json.Number(written)
+		}
+	}
+	return parameters
+}
+
 // HasOwnTools is true for an Agent that may have tools or peers beyond those that its spec lists.
 func (o Object) HasOwnTools() bool {
 	return o.IsCustom() || o.Field("spec", "config", "memory", "tools") != nil || slices.ContainsFunc([]string{"MCP_SERVERS", "PEER_AGENTS", "AGENT_SUB_AGENTS", "MEMORY_TOOLS"}, func(name string) bool {
 		_, set := o.Variable(name)
 		return set
 	})
+}
+
+// IsProse is true for the key of a text that only a model or a person reads.
+func IsProse(key string) bool {
+	return slices.Contains([]string{"instructions", "description", "systemPrompt", "goal"}, key)
 }

@@ -63,6 +63,11 @@ func (c *Cast) takeInventory(ctx context.Context, to string) {
 		for _, server := range c.servers() {
 			c.listServer(ctx, server)
 		}
+		for _, server := range c.Called() {
+			if !c.Copy.Find(cluster.MCPServer, server).Exists() {
+				c.inventory.unlisted = "the manifests do not have the server " + server
+			}
+		}
 		for _, agent := range c.Objects.All(cluster.Agent) {
 			for _, peer := range agent.Peers() {
 				c.inventory.tools = append(c.inventory.tools, judge.Tool{Name: format.DelegationPrefix + peer, Schema: fields{"properties": fields{"task": fields{"type": "string"}}}})
@@ -86,7 +91,10 @@ func (c *Cast) listServer(ctx context.Context, server string) {
 	for _, d := range listed {
 		tool := judge.Tool{Name: d.Name, Server: server, Schema: d.InputSchema}
 		if _, stubbed := c.Stubs[server]; stubbed {
-			tool.Schema = nil
+			signature, declared := c.Objects.Find(cluster.MCPServer, server).Signatures()[d.Name]
+			if tool.Schema = nil; declared {
+				tool.Schema = judge.Untyped(manifest.Parameters(signature))
+			}
 		}
 		for _, prefix := range c.Objects.Prefixes()[server] {
 			tool.Aliases = append(tool.Aliases, prefix+d.Name)

@@ -60,7 +60,11 @@ func (c *Case) End(ctx context.Context) (problems error) {
 	for _, name := range c.Copy.Names(cluster.MemoryStore) {
 		for user, lasts := range c.users {
 			if lasts {
-				_, err := c.store(name).Forget(ctx, gateway.Owner{Principal: user}.At("user"))
+				var done struct{ Degraded bool }
+				err := c.store(name).JSON(ctx, http.MethodPost, "/v1/forget", fields{"scope": gateway.Owner{Principal: user}.At("user")}, &done)
+				if done.Degraded {
+					err = fmt.Errorf("the MemoryStore %s could not forget %s, whose facts would reach later cases", name, user)
+				}
 				problems = errors.Join(problems, err)
 			}
 		}

@@ -102,7 +102,7 @@ func (c *Case) user(t format.Turn) string {
 		}
 	}
 	if _, known := c.users[user]; !known {
-		c.users[user] = t.As != ""
+		c.users[user] = user != "user-"+c.id
 	}
 	return user
 }

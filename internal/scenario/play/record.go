@@ -23,6 +23,7 @@ const (
 	outputTool = "final_result"
 	// These are today's words of the runtime. They only ever add to what the wire shows.
 	apology     = "Sorry, I encountered an error: "
+	modelError  = "[Model error: "
 	retryAdvice = "\n\nFix the errors and try again."
 )
 
@@ -103,8 +104,9 @@ func (g reading) read(r record) {
 			continue
 		}
 		step := g.sent(e, r.Events[:i], agents)
-		if e.Chat && !e.Failed && e.Ended > 0 {
-			step.Failed = g.runFailed(e.To, e.Text, slices.DeleteFunc(slices.Clone(r.Events), func(other event) bool { return !e.spans(other.Began) }))
+		if e.Kind == stage.Peer && !e.Failed && e.Ended > 0 {
+			during := slices.DeleteFunc(slices.Clone(r.Events), func(other event) bool { return !e.spans(other.Began) })
+			step.Failed = modelGaveUp(e.To, during) || e.Chat && g.runFailed(e.To, e.Text, during)
 		}
 		if k := g.openFor(step, e, opens); k >= 0 {
 			if opens[k].Heard != nil {
@@ -174,7 +176,7 @@ func (g reading) sent(e event, earlier []event, agents map[int]string) judge.Ste
 		step.Delegate = e.To
 	default:
 		if step.HTTP, step.Request, step.Excused = e.To, e.Name, true; e.Unanswered {
-			step.Misplay = fmt.Sprintf("%s got %s, and has no route for it, or no entry left that fits", e.To, e.Name)
+			step.Misplay = fmt.Sprintf("%s got %s, and has no route for it, or no entry left that fits. Its routes are %q", e.To, e.Name, slices.Sorted(maps.Keys(g.HTTP[e.To].Routes)))
 		}
 	}
 	return step
@@ -189,7 +191,8 @@ func (g reading) openFor(step judge.Step, e event, opens []open) int {
 		args, valid := format.ParseJSON(cmp.Or(o.Arguments, "{}"))
 		if e.Caller != cluster.Agent+"."+wanted.Agent || wanted.Tool != step.Tool || wanted.Delegate != step.Delegate || !valid || o.Heard != nil && o.HeardAt < e.Began {
 			continue
-		} else if format.JSON(args) == format.JSON(sent) {
+		}
+		if format.JSON(args) == format.JSON(sent) {
 			return k
 		} else if found < 0 {
 			found = k
@@ -246,11 +249,22 @@ func (g reading) readModels(r record) {
 	if g.turn.User+g.turn.Iteration != "" && g.Hung == "" {
 		g.Failed = g.Failed || g.runFailed(g.turn.To, g.Answer, r.Events)
 	}
+	g.Failed = g.Failed || g.turn.Task != "" && modelGaveUp(g.turn.To, r.Events)
+}
+
+func ofModel(agent string, events []event) []event {
+	return slices.DeleteFunc(slices.Clone(events), func(e event) bool { return e.Kind != stage.Model || e.To != agent })
+}
+
+// modelGaveUp is true if an agent's model ended with an error. In string mode, its task is completed all the same.
+func modelGaveUp(agent string, events []event) bool {
+	events = ofModel(agent, events)
+	return len(events) > 0 && events[len(events)-1].Status >= http.StatusBadRequest
 }
 
 // runFailed is true unless an agent's answer is its model's final reply. A custom agent may make more of that reply, or need none.
 func (g reading) runFailed(agent, answer string, events []event) bool {
-	events = slices.DeleteFunc(slices.Clone(events), func(e event) bool { return e.Kind != stage.Model || e.To != agent })
+	events = ofModel(agent, events)
 	custom := g.Copy.Find(cluster.Agent, agent).IsCustom()
 	if len(events) == 0 {
 		return !custom && g.Layout.Unheard[agent] == "" || strings.HasPrefix(answer, apology)

@@ -61,9 +61,10 @@ func (c *Case) witness(ctx context.Context, t format.Turn) (judge.Trace, error) 
 		now, _ := c.agent(t.To).Events(ctx, session)
 		events = newer(before, now)
 	}
-	w.Trace.Unheard = map[string]string{"": "an agent that is already deployed does not show them"}
+	w.Unheard = map[string]string{"": "an agent that is already deployed does not show them"}
 	crashed := w.follow(ctx, t.To, events)
 	w.Failed = w.Failed || t.User != "" && (crashed || len(events) == 0 && strings.HasPrefix(w.Answer, apology))
+	w.Failed = w.Failed || strings.HasPrefix(w.Answer, modelError)
 	return w.Trace, nil
 }
 
@@ -113,36 +114,41 @@ func (w *witness) add(step judge.Step) {
 
 // follow adds an agent's steps, and is true if its events show a run that did not end well.
 func (w *witness) follow(ctx context.Context, agent string, events []gateway.Event) (crashed bool) {
-	crashed = len(events) > 0 && events[len(events)-1].Type != finalEvent
+	crashed = len(events) > 0 && (events[len(events)-1].Type != finalEvent || strings.HasPrefix(events[len(events)-1].Content, modelError))
 	// What it hides may be a delegation, and so any agent's step.
 	if len(events) == 0 || events[0].Type != "user_message" {
 		w.Gaps = append(w.Gaps, judge.Gap{Why: agent + " keeps no events, or too few"})
 	} else if crashed {
 		w.Gaps = append(w.Gaps, judge.Gap{Why: "the run of " + agent + " failed, which leaves no events"})
 	}
-	var waiting []int
+	calls, results := map[string][]int{}, map[string][]string{}
 	for _, event := range events {
 		var content struct {
 			Tool              string
 			Arguments, Result json.RawMessage
 		}
 		_ = json.Unmarshal([]byte(event.Content), &content) // only calls and results are JSON
-		step := newStep(agent, content.Tool, plain(content.Arguments))
-		switch event.Type {
+		switch at, step := len(w.Steps), newStep(agent, content.Tool, plain(content.Arguments)); event.Type {
 		case "tool_call", "delegation_request":
-			step.Failed, step.Mute = true, true // until its result comes: events do not keep a tool's error
-			waiting = append(waiting, len(w.Steps))
+			calls[content.Tool] = append(calls[content.Tool], at)
 			if w.add(step); step.Delegate != "" {
 				var args struct{ Task string }
 				_ = json.Unmarshal(step.Args, &args) // a model may send what is no JSON
-				at := len(w.Steps) - 1
-				w.Steps[at].Pending = w.follow(ctx, step.Delegate, w.eventsOfJob(ctx, step.Delegate, args.Task))
+				failed := w.follow(ctx, step.Delegate, w.eventsOfJob(ctx, step.Delegate, args.Task))
+				w.Steps[at].Failed = failed
 			}
 		case "tool_result", "delegation_response":
-			if k := slices.IndexFunc(waiting, func(i int) bool { return w.Steps[i].Tool == step.Tool && w.Steps[i].Delegate == step.Delegate }); k >= 0 {
-				ended := &w.Steps[waiting[k]]
-				ended.Failed, ended.Pending, waiting = ended.Pending, false, slices.Delete(waiting, k, k+1)
-				byHearsay(ended, new(plain(content.Result)))
+			results[content.Tool] = append(results[content.Tool], plain(content.Result))
+		}
+	}
+	// A call that failed leaves no event. Most likely it was an earlier one, but then no result has a certain owner.
+	for tool, made := range calls {
+		lost := len(made) - len(results[tool])
+		for i, at := range made {
+			if lost > 0 {
+				w.Steps[at].Failed, w.Steps[at].Mute = w.Steps[at].Failed || i < lost, true
+			} else {
+				byHearsay(&w.Steps[at], &results[tool][i])
 			}
 		}
 	}

@@ -90,10 +90,15 @@ func asNew(o manifest.Object) manifest.Object {
 	return o
 }
 
-// harmless gives a copy that claims no address or port of the original's.
+// harmless gives a copy that claims no address, port or database of the original's.
 func (l *Layout) harmless(o manifest.Object) manifest.Object {
 	o = asNew(o)
 	spec, _ := o.Object["spec"].(fields)
+	if o.GetKind() == cluster.MemoryStore && o.Text("spec", "storage", "type") == "external" { // a case forgets its users there
+		spec["storage"] = fields{"type": "local"}
+		delete(spec, "replicas")
+		l.note(o, "keeps its data on a volume, and not in its database")
+	}
 	if o.GetKind() != "Service" || spec == nil {
 		return o
 	}
@@ -119,7 +124,7 @@ func CheckSecrets(s *format.Scenario, live bool) (problems error) {
 	for _, name := range slices.Sorted(maps.Keys(s.Secrets)) {
 		needed := live || slices.ContainsFunc(s.Objects.Objects, func(o manifest.Object) bool {
 			_, stubbed := s.Stubs[o.GetName()]
-			return o.GetKind() != cluster.ModelAPI && !(stubbed && o.GetKind() == cluster.MCPServer) && strings.Contains(format.JSON(o.Field("spec")), format.JSON(name))
+			return o.GetKind() != cluster.ModelAPI && (!stubbed || o.GetKind() != cluster.MCPServer) && strings.Contains(format.JSON(o.Field("spec")), format.JSON(name))
 		})
 		for key, secret := range s.Secrets[name] {
 			if needed && secret.Text() == "" {
@@ -144,15 +149,8 @@ func (l *Layout) addSecrets() {
 	}
 }
 
-// script leaves no model, key or database that the run would need from outside.
+// script leaves no model or key that the run would need from outside.
 func (l *Layout) script() {
-	for _, store := range l.Copy.All(cluster.MemoryStore) {
-		if spec, _ := store.Object["spec"].(fields); store.Text("spec", "storage", "type") == "external" {
-			spec["storage"] = fields{"type": "local"}
-			delete(spec, "replicas")
-			l.note(store, "keeps its data on a volume, and not in its database")
-		}
-	}
 	for _, o := range l.Copy.Objects {
 		for _, name := range o.Models() {
 			if !l.Copy.Find(cluster.ModelAPI, name).Exists() { // it is skipped

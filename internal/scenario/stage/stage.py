@@ -83,10 +83,14 @@ class Stage(recorder.Handler):
         self.send(200, "application/json", text)
 
     def route_in(self, routes: Json, path: str) -> str | None:
-        return next((r for p in (path, path.partition("?")[0]) if (r := f"{self.command} {p}") in routes), None)
+        """Gives the route with this path that names the most of its query, and nothing else."""
+        asked = wire.request_of(f"{self.command} {path}")
+        fitting = [route for route in routes if wire.request_of(route) <= asked]
+        return max(fitting, key=lambda route: len(wire.request_of(route)), default=None)
 
     def play_api(self, caller: str, name: str, path: str) -> None:
-        take, routes, body = self.take, CONFIG["apis"][name], self.payload().decode(errors="replace")
+        take, routes = self.take, CONFIG["apis"][name]
+        body = wire.arguments_of(path, self.payload().decode(errors="replace"), self.headers.get_content_type())
         with self.changed:
             event = take.begin(kind="http", caller=caller, to=name, name=f"{self.command} {path}", args=body)
         route = self.route_in(routes, path)
@@ -197,7 +201,8 @@ class Stage(recorder.Handler):
         if reply is None:
             event["unanswered"] = True
             reply = {"status": 400, "text": f"the scenario has no reply left for {agent}"}
-        take.closed.wait(entries.delay_of(reply))
+        if take.closed.wait(entries.delay_of(reply)):
+            return self.refuse(400, "the turn is over")
         end(reply.get("status", 200), recorder.message_for(reply, event["began"]))
         if "status" not in reply:
             return self.reply(body, reply, event["began"])

@@ -51,7 +51,9 @@ class Take:
             event.update(outcome, ended=self.tick(), **({"text": text} if is_kept else {"oversize": len(text)}))
 
     def hear(self, agent: str, messages: list[Json]) -> None:
-        self.prompts.setdefault(agent, {}).update(dict.fromkeys(m["content"][:MAX_TEXT] for m in messages))
+        texts = [m["content"] for m in messages]
+        texts += [call["function"]["arguments"] for m in messages for call in m.get("tool_calls") or []]
+        self.prompts.setdefault(agent, {}).update(dict.fromkeys(text[:MAX_TEXT] for text in texts))
         results = {m.get("tool_call_id"): m["content"] for m in messages if m["role"] == "tool"}
         asked = [call for e in self.events if e["kind"] == "model" and e["to"] == agent for call in e.get("calls", [])]
         waiting = [call for call in asked if "heard" not in call]

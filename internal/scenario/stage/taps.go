@@ -33,6 +33,7 @@ const mockVariable = "DEBUG_MOCK_RESPONSES"
 
 var (
 	serverURL  = regexp.MustCompile(`(?i)http://mcpserver-([a-z0-9-]+)(?:\.([a-z0-9-]+)[a-z.]*)?:8000\b`)
+	onlyAName  = regexp.MustCompile(`(?i)account|otel|label`)
 	serverName = regexp.MustCompile(`mcpserver-([a-z0-9-]+)`)
 )
 
@@ -103,7 +104,10 @@ func (l *Layout) tapAll() {
 
 // tapAddresses leads an object's own calls of MCPServers, such as those of code mode, through the stage.
 func (l *Layout) tapAddresses(o manifest.Object) {
-	relocate.EachText(o.Unstructured, func(_, text string) string {
+	relocate.EachText(o.Unstructured, func(key, text string) string {
+		if manifest.IsProse(key) {
+			return text
+		}
 		text = serverURL.ReplaceAllStringFunc(text, func(found string) string {
 			parts := serverURL.FindStringSubmatch(strings.ToLower(found))
 			if !l.Copy.Find(cluster.MCPServer, parts[1]).Exists() || parts[2] != "" && parts[2] != o.GetNamespace() {
@@ -112,7 +116,7 @@ func (l *Layout) tapAddresses(o manifest.Object) {
 			return l.tap(Tool, callerOf(o), parts[1], service(cluster.MCPServer, parts[1]))
 		})
 		for _, left := range serverName.FindAllStringSubmatch(serverURL.ReplaceAllString(text, ""), -1) {
-			if l.Copy.Find(cluster.MCPServer, left[1]).Exists() {
+			if l.Copy.Find(cluster.MCPServer, left[1]).Exists() && !onlyAName.MatchString(key) {
 				l.Bypassed[left[1]] = fmt.Sprintf("%s names it in another way than as %s", o.Key(), service(cluster.MCPServer, left[1]))
 			}
 		}
@@ -164,7 +168,11 @@ func (l *Layout) tapAgent(agent manifest.Object) {
 	for _, server := range agent.Servers() {
 		lead("MCP_SERVER_"+server+"_URL", Tool, server, service(cluster.MCPServer, server))
 	}
+	_, hasOwnPeers := agent.Variable("AGENT_SUB_AGENTS") // which the runtime takes in place of the operator's
 	for _, peer := range agent.Peers() {
+		if hasOwnPeers {
+			break
+		}
 		lead("PEER_AGENT_"+strings.ToUpper(strings.ReplaceAll(peer, "-", "_"))+"_CARD_URL", Peer, peer, service(cluster.Agent, peer))
 	}
 	iterates := func(c format.Case) bool {

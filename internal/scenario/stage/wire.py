@@ -2,6 +2,7 @@
 
 import json
 import re
+import urllib.parse
 from typing import Any
 
 import recorder
@@ -18,6 +19,20 @@ def parsed(text: str | bytes) -> Any:
 def an_object(text: str | bytes) -> Json:
     value = parsed(text)
     return value if isinstance(value, dict) else {}
+
+
+def request_of(request: str) -> set[tuple[str | None, str]]:
+    """Takes "GET /path?a=1" apart, into its method with its path and each pair of its query."""
+    start, _, query = request.partition("?")
+    return {(None, start), *urllib.parse.parse_qsl(query, keep_blank_values=True)}
+
+
+def arguments_of(path: str, body: str, content_type: str) -> str:
+    """Gives a request's JSON body, or else its query and its form as JSON."""
+    if body and (parsed(body) is not None or content_type != "application/x-www-form-urlencoded"):
+        return body
+    pairs = urllib.parse.parse_qsl(f"{path.partition('?')[2]}&{body}", keep_blank_values=True)
+    return json.dumps(dict(pairs)) if pairs else ""
 
 
 def offer_of(body: Json, messages: list[Json]) -> tuple[Json, bool]:

@@ -21,7 +21,7 @@ func (p *pod) stampLog(ctx context.Context, log string) {
 		if info, err := os.Stat(log); err == nil && info.Size() > size {
 			size = info.Size()
 			p.mu.Lock()
-			p.stamps[log] = append(p.stamps[log], stamp{size, time.Now()})
+			p.stamps[log] = append(p.stamps[log], stamp{size, info.ModTime()})
 			p.mu.Unlock()
 		}
 	}
