@@ -41,6 +41,8 @@ type Source struct {
 	Root *yaml.Node
 	// Document is Root with the comments around it.
 	Document *yaml.Node
+	// number counts the file's documents up to this one, empty ones too.
+	number int
 }
 
 // Read is Decode for a file on disk.
@@ -63,27 +65,26 @@ func Decode(name string, data []byte, out any) (Source, error) {
 	}
 	strict := newDecoder(data) // only a decoder, not a node, can refuse unknown keys
 	strict.KnownFields(true)
-	for { // an empty document leaves a struct as it is
-		if err := strict.Decode(out); errors.Is(err, io.EOF) {
-			return source, nil
-		} else if err != nil {
+	for range source.number {
+		if err := strict.Decode(out); err != nil {
 			return source, describe(name, err)
 		}
 	}
+	return source, nil
 }
 
 // Documents finds mistakes of syntax, and what passes the limits, in any number of documents. It gives those that are not empty.
 func Documents(name string, data []byte) (sources []Source, err error) {
-	for nodes := newDecoder(data); ; {
+	for nodes, number := newDecoder(data), 1; ; number++ {
 		var document yaml.Node
 		if err := nodes.Decode(&document); errors.Is(err, io.EOF) {
 			return sources, nil
 		} else if err != nil {
 			return nil, describeSyntax(name, data, err)
-		} else if err := checkLimits(&document, 0); err != nil {
+		} else if err := checkLimits(document.Content[0], 0); err != nil {
 			return nil, fmt.Errorf("%s:%w", name, err)
 		} else if root := document.Content[0]; root.Tag != "!!null" {
-			sources = append(sources, Source{name, root, &document})
+			sources = append(sources, Source{name, root, &document, number})
 		}
 	}
 }
