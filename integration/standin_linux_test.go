@@ -21,6 +21,7 @@ func TestTheStandInMakesAnAgentsPodAsKAOSDoes(t *testing.T) {
 	const k = "kubectl -n later "
 	u.shell("kubectl create namespace later; " + k + "apply -f app.yaml; " + k + "wait --for=create deployment/agent-a serviceaccount/kaos-agent-a")
 	defer u.shell("kubectl delete namespace later --wait=false")
+	u.shell(k + `wait deployment/agent-a --for='jsonpath={.spec.template.spec.containers[0].env[?(@.name=="MODEL_API_URL")].value}'`)
 
 	u.Expect(json.RawMessage(u.shell(k + "get deployment agent-a -o jsonpath={.spec.template.spec}"))).To(HaveShape(`{
 		serviceAccountName: kaos-agent-a, automountServiceAccountToken: false,
