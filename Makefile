@@ -57,7 +57,7 @@ examples: forget-reports build ## Run the scenarios in examples/
 	@$(command) test examples
 
 test: build ## Run the project's own tests
-	@go test -count=1 -timeout=20m $$(go list ./... | grep -v '/acceptance$$')
+	@go test -count=1 -timeout=$(if $(WHOLE_RUNS),60m,20m) $$(go list ./... | grep -v '/acceptance$$')
 	@"$$($(command) tools python-checks)/pytest" --quiet
 
 lint: build ## Lint Go, Python, shell and workflows

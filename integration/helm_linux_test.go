@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheOperatorIsInstalledOnlyWhereThereIsNone(t *testing.T) {
+	takesMinutes(t)
 	t.Parallel()
 	u := newUser(t)
 	u.Expect(os.CopyFS(u.path("chart"), os.DirFS("testdata/chart"))).To(Succeed())

@@ -95,6 +95,7 @@ func TestNoProcessOutlivesASignal(t *testing.T) {
 }
 
 func TestTwoSandboxesRunSideBySideAndEachNamesThePartItLost(t *testing.T) {
+	takesMinutes(t)
 	t.Parallel()
 	jobs := map[[2]string]job{{"bin/kube-apiserver", "API server"}: newUser(t).startWaiting(), {"bin/traefik", "gateway"}: newUser(t).startWaiting()}
 	for part, j := range jobs {

@@ -58,7 +58,7 @@ func every(n int64, chosen func(*http.Request) bool) func(*http.Request) int {
 // With WHOLE_RUNS=1 this is the measurement in docs/performance.md: five whole runs at 2%.
 func TestAnUnsteadyTargetGivesTheCleanRunsVerdicts(t *testing.T) {
 	u := onSharedSandbox(t)
-	filter, oneIn, runs := "--label-filter=smoke", int64(7), 1
+	filter, oneIn, runs := "--focus=delegation", int64(7), 1
 	if os.Getenv("WHOLE_RUNS") != "" {
 		filter, oneIn, runs = "--label-filter=!examples", 50, 5
 	}
@@ -113,6 +113,7 @@ spec: {hard: {limits.memory: 100Gi}}
 `
 
 func TestAnOverlaySatisfiesAClustersPolicies(t *testing.T) {
+	takesMinutes(t)
 	u := onSharedSandbox(t)
 	u.shell("kubectl apply -f '" + u.write("policies.yaml", policies) + "'")
 	defer u.shell("kubectl delete --wait=false -f policies.yaml; until kubectl create configmap free --dry-run=server; do :; done")

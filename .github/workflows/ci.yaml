@@ -10,7 +10,7 @@ jobs:
   check:
     name: ${{ matrix.target }}
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 70
     strategy:
       fail-fast: false
       matrix:
@@ -21,6 +21,8 @@ jobs:
           fetch-depth: 0 # lint compares the exported names with an earlier commit's
       - uses: ./.github/actions/setup
       - run: make ${{ matrix.target }}
+        env:
+          WHOLE_RUNS: ${{ github.event_name == 'push' && '1' || '' }}
 
   acceptance:
     runs-on: ubuntu-latest
