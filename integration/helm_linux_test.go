@@ -12,7 +12,7 @@ import (
 )
 
 func TestTheOperatorIsInstalledOnlyWhereThereIsNone(t *testing.T) {
-	takesMinutes(t)
+	takesLong(t)
 	t.Parallel()
 	u := newUser(t)
 	u.Expect(os.CopyFS(u.path("chart"), os.DirFS("testdata/chart"))).To(Succeed())

@@ -34,7 +34,7 @@ func (u user) operatorFiles(image string) {
 }
 
 func TestAWholeReleaseComesFromAChartRepositoryAndARegistry(t *testing.T) {
-	takesMinutes(t)
+	takesLong(t)
 	t.Parallel()
 	u := newUser(t)
 	images := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
@@ -63,7 +63,7 @@ func TestAWholeReleaseComesFromAChartRepositoryAndARegistry(t *testing.T) {
 }
 
 func TestWatchRunsAgainOnAnEditOfTheRuntimeOrTheOperator(t *testing.T) {
-	takesMinutes(t)
+	takesLong(t)
 	t.Parallel()
 	u := newUser(t)
 	u.operatorFiles("kaos-operator:0.8.4")

@@ -45,6 +45,7 @@ func relay(u user, to string) (address string, cut, stop func()) {
 }
 
 func TestThePortForwardSurvivesADroppedConnection(t *testing.T) {
+	takesLong(t)
 	u := onSharedSandbox(t)
 	address, cut, stopRelay := relay(u, strings.TrimPrefix(u.shell("kubectl config view -o 'jsonpath={.clusters[0].cluster.server}'"), "https://"))
 	u.shell(`cp "$KUBECONFIG" relayed; kubectl --kubeconfig relayed config set-cluster kaos-sandbox --server https://` + address)

@@ -29,7 +29,7 @@ func TestEtcdAndTheNodeAnswerOnlyTheirOwner(t *testing.T) {
 }
 
 func TestAPodThatListensBeyondLoopbackIsNamed(t *testing.T) {
-	takesMinutes(t)
+	takesLong(t)
 	t.Parallel()
 	if exec.Command("unshare", "-rn", "ip", "link", "set", "lo", "up").Run() != nil {
 		t.Skip("it needs unshare and ip, so that the open port is on no real network")

@@ -78,6 +78,7 @@ func TestTheArchivePassesTheSmokeSpecsWithNoGoAndNoNetwork(t *testing.T) {
 }
 
 func TestWhatCannotStartGivesOneErrorWithItsCause(t *testing.T) {
+	takesLong(t)
 	t.Parallel()
 	u := newUser(t)
 	u.with("E2E_TIMEOUT_SCALE=fast", "E2E_DEFECT=absent").refused(`E2E_TIMEOUT_SCALE: "fast" is no factor`, `no defect is named "absent"`)

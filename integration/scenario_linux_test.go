@@ -21,6 +21,7 @@ func (u user) copyOf(folder, name string, replacements ...string) {
 }
 
 func TestEachBreakOfAGoodScenarioIsRedWithItsCause(t *testing.T) {
+	takesLong(t)
 	u := onSharedSandbox(t)
 	u.copyOf("internal/scenario/format/testdata", "every key", "[ClusterRole/wide]", "[ClusterRole/wide, ModelAPI/model]")
 	breaks := map[string][3]string{

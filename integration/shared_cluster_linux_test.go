@@ -53,6 +53,7 @@ func TestAUsersDataSurvivesARunACtrlCAndASweep(t *testing.T) {
 }
 
 func TestTheShippedRoleIsEnoughForOneNamespace(t *testing.T) {
+	takesLong(t)
 	admin := onSharedSandbox(t).with("ROLE=" + filepath.Join(unpacked, "manifests/rbac/role.yaml"))
 	admin.shell(`kubectl create namespace team; kubectl -n team apply -f "$ROLE"; kubectl -n team create secret generic theirs
 		cp "$KUBECONFIG" limited; kubectl --kubeconfig limited config set-credentials kaos-sandbox --token "$(kubectl -n team create token kaos-acceptance)"`)
@@ -71,6 +72,7 @@ func TestTheShippedRoleIsEnoughForOneNamespace(t *testing.T) {
 }
 
 func TestAGatewayBehindHTTPSAPrefixAndAToken(t *testing.T) {
+	takesLong(t)
 	const token = "the-gateways-bearer-token"
 	u := onSharedSandbox(t)
 	behind, _ := url.Parse(u.getenv("GATEWAY_URL"))
@@ -121,6 +123,7 @@ func TestLosingTheGatewayEndsTheRunAndStillCleansUp(t *testing.T) {
 }
 
 func TestPreflightNamesWhatIsWrongWithAccess(t *testing.T) {
+	takesLong(t)
 	u := onSharedSandbox(t)
 	closed := httptest.NewServer(nil)
 	closed.Close()

@@ -50,6 +50,7 @@ func (u user) startWaiting() job {
 }
 
 func TestNoProcessOutlivesASignal(t *testing.T) {
+	takesLong(t)
 	t.Parallel()
 	u := newUser(t)
 	u.write("bin/micromamba", "#!/bin/sh\nsleep 600\n")
@@ -59,14 +60,11 @@ func TestNoProcessOutlivesASignal(t *testing.T) {
 		return j
 	}
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
-		for stage, start := range []func() job{
+		for _, start := range []func() job{
 			func() job { return until(installing.suite(), "sleep") },
 			func() job { return until(u.suite(), "kube-apiserver") },
 			u.startWaiting,
 		} {
-			if stage > 0 && signal == syscall.SIGTERM && os.Getenv("WHOLE_RUNS") == "" {
-				continue // it ends a run by the same pipe as SIGKILL, and a sandbox's start takes long
-			}
 			j := start()
 			processes := j.family()
 			if signal == syscall.SIGINT {
@@ -95,7 +93,7 @@ func TestNoProcessOutlivesASignal(t *testing.T) {
 }
 
 func TestTwoSandboxesRunSideBySideAndEachNamesThePartItLost(t *testing.T) {
-	takesMinutes(t)
+	takesLong(t)
 	t.Parallel()
 	jobs := map[[2]string]job{{"bin/kube-apiserver", "API server"}: newUser(t).startWaiting(), {"bin/traefik", "gateway"}: newUser(t).startWaiting()}
 	for part, j := range jobs {

@@ -55,13 +55,11 @@ func every(n int64, chosen func(*http.Request) bool) func(*http.Request) int {
 	}
 }
 
-// With WHOLE_RUNS=1 this is the measurement in docs/performance.md: five whole runs at 2%.
+// This is the measurement in docs/performance.md: five whole runs at 2%.
 func TestAnUnsteadyTargetGivesTheCleanRunsVerdicts(t *testing.T) {
+	takesLong(t)
 	u := onSharedSandbox(t)
-	filter, oneIn, runs := "--focus=delegation", int64(7), 1
-	if os.Getenv("WHOLE_RUNS") != "" {
-		filter, oneIn, runs = "--label-filter=!examples", 50, 5
-	}
+	const filter, oneIn, runs = "--label-filter=!examples", 50, 5
 	u.suite(filter).succeeds()
 	clean := u.result()
 	u = u.behindProxies(every(oneIn, func(*http.Request) bool { return true }), every(oneIn, func(r *http.Request) bool { return r.Method != http.MethodPost }))
@@ -73,6 +71,7 @@ func TestAnUnsteadyTargetGivesTheCleanRunsVerdicts(t *testing.T) {
 }
 
 func TestAnExpiredTokenEndsTheRunAtOnce(t *testing.T) {
+	takesLong(t)
 	for _, side := range []string{"API server", "gateway"} {
 		var expired atomic.Bool
 		refuse := func(mine bool) func(*http.Request) int {
@@ -113,7 +112,7 @@ spec: {hard: {limits.memory: 100Gi}}
 `
 
 func TestAnOverlaySatisfiesAClustersPolicies(t *testing.T) {
-	takesMinutes(t)
+	takesLong(t)
 	u := onSharedSandbox(t)
 	u.shell("kubectl apply -f '" + u.write("policies.yaml", policies) + "'")
 	defer u.shell("kubectl delete --wait=false -f policies.yaml; until kubectl create configmap free --dry-run=server; do :; done")

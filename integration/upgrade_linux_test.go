@@ -48,7 +48,7 @@ func TestAnUpgradesTwoHalvesKeepCheckAndRemove(t *testing.T) {
 }
 
 func TestAnUpgradeInAGivenNamespaceRemovesOnlyItsOwn(t *testing.T) {
-	takesMinutes(t)
+	takesLong(t)
 	u := onSharedSandbox(t).with("E2E_NAMESPACE=lived-in")
 	const objects = "kubectl -n lived-in get agents,mcpservers,modelapis,memorystores,secrets,configmaps -o name"
 	u.shell("kubectl create namespace lived-in; kubectl -n lived-in create secret generic key")
@@ -60,7 +60,7 @@ func TestAnUpgradeInAGivenNamespaceRemovesOnlyItsOwn(t *testing.T) {
 
 func TestAnUpgradeIsGreenAndEachOfItsDefectsIsCaught(t *testing.T) {
 	t.Parallel()
-	takesMinutes(t)
+	takesLong(t)
 	u := newUser(t)
 	u.Expect(u.suite("upgrade", "--from=0.4.7", "--to=0.8.4").succeeds()).To(And(
 		MatchRegexp(`Traffic during the upgrade: \d+ failed requests of \d\d+; the longest gap`), Not(ContainSubstring("UNCHECKED")),

@@ -95,7 +95,7 @@ func TestASpecThatFailFastStopsIsBlockedAndNotFailed(t *testing.T) {
 }
 
 func TestAGapInCoverageShowsAndTheRerunCommandReproduces(t *testing.T) {
-	takesMinutes(t)
+	takesLong(t)
 	u := onSharedSandbox(t)
 	u.suite("defects", "--defect=missing-storage-write", "--focus=tenant A's key|99 of 100").fails()
 	u.Expect(os.ReadFile(u.path("artifacts/defects.json"))).To(MatchJSON(`{"defects": [{"name": "missing-storage-write", "verdict": "escaped", "caught_by": []}]}`))
