@@ -17,7 +17,7 @@ var _ = Describe("An Agent's A2A endpoint", sharing, Label("core", "a2a"), needs
 	var agent gateway.Agent
 	var prompt string
 
-	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeAll(func(ctx SpecContext) { agent = suite.CommonAgent(ctx) })
 	BeforeEach(func() { prompt = suite.Unique("Task") })
 
 	It("has a card with its name, description and protocol", func(ctx SpecContext) {
@@ -70,13 +70,12 @@ var _ = Describe("An Agent's A2A endpoint", sharing, Label("core", "a2a"), needs
 	DescribeTable("lists its tasks, newest first, through", listsTasks,
 		func(ctx SpecContext, method string) {
 			suite.Script(ctx, prompt, script.Say("One."), script.Say("Two."))
-			before := must(agent.ListTasks(ctx))
 			older, newer := must(agent.SendMessage(ctx, gateway.Message(prompt))), must(agent.SendMessage(ctx, gateway.Message(prompt)))
 
 			var after gateway.TaskList
 			Expect(agent.Call(ctx, method, gateway.Params{}, &after)).To(Succeed())
-			Expect(after).To(And(HaveField("Count", before.Count+2), HaveField("Tasks", HaveLen(before.Count+2))))
-			Expect(after.Tasks[:2]).To(HaveExactElements(newer, older))
+			Expect(after.Tasks).To(HaveLen(after.Count))
+			Expect(asked(after.Tasks, prompt)).To(HaveExactElements(newer, older))
 		},
 		Entry("ListTasks", "ListTasks"),
 		Entry("the alias tasks/list", "tasks/list"),

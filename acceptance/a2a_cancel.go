@@ -14,7 +14,7 @@ var _ = Describe("CancelTask", Label("core", "a2a"), needsA2A, func() {
 	var agent gateway.Agent
 	var goal string
 
-	BeforeEach(func(ctx SpecContext) { agent, goal = suite.SharedAgent(ctx), suite.Unique("Work on") })
+	BeforeEach(func(ctx SpecContext) { agent, goal = suite.CommonAgent(ctx), suite.Unique("Work on") })
 
 	DescribeTable("stops a task that waits for its model, as",
 		func(ctx SpecContext, method string) {
@@ -42,7 +42,7 @@ var _ = Describe("CancelTask", Label("core", "a2a"), needsA2A, func() {
 		Eventually(ctx, callsOf(goal)).Should(Equal("1"))
 
 		Expect(agent.CancelTask(ctx, task.ID)).To(BeInState("canceled"))
-		Expect(suite.SharedTools(ctx).Call(ctx, "release", key)).To(Equal(gateway.Result{Text: "released"}))
+		Expect(suite.CommonTools(ctx).Call(ctx, "release", key)).To(Equal(gateway.Result{Text: "released"}))
 		Consistently(ctx, model.Count).Should(Equal(1))
 		Expect(callsOf(goal)(ctx)).To(Equal("1"))
 		Expect(agent.GetTask(ctx, task.ID)).To(BeInState("canceled"))

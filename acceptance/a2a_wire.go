@@ -18,7 +18,7 @@ var _ = Describe("On the wire, A2A", sharing, Label("core", "a2a"), needsA2A, fu
 	var agent gateway.Agent
 	var prompt string
 
-	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeAll(func(ctx SpecContext) { agent = suite.CommonAgent(ctx) })
 	BeforeEach(func() { prompt = suite.Unique("Task") })
 
 	It("gives a task with every field, under the request's id", func(ctx SpecContext) {
@@ -35,7 +35,7 @@ var _ = Describe("On the wire, A2A", sharing, Label("core", "a2a"), needsA2A, fu
 		reply := inBackground(func() (gateway.Task, error) { return agent.SendMessage(ctx, gateway.Message(prompt)) })
 		Eventually(ctx, model.Count).Should(Equal(1))
 
-		Expect(must(agent.ListTasks(ctx)).Tasks[0]).To(BeInState("working"))
+		Expect(asked(must(agent.ListTasks(ctx)).Tasks, prompt)).To(HaveExactElements(BeInState("working")))
 		Expect(model.Release(ctx)).To(Succeed())
 		Expect(reply()).To(BeInState("completed"))
 	})
@@ -166,7 +166,7 @@ var _ = Describe("On the wire, A2A", sharing, Label("core", "a2a"), needsA2A, fu
 
 		var listed gateway.TaskList
 		Expect(agent.Call(ctx, "ListTasks", gateway.Params{"status": "failed", "pageSize": 1}, &listed)).To(Succeed())
-		Expect(listed.Tasks[:2]).To(HaveExactElements(HaveField("ID", older.ID), HaveField("ID", newer.ID)))
+		Expect(asked(listed.Tasks, prompt, quick)).To(HaveExactElements(HaveField("ID", older.ID), HaveField("ID", newer.ID)))
 	})
 
 	It("has a card with every field", func(ctx SpecContext) {
@@ -181,7 +181,7 @@ var _ = Describe("On the wire, A2A", sharing, Label("core", "a2a"), needsA2A, fu
 	})
 
 	It("has a card whose url reaches the agent", func(ctx SpecContext) {
-		endpoint := must(suite.Shared(ctx, "shared-agent").Get("shared-agent").State(ctx)).Status.Endpoint
+		endpoint := must(suite.Common(ctx, "common-agent").Get("common-agent").State(ctx)).Status.Endpoint
 		Expect(must(agent.Card(ctx)).URL).To(MatchRegexp(`^%s/?$|/agent/%s/?$`, regexp.QuoteMeta(endpoint), agent.Name))
 	})
 

@@ -14,15 +14,15 @@ import (
 
 var _ = Describe("A running Agent", Label("core", "agent"), func() {
 	It("is Ready, with its endpoint and its ModelAPI in its status", ofOperator, func(ctx SpecContext) {
-		app := suite.Shared(ctx, "shared-agent")
-		ref := app.Get("shared-agent")
+		app := suite.Common(ctx, "common-agent")
+		ref := app.Get("common-agent")
 		Expect(ref.State(ctx)).To(And(
-			beServedAt(ref, "agent"), HaveField("Status.LinkedResources", HaveKeyWithValue("modelapi", app.Name("shared-direct-model"))),
+			beServedAt(ref, "agent"), HaveField("Status.LinkedResources", HaveKeyWithValue("modelapi", app.Name("common-direct-model"))),
 		))
 	})
 
 	It("reports health and readiness under its own name", Label("smoke"), func(ctx SpecContext) {
-		agent := suite.SharedAgent(ctx)
+		agent := suite.CommonAgent(ctx)
 		Expect(agent.Health(ctx)).To(Equal(gateway.Health{Status: "healthy", Name: agent.Name}))
 		Expect(agent.Readiness(ctx)).To(Equal(gateway.Health{Status: "ready", Name: agent.Name}))
 	})
@@ -35,7 +35,7 @@ var _ = Describe("A running Agent", Label("core", "agent"), func() {
 
 var _ = Describe("An edit to a running Agent", ofOperator, Label("core", "agent"), early, func() {
 	It("rolls out once, and the model gets the new instructions", func(ctx SpecContext) {
-		app := suite.Load("agent/fresh.yaml").Edit("agent", "spec: {config: {instructions: Be old.}}").Deploy(ctx)
+		app := load("agent/fresh.yaml").Edit("agent", "spec: {config: {instructions: Be old.}}").Deploy(ctx)
 		prompt := suite.Unique("Hello")
 		model := suite.Script(ctx, prompt, script.Say("Before."), script.Say("After."))
 		Expect(app.Agent("agent").Chat(ctx, prompt)).To(HaveText("Before."))

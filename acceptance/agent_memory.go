@@ -85,7 +85,7 @@ var _ = Describe("An Agent's own memory", sharing, Label("core", "agent-memory")
 	var agent gateway.Agent
 	var session string
 
-	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeAll(func(ctx SpecContext) { agent = suite.CommonAgent(ctx) })
 	BeforeEach(func() { session = suite.Unique("session") })
 
 	It("replays six events by default", func(ctx SpecContext) {
@@ -162,8 +162,8 @@ var _ = Describe("An Agent with no memory, no task store and no settings", shari
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) {
-		app = suite.Load("agent/variants.yaml").Deploy(ctx, "bare")
-		agent = app.Agent("bare")
+		app = suite.Common(ctx, "common-bare")
+		agent = app.Agent("common-bare")
 	})
 
 	It("has default instructions, offers no tool, and keeps nothing", func(ctx SpecContext) {
@@ -205,7 +205,7 @@ var _ = Describe("An Agent with no memory, no task store and no settings", shari
 		suite.Script(ctx, prompt, script.Refuse(http.StatusBadRequest, prompt))
 		told(agent.Chat(ctx, prompt))
 
-		Eventually(ctx, app.Get("bare").Log).Should(ContainSubstring(prompt))
-		Expect(app.Get("bare").Log(ctx)).NotTo(MatchRegexp(`(?i)\binfo\b.*%s|POST /v1/chat`, agent.Name))
+		Eventually(ctx, app.Get("common-bare").Log).Should(ContainSubstring(prompt))
+		Expect(app.Get("common-bare").Log(ctx)).NotTo(MatchRegexp(`(?i)\binfo\b.*%s|POST /v1/chat`, agent.Name))
 	})
 })

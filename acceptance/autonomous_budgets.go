@@ -27,7 +27,7 @@ var _ = Describe("An autonomous task's budget", Label("core", "autonomous"), nee
 		for _, count := range counts {
 			replies = append(replies, script.Call("count", script.Args{"key": "none"}).Times(count), script.Say("Still at "+goal))
 		}
-		agent, model := suite.SharedAgent(ctx), suite.Script(ctx, goal, append(replies, script.Say("Finished."))...)
+		agent, model := suite.CommonAgent(ctx), suite.Script(ctx, goal, append(replies, script.Say("Finished."))...)
 		message := gateway.Message(goal).With("configuration", script.Args{"mode": "autonomous", "budgets": budgets})
 		return finished(ctx, agent, must(agent.SendMessage(ctx, message))), model
 	}
@@ -70,7 +70,7 @@ var _ = Describe("An autonomous task's budget", Label("core", "autonomous"), nee
 
 var _ = Describe("An autonomous task's record", Label("core", "autonomous"), needsA2A, func() {
 	It("has every field, and previews of 200 characters", pinned, func(ctx SpecContext) {
-		agent, goal, answer := suite.SharedAgent(ctx), suite.Unique("Goal")+strings.Repeat(" goal", 50), strings.Repeat("answer ", 40)
+		agent, goal, answer := suite.CommonAgent(ctx), suite.Unique("Goal")+strings.Repeat(" goal", 50), strings.Repeat("answer ", 40)
 		model := suite.Script(ctx, goal, script.Say(answer).Held())
 
 		task := must(agent.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{})))
@@ -87,7 +87,7 @@ var _ = Describe("An autonomous task's record", Label("core", "autonomous"), nee
 	})
 
 	It("has its goal, its answer, and an event for each state", func(ctx SpecContext) {
-		agent, goal := suite.SharedAgent(ctx), suite.Unique("Goal")
+		agent, goal := suite.CommonAgent(ctx), suite.Unique("Goal")
 		suite.Script(ctx, goal, script.Say("Reached."))
 		task := finished(ctx, agent, must(agent.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{}))))
 
@@ -97,7 +97,7 @@ var _ = Describe("An autonomous task's record", Label("core", "autonomous"), nee
 	})
 
 	It("has the cause of a failure in its last event", func(ctx SpecContext) {
-		agent, goal := suite.SharedAgent(ctx), suite.Unique("Goal")
+		agent, goal := suite.CommonAgent(ctx), suite.Unique("Goal")
 		suite.Script(ctx, goal, script.Refuse(http.StatusBadRequest, "the model is on strike"))
 
 		task := finished(ctx, agent, must(agent.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{}))))

@@ -47,7 +47,7 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), needsA2A, fu
 	It("stops at maxIterations", func(ctx SpecContext) {
 		model := suite.Script(ctx, goal, iterations(3, record(goal))...)
 
-		Expect(run(ctx, suite.SharedAgent(ctx), gateway.Budgets{MaxIterations: 2})).To(And(
+		Expect(run(ctx, suite.CommonAgent(ctx), gateway.Budgets{MaxIterations: 2})).To(And(
 			BeInState("completed"), endedBy("max_iterations"), counted("iterations", 2.0),
 		))
 		Consistently(ctx, model.Count).Should(Equal(4))
@@ -57,7 +57,7 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), needsA2A, fu
 	It("stops at maxToolCalls, after the iteration that reaches it", func(ctx SpecContext) {
 		suite.Script(ctx, goal, iterations(3, record(goal).And(record(goal)))...)
 
-		Expect(run(ctx, suite.SharedAgent(ctx), gateway.Budgets{MaxToolCalls: 3})).To(And(
+		Expect(run(ctx, suite.CommonAgent(ctx), gateway.Budgets{MaxToolCalls: 3})).To(And(
 			BeInState("completed"), endedBy("max_tool_calls"), counted("total_tool_calls", 4.0),
 		))
 		Consistently(ctx, callsOf(goal)).Should(Equal("4"))
@@ -67,7 +67,7 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), needsA2A, fu
 		suite.Script(ctx, goal, iterations(2, record(goal))...)
 
 		// The pause after the first iteration uses the budget up, however fast the target is.
-		task := run(ctx, suite.SharedAgent(ctx), gateway.Budgets{MaxRuntimeSeconds: 1, IntervalSeconds: 1})
+		task := run(ctx, suite.CommonAgent(ctx), gateway.Budgets{MaxRuntimeSeconds: 1, IntervalSeconds: 1})
 		Expect(task).To(And(BeInState("completed"), endedBy("max_runtime_seconds"), counted("elapsed", BeNumerically(">=", 1))))
 		Consistently(ctx, callsOf(goal)).Should(Equal("1"))
 	})
@@ -75,14 +75,14 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), needsA2A, fu
 	It("fails when its model fails, and asks no more", func(ctx SpecContext) {
 		model := suite.Script(ctx, goal, script.Refuse(http.StatusBadRequest, "the model is on strike"), script.Say("Not asked."))
 
-		task := run(ctx, suite.SharedAgent(ctx), gateway.Budgets{})
+		task := run(ctx, suite.CommonAgent(ctx), gateway.Budgets{})
 		Expect(task).To(And(BeInState("failed"), HaveField("Status.Message", ContainSubstring("the model is on strike"))))
 		Expect(task.EventTypes()).To(HaveExactElements("task.submitted", "task.working", "task.failed"))
 		Consistently(ctx, model.Count).Should(Equal(1))
 	})
 
 	It("takes a budget that the request omits from taskConfig", suite.Needs(capability.TaskConfig), func(ctx SpecContext) {
-		agent := suite.Load("agent/fresh.yaml").Edit("agent", "spec: {config: {taskConfig: {maxIterations: 1}}}").Deploy(ctx).Agent("agent")
+		agent := load("agent/fresh.yaml").Edit("agent", "spec: {config: {taskConfig: {maxIterations: 1}}}").Deploy(ctx).Agent("agent")
 		suite.Script(ctx, goal, iterations(1, record(goal))...)
 
 		task := run(ctx, agent, gateway.Budgets{})

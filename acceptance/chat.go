@@ -16,7 +16,7 @@ var _ = Describe("A chat with an Agent", sharing, Label("core", "chat"), func() 
 	var agent gateway.Agent
 	var prompt string
 
-	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeAll(func(ctx SpecContext) { agent = suite.CommonAgent(ctx) })
 	BeforeEach(func() { prompt = suite.Unique("Hello") })
 
 	It("is an OpenAI completion with the model's words, stored in a new session", Label("smoke"), func(ctx SpecContext) {

@@ -18,7 +18,7 @@ var _ = Describe("An Agent whose model", sharing, Label("core", "loop"), func() 
 	var agent gateway.Agent
 	var prompt string
 
-	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeAll(func(ctx SpecContext) { agent = suite.CommonAgent(ctx) })
 	BeforeEach(func() { prompt = suite.Unique("Speak") })
 
 	DescribeTable("replies once with nothing asks again, for",
@@ -52,7 +52,7 @@ var _ = Describe("When its caller hangs up, an Agent", Label("core", "chat"), fu
 	var agent gateway.Agent
 	var key string
 
-	BeforeEach(func(ctx SpecContext) { agent, key = suite.SharedAgent(ctx), suite.Unique("Wait") })
+	BeforeEach(func(ctx SpecContext) { agent, key = suite.CommonAgent(ctx), suite.Unique("Wait") })
 
 	// hangUp ends a call while its tool runs, and then lets the tool return.
 	hangUp := func(ctx context.Context, call func(context.Context) (any, error)) {
@@ -65,7 +65,7 @@ var _ = Describe("When its caller hangs up, an Agent", Label("core", "chat"), fu
 		cut()
 		_, err := reply()
 		Expect(err).To(MatchError(context.Canceled))
-		Expect(suite.SharedTools(ctx).Call(ctx, "release", script.Args{"key": key})).To(Equal(gateway.Result{Text: "released"}))
+		Expect(suite.CommonTools(ctx).Call(ctx, "release", script.Args{"key": key})).To(Equal(gateway.Result{Text: "released"}))
 	}
 
 	It("completes the task, once", needsA2A, listsTasks, func(ctx SpecContext) {
@@ -94,7 +94,7 @@ var _ = Describe("When its caller hangs up, an Agent", Label("core", "chat"), fu
 var _ = DescribeTable("DEBUG_MOCK_RESPONSES plays", pinned, Label("multi-agent", "loop"),
 	func(ctx SpecContext, value, answer, calls string) {
 		key := suite.Unique("key")
-		agent := suite.Load("agent/mocked.yaml").Env("mocked", "DEBUG_MOCK_RESPONSES", strings.ReplaceAll(value, "KEY", key)).
+		agent := load("agent/mocked.yaml").Env("mocked", "DEBUG_MOCK_RESPONSES", strings.ReplaceAll(value, "KEY", key)).
 			Deploy(ctx).Agent("mocked")
 
 		Expect(agent.Chat(ctx, "Go.")).To(HaveText(answer))

@@ -13,7 +13,7 @@ import (
 var _ = Describe("An Agent's sessions", sharing, Label("core", "agent-memory"), func() {
 	var agent gateway.Agent
 
-	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeAll(func(ctx SpecContext) { agent = suite.CommonAgent(ctx) })
 
 	DescribeTable("keep the caller's id, and give the second turn the first, with the id",
 		func(ctx SpecContext, in func(string) gateway.ChatOption) {
@@ -47,7 +47,7 @@ var _ = Describe("An Agent's sessions", sharing, Label("core", "agent-memory"), 
 
 var _ = Describe("An Agent", Label("core", "agent-memory"), func() {
 	It("keeps sessions apart while one waits for its model", func(ctx SpecContext) {
-		agent := suite.SharedAgent(ctx)
+		agent := suite.CommonAgent(ctx)
 		patient, hasty := suite.Unique("patient"), suite.Unique("hasty")
 		held := suite.Script(ctx, patient, script.Say("At last.").Held())
 		quick := suite.Script(ctx, hasty, script.Say("At once."))
@@ -64,7 +64,7 @@ var _ = Describe("An Agent", Label("core", "agent-memory"), func() {
 	})
 
 	It("gives the model no history when its memory is off", func(ctx SpecContext) {
-		agent := suite.Load("agent/fresh.yaml").Edit("agent", "spec: {config: {memory: {enabled: false}}}").Deploy(ctx).Agent("agent")
+		agent := common(ctx, "common-bare")
 		prompt := suite.Unique("Remember")
 		model := suite.Script(ctx, prompt, script.Say("One."), script.Say("Two."))
 

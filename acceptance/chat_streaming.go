@@ -17,7 +17,7 @@ var _ = Describe("A streamed chat", sharing, Label("core", "chat"), suite.Needs(
 	var agent gateway.Agent
 	var prompt string
 
-	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeAll(func(ctx SpecContext) { agent = suite.CommonAgent(ctx) })
 	BeforeEach(func() { prompt = suite.Unique("Stream") })
 
 	DescribeTable("streams the same text as a plain chat, with",

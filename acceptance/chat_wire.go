@@ -21,7 +21,7 @@ var _ = Describe("On the wire, a chat", sharing, Label("core", "chat"), func() {
 	var prompt string
 	var request gateway.Params
 
-	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeAll(func(ctx SpecContext) { agent = suite.CommonAgent(ctx) })
 	BeforeEach(func() {
 		prompt = suite.Unique("Wire")
 		request = gateway.Params{"messages": []script.Args{{"role": "user", "content": prompt}}}

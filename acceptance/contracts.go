@@ -22,14 +22,18 @@ var _ = Describe("The tenant contract", sharing, Label("mcp", "contract"), earli
 		Tenant string
 	}
 
-	var tenants *suite.App
+	tenants := map[string]gateway.Model{}
 
 	// Each spec has a proxy and a script of its own.
-	BeforeAll(func(ctx SpecContext) { tenants = suite.Deploy(ctx, "contract/tenants.yaml") })
+	BeforeAll(func(ctx SpecContext) {
+		b := suite.Load("contract/tenants.yaml").Apply(ctx)
+		tenants["tenant-a"] = suite.Common(ctx, "common-model").Model("common-model")
+		tenants["tenant-b"] = b.Await(ctx).Model("tenant-b")
+	})
 
 	DescribeTable("holds for a ModelAPI whose Secret has",
 		func(ctx SpecContext, name string, expected access) {
-			model, prompt := tenants.Model(name), suite.Unique("Who am I")
+			model, prompt := tenants[name], suite.Unique("Who am I")
 			backend := suite.Script(ctx, prompt, script.Say("You are served."))
 
 			_, err := model.Chat(ctx, "scripted", prompt)
@@ -68,7 +72,7 @@ var _ = Describe("The deadline contract", Label("mcp", "contract"), func() {
 	// A tool call is the unit of time, so that the boundary is KAOS's own and no clock can blur it.
 	DescribeTable("holds for a latency of", needsA2A,
 		func(ctx SpecContext, latency int, expected outcome) {
-			agent, goal := suite.SharedAgent(ctx), suite.Unique("Look it up")
+			agent, goal := suite.CommonAgent(ctx), suite.Unique("Look it up")
 			delay := script.Call("count", script.Args{"key": "none"}).Times(latency)
 			suite.Script(ctx, goal, delay, script.Say("Still at "+goal), script.Say("value 42"))
 			task := finished(ctx, agent, must(agent.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{MaxToolCalls: 100}))))
@@ -84,7 +88,7 @@ var _ = Describe("The deadline contract", Label("mcp", "contract"), func() {
 	)
 
 	It("holds for a tool that reports a timeout of its own", func(ctx SpecContext) {
-		agent := suite.Deploy(ctx, "contract/deadline.yaml").Agent("agent")
+		agent := common(ctx, "common-native")
 		heard := resultsOf(ctx, agent, script.Call("lookup", script.Args{"latency": 150, "deadline": 100}))[0]
 
 		observed := outcome{Status: "ok", Value: value.FindString(heard)}
@@ -98,7 +102,9 @@ var _ = Describe("The deadline contract", Label("mcp", "contract"), func() {
 var _ = Describe("The storage contract", Label("mcp", "contract"), func() {
 	It("holds for the value 7 in a tenant's session", func(ctx SpecContext) {
 		type reads struct{ OwnSession, OtherSession, OtherAgent []string }
-		app := suite.Deploy(ctx, "contract/storage.yaml")
+		app := suite.Common(ctx, "common-agent", "common-native")
+		const keeper, stranger = "common-agent", "common-native"
+		tenantA, tenantB := suite.Unique("tenant-A"), suite.Unique("tenant-B")
 		// ask returns the earlier user messages that the model is given with a new one.
 		ask := func(agent, session, text string) []string {
 			model := suite.Script(ctx, text, script.Say("Noted."))
@@ -107,12 +113,12 @@ var _ = Describe("The storage contract", Label("mcp", "contract"), func() {
 			return said[:len(said)-1]
 		}
 		write := suite.Unique("result") + " = 7"
-		ask("keeper", "tenant-A", write)
+		ask(keeper, tenantA, write)
 
 		suite.Contract(reads{
-			OtherSession: ask("keeper", "tenant-B", suite.Unique("read")),
-			OtherAgent:   ask("stranger", "tenant-A", suite.Unique("read")),
-			OwnSession:   ask("keeper", "tenant-A", suite.Unique("read")),
+			OtherSession: ask(keeper, tenantB, suite.Unique("read")),
+			OtherAgent:   ask(stranger, tenantA, suite.Unique("read")),
+			OwnSession:   ask(keeper, tenantA, suite.Unique("read")),
 		}, reads{OwnSession: []string{write}, OtherSession: []string{}, OtherAgent: []string{}})
 	})
 })
@@ -126,7 +132,7 @@ var _ = Describe("The effects contract", Label("mcp", "contract"), needsA2A, fun
 	// The tool's count and the script are under a fresh key.
 	DescribeTable("holds for",
 		func(ctx SpecContext, deliveries int) {
-			agent, key := suite.SharedAgent(ctx), suite.Unique("request-1")
+			agent, key := suite.CommonAgent(ctx), suite.Unique("request-1")
 			suite.Script(ctx, key, slices.Repeat([]script.Reply{record(key), script.Say("Applied.")}, deliveries)...)
 
 			receipts := map[string]bool{}

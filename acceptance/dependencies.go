@@ -13,7 +13,7 @@ import (
 
 var _ = Describe("An Agent and its dependencies", ofOperator, Label("core", "operator"), early, func() {
 	It("converge when the Agent is created first", func(ctx SpecContext) {
-		app := suite.Load("trio.yaml").Edit("agent", "spec: {waitForDependencies: null}").
+		app := suite.Load("trio.yaml").Edit("agent", "spec: {waitForDependencies: null}").Hollow("model").
 			Mock("agent", script.Call("version", nil), script.Say("Done."))
 		agent := app.Apply(ctx, "agent").Get("agent")
 		Eventually(ctx, agent.State).Should(HaveField("Status.Message", ContainSubstring(app.Name("model"))))
@@ -36,7 +36,7 @@ var _ = Describe("An Agent and its dependencies", ofOperator, Label("core", "ope
 
 	DescribeTable("are no longer ready after the loss of the", unconfirmed,
 		func(ctx SpecContext, lost string) {
-			app := suite.Load("trio.yaml").Park("model", "tools").Deploy(ctx)
+			app := suite.Load("trio.yaml").Park("model", "tools").Hollow("agent").Deploy(ctx)
 
 			app.Delete(ctx, lost)
 			Eventually(ctx, app.Get("agent").State).Should(HaveField("Status.Message", ContainSubstring(app.Name(lost))))

@@ -143,12 +143,12 @@ var _ = Describe("An Agent whose peer", Label("multi-agent", "delegation"), func
 
 	It("works for more than a minute sends it the job once", Label("slow"), earliest, func(ctx SpecContext) {
 		const longerThanAMinute = 65 * time.Second
-		app := suite.Load("team/pair.yaml").Edit("worker", "spec: {mcpServers: [shared-tools]}").Deploy(ctx)
+		app := suite.Load("team/pair.yaml").Edit("worker", "spec: {mcpServers: [shared-tools]}").OnCommonTools().Deploy(ctx)
 		order, job := suite.Unique("Order"), suite.Unique("Job")
 		block := script.Call("block", script.Args{"key": job})
 		suite.Script(ctx, order, delegate(app.Agent("worker"), job), script.Say("Done."))
 		suite.Script(ctx, job, block, block, script.Say("Finished.").Forever())
-		DeferCleanup(func(ctx SpecContext) { must(suite.SharedTools(ctx).Call(ctx, "release", script.Args{"key": job})) })
+		DeferCleanup(func(ctx SpecContext) { must(suite.CommonTools(ctx).Call(ctx, "release", script.Args{"key": job})) })
 
 		boss := gateway.Agent{Route: app.Route("boss").Within(longerThanAMinute + timeouts.Call), Name: app.Name("boss")}
 		inBackground(func() (gateway.Reply, error) { return boss.Chat(ctx, order) })

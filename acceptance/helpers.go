@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -57,14 +58,29 @@ var (
 	needsStores     = suite.Needs(capability.MemoryStore, capability.LaterKinds)
 )
 
+// load reads a manifest whose agents have tools.
+func load(file string) *suite.App { return suite.Load(file).OnCommonTools() }
+
 // variant deploys one agent of manifests/agent/variants.yaml.
 func variant(ctx context.Context, name string) gateway.Agent {
-	return suite.Load("agent/variants.yaml").Deploy(ctx, name).Agent(name)
+	return load("agent/variants.yaml").Deploy(ctx, name).Agent(name)
 }
 
-// mocked deploys an agent with SharedTools, whose replies DEBUG_MOCK_RESPONSES scripts.
+// common gives an agent of manifests/common.yaml.
+func common(ctx context.Context, name string) gateway.Agent {
+	return suite.Common(ctx, name).Agent(name)
+}
+
+// asked keeps the tasks that began with one of the prompts, since other specs use a common agent too.
+func asked(tasks []gateway.Task, prompts ...string) []gateway.Task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(task gateway.Task) bool {
+		return len(task.History) == 0 || !slices.Contains(prompts, task.History[0].Parts[0].Text)
+	})
+}
+
+// mocked deploys an agent with CommonTools, whose replies DEBUG_MOCK_RESPONSES scripts.
 func mocked(ctx context.Context, replies ...script.Reply) gateway.Agent {
-	return suite.Load("agent/mocked.yaml").Mock("mocked", replies...).Deploy(ctx).Agent("mocked")
+	return load("agent/mocked.yaml").Mock("mocked", replies...).Deploy(ctx).Agent("mocked")
 }
 
 // say has one turn of a session, in which the model answers "re " and the text.
@@ -149,16 +165,16 @@ func succeedWith(output OmegaMatcher) OmegaMatcher {
 	return And(HaveField("Output", output), HaveField("Status", 0))
 }
 
-// callsOf reads the shared tool server's own count for a key.
+// callsOf reads the common tool server's own count for a key.
 func callsOf(key string) func(context.Context) (string, error) {
 	return func(ctx context.Context) (string, error) {
 		GinkgoHelper()
-		result, err := suite.SharedTools(ctx).Call(ctx, "count", script.Args{"key": key})
+		result, err := suite.CommonTools(ctx).Call(ctx, "count", script.Args{"key": key})
 		return result.Text, err
 	}
 }
 
-// record asks the shared tool server to count one call.
+// record asks the common tool server to count one call.
 func record(key string) script.Reply { return script.Call("record", script.Args{"key": key}) }
 
 // delegate asks for a task to go to a worker.

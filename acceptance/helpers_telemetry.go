@@ -33,7 +33,7 @@ type signal struct {
 type traced struct{ *suite.App }
 
 func deployTraced(ctx context.Context, names ...string) traced {
-	return traced{suite.Load("team/traced.yaml").RunPython("collector", collectorProgram).Deploy(ctx, "collector").Deploy(ctx, names...)}
+	return traced{load("team/traced.yaml").RunPython("collector", collectorProgram).Deploy(ctx, "collector").Deploy(ctx, names...)}
 }
 
 // newTrace gives a client whose requests continue a new trace.

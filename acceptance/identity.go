@@ -19,7 +19,7 @@ var _ = Describe("An Agent's identity", Label("multi-agent", "identity"), needsI
 	var agent gateway.Agent
 	deployed := func(name string) func(SpecContext) {
 		return func(ctx SpecContext) {
-			app = suite.Load("agent/variants.yaml").Deploy(ctx, name)
+			app = load("agent/variants.yaml").Deploy(ctx, name)
 			agent = app.Agent(name)
 		}
 	}

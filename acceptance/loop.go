@@ -51,7 +51,7 @@ var _ = Describe("The agentic loop", Label("multi-agent", "loop"), func() {
 	})
 
 	It("takes several steps in order", func(ctx SpecContext) {
-		agent := suite.SharedAgent(ctx)
+		agent := suite.CommonAgent(ctx)
 		suite.Script(ctx, key, record(key), record(key), record(key), script.Say("Counted three."))
 		reply := must(agent.Chat(ctx, key))
 		Expect(reply).To(HaveText("Counted three."))
@@ -62,7 +62,7 @@ var _ = Describe("The agentic loop", Label("multi-agent", "loop"), func() {
 	})
 
 	It("ends at the step limit with an apology", func(ctx SpecContext) {
-		agent := suite.Load("agent/mocked.yaml").Edit("mocked", "spec: {config: {reasoningLoopMaxSteps: 2}}").
+		agent := load("agent/mocked.yaml").Edit("mocked", "spec: {config: {reasoningLoopMaxSteps: 2}}").
 			Mock("mocked", record(key), record(key), record(key), script.Say("No limit stopped me.")).Deploy(ctx).Agent("mocked")
 		expectFailedChat(ctx, agent, "Count.")
 		Expect(callsOf(key)(ctx)).To(Equal("2"))
@@ -71,7 +71,7 @@ var _ = Describe("The agentic loop", Label("multi-agent", "loop"), func() {
 	It("asks a model that always calls tools exactly as often as the step limit says", func(ctx SpecContext) {
 		model := suite.Script(ctx, key, record(key).Forever())
 
-		expectFailedChat(ctx, suite.SharedAgent(ctx), key)
+		expectFailedChat(ctx, suite.CommonAgent(ctx), key)
 		Expect(model.Count(ctx)).To(Equal(4))
 		Expect(callsOf(key)(ctx)).To(Equal("4"))
 	})

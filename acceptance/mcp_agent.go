@@ -15,7 +15,7 @@ var _ = Describe("An Agent with MCP tools", sharing, Label("mcp", "tools"), func
 	var agent gateway.Agent
 	var prompt string
 
-	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeAll(func(ctx SpecContext) { agent = suite.CommonAgent(ctx) })
 	BeforeEach(func() { prompt = suite.Unique("Use a tool") })
 
 	It("offers the model each tool as its server describes it", func(ctx SpecContext) {
@@ -23,7 +23,7 @@ var _ = Describe("An Agent with MCP tools", sharing, Label("mcp", "tools"), func
 		Expect(agent.Chat(ctx, prompt)).To(HaveText("No need."))
 
 		var served []recorder.Function
-		for _, tool := range must(suite.SharedTools(ctx).Tools(ctx)) {
+		for _, tool := range must(suite.CommonTools(ctx).Tools(ctx)) {
 			served = append(served, recorder.Function{Name: tool.Name, Description: tool.Description, Parameters: tool.InputSchema})
 		}
 		Expect(served).To(ContainElement(HaveField("Parameters.Required", []string{"a", "b"})))

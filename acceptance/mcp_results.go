@@ -24,8 +24,8 @@ var _ = Describe("An Agent with assorted tools", sharing, Label("mcp", "tools"),
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) {
-		app = suite.Load("mcp/assorted.yaml").Deploy(ctx, "assorted", "native")
-		agent = app.Agent("native")
+		app = suite.Common(ctx, "common-native")
+		agent = app.Agent("common-native")
 	})
 
 	It("offers the model a list's items, an enum and an optional argument", func(ctx SpecContext) {
@@ -50,7 +50,8 @@ var _ = Describe("An Agent with assorted tools", sharing, Label("mcp", "tools"),
 		prompt := suite.Unique("Look")
 		model := suite.Script(ctx, prompt, script.Call("snapshot", nil), script.Say("A pixel."), script.Say("Still here."))
 		var direct struct{ Content []struct{ Data string } }
-		Expect(json.Unmarshal(must(json.Marshal(must(app.MCP("assorted").CallForAll(ctx, "snapshot", script.Args{})))), &direct)).To(Succeed())
+		result := must(app.MCP("common-assorted").CallForAll(ctx, "snapshot", script.Args{}))
+		Expect(json.Unmarshal(must(json.Marshal(result)), &direct)).To(Succeed())
 
 		Expect(agent.Chat(ctx, prompt, gateway.InSession(prompt))).To(HaveText("A pixel."))
 		Expect(must(model.Requests(ctx))[1].Messages).
@@ -80,8 +81,8 @@ var _ = Describe("An Agent with assorted tools", sharing, Label("mcp", "tools"),
 
 	It("lists them at /tools, by name and with their schemas", suite.Needs(capability.ToolsRoute), func(ctx SpecContext) {
 		Expect(agent.Get(ctx, "/tools")).To(AnswerWith(http.StatusOK, `{agent: %s, tools: [
-			{name: caller}, {name: dump, description: A long text.}, {name: echo}, {name: order, parameters_json_schema: `+orderSchema+`},
-			{name: snapshot, description: ""}]}`, agent.Name))
+			{name: caller}, {name: dump, description: A long text.}, {name: echo}, {name: lookup},
+			{name: order, parameters_json_schema: `+orderSchema+`}, {name: snapshot, description: ""}]}`, agent.Name))
 	})
 
 	It("lets nobody call one through /tools", suite.Needs(capability.ToolsRoute), func(ctx SpecContext) {
@@ -95,7 +96,7 @@ var _ = Describe("An Agent with assorted tools", sharing, Label("mcp", "tools"),
 	})
 
 	It("tells a tool who calls", Label("identity"), needsIdentity, func(ctx SpecContext) {
-		Expect(gateway.MCP{Route: app.Route("assorted").With("x-principal", "ada")}.Call(ctx, "caller", script.Args{})).
+		Expect(gateway.MCP{Route: app.Route("common-assorted").With("x-principal", "ada")}.Call(ctx, "caller", script.Args{})).
 			To(Equal(gateway.Result{Text: "ada"}))
 		Expect(resultsOf(ctx, agent.As("x-principal", "ada"), script.Call("caller", nil))).To(HaveExactElements("ada"))
 	})
@@ -105,11 +106,11 @@ var _ = Describe("An Agent with one MCPServer up and one down", sharing, Label("
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) {
-		agent = suite.Load("agent/variants.yaml").Park("down").Deploy(ctx, "down", "half-served").Agent("half-served")
+		agent = load("agent/variants.yaml").Park("down").Deploy(ctx, "down", "half-served").Agent("half-served")
 	})
 
 	It("lists the tools of the one that is up as skills", func(ctx SpecContext) {
-		Expect(agent.Skills(ctx)).To(ConsistOf(must(suite.SharedTools(ctx).ToolNames(ctx))))
+		Expect(agent.Skills(ctx)).To(ConsistOf(must(suite.CommonTools(ctx).ToolNames(ctx))))
 	})
 
 	It("answers 503 at /tools", pinned, suite.Needs(capability.ToolsRoute), func(ctx SpecContext) {
@@ -119,20 +120,20 @@ var _ = Describe("An Agent with one MCPServer up and one down", sharing, Label("
 
 	It("still uses the one that is up", func(ctx SpecContext) {
 		add := script.Call("add", script.Args{"a": 19, "b": 23})
-		Expect(resultsOf(ctx, suite.SharedAgent(ctx), add)).To(HaveExactElements("42"))
+		Expect(resultsOf(ctx, suite.CommonAgent(ctx), add)).To(HaveExactElements("42"))
 		Expect(attempt(ctx, agent, add)).To(HaveExactElements("42"), "what the model was told with a server down")
 	})
 })
 
 var _ = Describe("An Agent whose servers and peers are set by hand", Label("mcp", "tools"), func() {
 	It("uses those that have a URL, whatever the spaces, brackets and slashes", pinned, func(ctx SpecContext) {
-		Expect(variant(ctx, "by-hand").Skills(ctx)).To(ConsistOf(append(must(suite.SharedTools(ctx).ToolNames(ctx)), "delegate_to_my-peer")))
+		Expect(variant(ctx, "by-hand").Skills(ctx)).To(ConsistOf(append(must(suite.CommonTools(ctx).ToolNames(ctx)), "delegate_to_my-peer")))
 	})
 })
 
 var _ = Describe("An MCPServer's address with a trailing slash", ofPythonString, Label("mcp", "python-string"), func() {
 	It("answers, or redirects within its route", func(ctx SpecContext) {
-		tools := suite.SharedTools(ctx).With("Accept", "application/json, text/event-stream")
+		tools := suite.CommonTools(ctx).With("Accept", "application/json, text/event-stream")
 		hello := rpc(1, "initialize", script.Args{"protocolVersion": "2025-06-18", "capabilities": script.Args{},
 			"clientInfo": script.Args{"name": "spec", "version": "1"}})
 

@@ -106,7 +106,7 @@ var _ = Describe("For a ModelAPI, the operator", ofOperator, Label("core", "mode
 var _ = DescribeTable("A ModelAPI shows its caller a stream that broke off", sharing, Label("core", "model-api"),
 	func(ctx SpecContext, how script.Break) {
 		prompt := suite.Unique("Total")
-		model := suite.Shared(ctx, "shared-model").Model("shared-model")
+		model := suite.Common(ctx, "common-model").Model("common-model")
 		total := script.Say("The total is 12")
 		backend := suite.Script(ctx, prompt, total, total.BrokenOff(how).Forever())
 		Expect(model.Stream(ctx, "scripted", prompt)).To(HaveField("Finish", "stop"))
@@ -123,7 +123,7 @@ var _ = DescribeTable("A ModelAPI shows its caller a stream that broke off", sha
 
 var _ = Describe("A rollout under traffic", ofOperator, Label("core", "routes"), early, func() {
 	It("keeps a ready pod throughout, and every answer comes from the old or the new one", func(ctx SpecContext) {
-		app := suite.Load("agent/mocked.yaml").Mock("mocked", script.Say("Old.")).Deploy(ctx)
+		app := load("agent/mocked.yaml").Mock("mocked", script.Say("Old.")).Deploy(ctx)
 		agent, ref := app.Agent("mocked"), app.Get("mocked")
 		app.Mock("mocked", script.Say("New.")).Apply(ctx)
 

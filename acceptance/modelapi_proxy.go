@@ -17,12 +17,12 @@ var _ = Describe("A Proxy ModelAPI", sharing, Label("core", "model-api"), early,
 	var model gateway.Model
 
 	BeforeAll(func(ctx SpecContext) {
-		app = suite.Shared(ctx, "shared-model")
-		model = app.Model("shared-model")
+		app = suite.Common(ctx, "common-model")
+		model = app.Model("common-model")
 	})
 
 	It("is Ready, with its Service as its endpoint", ofOperator, func(ctx SpecContext) {
-		ref := app.Get("shared-model")
+		ref := app.Get("common-model")
 		Expect(ref.State(ctx)).To(beServedAt(ref, "modelapi"))
 	})
 
@@ -51,7 +51,7 @@ var _ = Describe("A Proxy ModelAPI", sharing, Label("core", "model-api"), early,
 	})
 
 	It("carries an Agent's run, with its tool's result and its model's refusal", func(ctx SpecContext) {
-		agent, prompt := variant(ctx, "proxied"), suite.Unique("Add")
+		agent, prompt := common(ctx, "common-proxied"), suite.Unique("Add")
 		backend := suite.Script(ctx, prompt, script.Call("add", script.Args{"a": 19, "b": 23}), script.Say("Added."),
 			script.Refuse(http.StatusBadRequest, "the backend says no"))
 

@@ -63,7 +63,7 @@ var _ = Describe("A route timeout", ofOperator, Label("core", "routes"), func() 
 	})
 
 	It("ends a request that takes longer", suite.Needs(capability.RouteTimeouts), func(ctx SpecContext) {
-		agent := suite.Load("agent/fresh.yaml").Edit("agent", "spec: {gatewayRoute: {timeout: 5s}}").Deploy(ctx).Agent("agent")
+		agent := load("agent/fresh.yaml").Edit("agent", "spec: {gatewayRoute: {timeout: 5s}}").Deploy(ctx).Agent("agent")
 		prompt := suite.Unique("Wait")
 		model := suite.Script(ctx, prompt, script.Say("Never sent.").Held())
 

@@ -37,8 +37,8 @@ var _ = Describe("The operator", ofOperator, Label("core", "operator"), func() {
 	})
 
 	It("makes no Deployment for an Agent that is Waiting while its MCPServer is not ready", func(ctx SpecContext) {
-		suite.Shared(ctx, "shared-model")
-		app.Edit("agent", "spec: {waitForDependencies: null, modelAPI: shared-model, model: scripted}").Apply(ctx, "tools", "agent")
+		suite.Shared(ctx, "shared-hollow-model")
+		app.Edit("agent", "spec: {waitForDependencies: null, modelAPI: shared-hollow-model, model: scripted}").Apply(ctx, "tools", "agent")
 		Eventually(ctx, app.Get("agent").State).Should(beHeld("Waiting", app.Name("tools")))
 		Consistently(ctx, app.Get("agent").Children).Should(BeEmpty())
 	})

@@ -18,7 +18,7 @@ var _ = Describe("Towards its store, an Agent", sharing, ofAStoresClient, func()
 	var identity, prompt string
 
 	BeforeAll(func(ctx SpecContext) {
-		app := suite.Load("agent/variants.yaml").Deploy(ctx, "remembering")
+		app := load("agent/variants.yaml").Deploy(ctx, "remembering")
 		agent, identity = app.Agent("remembering").As("x-principal", "ada"), identityOf(ctx, app.Get("remembering"))
 	})
 	BeforeEach(func() { prompt = suite.Unique("Recall") })

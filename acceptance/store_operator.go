@@ -81,8 +81,8 @@ var _ = Describe("For a MemoryStore, the operator", ofOperator, unconfirmed, Lab
 	})
 
 	It("holds a new Agent until the store is there and ready", func(ctx SpecContext) {
-		suite.Shared(ctx, "shared-model")
-		agent := app.Edit("agent", "spec: {waitForDependencies: null, modelAPI: shared-model, model: scripted}").
+		suite.Shared(ctx, "shared-hollow-model")
+		agent := app.Edit("agent", "spec: {waitForDependencies: null, modelAPI: shared-hollow-model, model: scripted}").
 			Apply(ctx, "agent").Get("agent")
 		Eventually(ctx, agent.State).Should(beHeld("Waiting", app.Name("store")))
 

@@ -21,9 +21,7 @@ var _ = Describe("In string mode, an Agent", sharing, Label("mcp", "string-mode"
 	var agent gateway.Agent
 	var prompt string
 
-	BeforeAll(func(ctx SpecContext) {
-		agent = suite.Load("mcp/assorted.yaml").Deploy(ctx, "assorted", "stringy").Agent("stringy")
-	})
+	BeforeAll(func(ctx SpecContext) { agent = variant(ctx, "stringy") })
 	BeforeEach(func() { prompt = suite.Unique("Add") })
 
 	It("offers no tools, and lists them after its instructions", func(ctx SpecContext) {

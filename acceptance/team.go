@@ -19,7 +19,7 @@ var _ = Describe("A team of Agents", sharing, Label("multi-agent", "delegation")
 	var order string
 
 	BeforeAll(func(ctx SpecContext) {
-		app := suite.Deploy(ctx, "team/hierarchy.yaml")
+		app := load("team/hierarchy.yaml").Deploy(ctx)
 		chief, lead, writer, calculator = app.Agent("chief"), app.Agent("lead"), app.Agent("writer"), app.Agent("calculator")
 	})
 	BeforeEach(func() { order = suite.Unique("Order") })

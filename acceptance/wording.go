@@ -17,7 +17,7 @@ var _ = Describe("In today's words, an Agent", sharing, pinned, Label("core", "a
 	var agent gateway.Agent
 	var prompt string
 
-	BeforeAll(func(ctx SpecContext) { agent = suite.SharedAgent(ctx) })
+	BeforeAll(func(ctx SpecContext) { agent = suite.CommonAgent(ctx) })
 	BeforeEach(func() { prompt = suite.Unique("Hello") })
 
 	It("answers a failed run with status 200 and an apology", func(ctx SpecContext) {

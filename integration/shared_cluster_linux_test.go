@@ -52,6 +52,17 @@ func TestAUsersDataSurvivesARunACtrlCAndASweep(t *testing.T) {
 	u.Expect(u.shell(`kubectl get agent mine -n my-e2e-data -o 'jsonpath={.metadata.deletionTimestamp}{.status.phase}'`)).To(Equal("Waiting"))
 }
 
+func TestProcessesStartTheCommonFixturesOnceUnlessEachIsToHaveItsOwn(t *testing.T) {
+	for setting, pods := range map[string]int{"E2E_OWN_FIXTURES=0": 3, "E2E_OWN_FIXTURES=1": 6} {
+		u := onSharedSandbox(t).with(setting)
+		u.suite("--procs=2", "--focus=reports health and readiness|has a card with every field").succeeds()
+		first, second := u.spec("reports health"), u.spec("has a card with every")
+		u.Expect(first.Namespace).NotTo(Equal(second.Namespace))
+		u.Expect(first.Pods+second.Pods).To(Equal(pods), setting)
+		u.Expect(u.ours()).To(BeEmpty())
+	}
+}
+
 func TestTheShippedRoleIsEnoughForOneNamespace(t *testing.T) {
 	takesLong(t)
 	admin := onSharedSandbox(t).with("ROLE=" + filepath.Join(unpacked, "manifests/rbac/role.yaml"))

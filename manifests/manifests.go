@@ -1,5 +1,5 @@
 // Package manifests embeds the YAML that specs apply. Each file is plain Kubernetes
-// YAML; names that start with "shared-" are defined in shared.yaml.
+// YAML; names that start with "shared-" or "common-" are defined in shared.yaml and common.yaml.
 package manifests
 
 import (

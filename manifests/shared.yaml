@@ -1,4 +1,4 @@
-# Read-only fixtures. Each process deploys one when a spec first needs it.
+# Read-only fixtures in a process's own namespace, for what cannot name those of common.yaml from there.
 # An object stands before those that refer to it.
 apiVersion: v1
 kind: Secret
@@ -6,18 +6,6 @@ metadata: {name: shared-keys}
 stringData:
   a: test-key-of-tenant-a
   b: test-key-of-tenant-b
----
-# The recording model. The suite passes support/recorder/recorder.py in container.args.
-apiVersion: kaos.tools/v1alpha1
-kind: MCPServer
-metadata: {name: shared-recorder}
-spec:
-  runtime: python-string
-  container:
-    command: [python, -c]
-    env:
-      - {name: RECORDER_KEY_A, valueFrom: {secretKeyRef: {name: shared-keys, key: a}}}
-      - {name: RECORDER_KEY_B, valueFrom: {secretKeyRef: {name: shared-keys, key: b}}}
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: ModelAPI
@@ -42,6 +30,14 @@ spec:
     provider: openai
     models: [scripted, spare]
     apiBase: http://mcpserver-shared-recorder:8000/direct/v1
+---
+# For specs about the operator, which waits for a ModelAPI to be Ready. The suite runs no LiteLLM in it.
+apiVersion: kaos.tools/v1alpha1
+kind: ModelAPI
+metadata: {name: shared-hollow-model}
+spec:
+  mode: Proxy
+  proxyConfig: {provider: openai, models: [scripted, spare]}
 ---
 # For agents that DEBUG_MOCK_RESPONSES scripts. The suite parks it, so it never answers.
 apiVersion: kaos.tools/v1alpha1

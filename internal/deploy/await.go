@@ -25,23 +25,23 @@ const (
 	troubleInterval = 500 * time.Millisecond
 )
 
+// vital lists the fixtures that most specs need.
+var vital = []string{Recorder, "common-tools", "common-agent", "shared-tools", "shared-agent"}
+
 var refusedForGood = regexp.MustCompile(`^Failed to construct|not supported by ModelAPI|configYaml`)
 
-// Await waits until each workload, and each shared one that it uses, is Ready, has an accepted route and answers.
+// Await waits until each workload, and each fixture that it uses, is Ready, has an accepted route and answers.
 func (a *App) Await(ctx context.Context, names ...string) error {
 	waited := false
-	for _, group := range []struct {
-		app   *App
-		names []string
-	}{{a.deployer.Shared, a.sharedReferences(names)}, {a, names}} {
-		for _, name := range group.names {
-			if !group.app.starting[name] {
+	for _, p := range a.parts(names) {
+		for _, name := range p.names {
+			if !p.starting[name] {
 				continue
 			}
-			if err := group.app.deployer.AwaitServing(ctx, group.app.workload(name)); err != nil {
+			if err := a.deployer.AwaitServing(ctx, p.workload(name)); err != nil {
 				return err
 			}
-			group.app.starting[name], waited = false, true
+			p.starting[name], waited = false, true
 		}
 	}
 	if waited {
@@ -73,13 +73,13 @@ type Workload struct {
 	// Settled asks that it has only pods of its newest template. KAOS calls it Ready while an old one is.
 	Settled bool
 
-	hosted, shared bool
+	hosted, vital bool
 }
 
 func (a *App) workload(name string) Workload {
 	return Workload{
 		Ref: a.Ref(name), Hidden: a.Field(name, "spec", "agentNetwork", "expose") == false,
-		hosted: a.Field(name, "spec", "mode") == "Hosted", shared: a == a.deployer.Shared,
+		hosted: a.Field(name, "spec", "mode") == "Hosted", vital: a.isFixture() && slices.Contains(vital, name),
 	}
 }
 
@@ -154,7 +154,7 @@ func awaitReady(ctx context.Context, w Workload) error {
 		}
 		return f
 	})
-	if err != nil && trouble != nil && w.shared {
+	if err != nil && trouble != nil && w.vital {
 		return fmt.Errorf("%s cannot start, and %w: %w", w, ErrSharedBroken, trouble)
 	}
 	return err
@@ -181,17 +181,21 @@ func unsettled(ctx context.Context, w Workload) (*failure.Failure, error) {
 // awaitService gives kube-proxy time to learn of a pod, which the gateway reaches without it.
 // A network policy may forbid the check, so only a spec's own call can fail on this.
 func (d *Deployer) awaitService(ctx context.Context, ref cluster.Ref) error {
-	shared := d.Shared
-	if ref != shared.Ref(Recorder) {
-		if err := errors.Join(shared.Start(ctx, Recorder), shared.Await(ctx, Recorder)); err != nil {
+	common := d.Common
+	if ref != common.Ref(Recorder) {
+		if err := errors.Join(common.Start(ctx, Recorder), common.Await(ctx, Recorder)); err != nil {
 			return err
 		}
 	}
 	state, err := ref.State(ctx)
-	if err == nil {
-		_ = within(ctx, timeouts.Quiet, func(ctx context.Context) error {
-			return recorder.Reaches(ctx, shared.Route(Recorder), state.Status.Endpoint)
-		})
+	if err != nil {
+		return err
 	}
-	return err
+	unreached := within(ctx, timeouts.Quiet, func(ctx context.Context) error {
+		return recorder.Reaches(ctx, common.Route(Recorder), state.Status.Endpoint)
+	})
+	if ref.Namespace != common.Namespace.Name {
+		d.Walled = unreached
+	}
+	return nil
 }

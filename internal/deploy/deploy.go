@@ -3,6 +3,7 @@ package deploy
 
 import (
 	"context"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,8 +16,13 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 )
 
-// Recorder is the recording model in manifests/shared.yaml.
+// Recorder is the recording model in manifests/common.yaml.
 const Recorder = "shared-recorder"
+
+// Hollow is a program for a ModelAPI or Agent that need only be Ready. It starts in a fraction of their time.
+//
+//go:embed hollow.py
+var Hollow string
 
 // ErrSharedBroken marks a shared pod that cannot start. Most specs would only wait for it in turn.
 var ErrSharedBroken = errors.New("most specs need it")
@@ -24,8 +30,10 @@ var ErrSharedBroken = errors.New("most specs need it")
 // A Deployer serves one process of a run.
 type Deployer struct {
 	Gateway *gateway.Gateway
-	// Shared is manifests/shared.yaml. An object of it is applied when an App first refers to it.
-	Shared *App
+	// Shared and Common are the manifests of those names. An object of theirs is applied when an App first refers to it.
+	Shared, Common *App
+	// Walled is why the recording model last failed to reach another namespace.
+	Walled error
 	// Remote is true on a cluster, where a Service takes effect a moment after its pod is ready.
 	Remote bool
 	// Step hears of each wait.
@@ -34,15 +42,25 @@ type Deployer struct {
 	Pods, Waits int
 }
 
-// New makes no request.
-func New(namespace *cluster.Namespace, way *gateway.Gateway) (*Deployer, error) {
-	d := &Deployer{Gateway: way, Step: func(string) {}}
-	bundle, err := namespace.Load(manifests.MustRead("shared.yaml"))
-	if err != nil {
+// New makes no request. The common fixtures go to the named namespace, or with "" to this process's.
+func New(namespace *cluster.Namespace, joint string, way *gateway.Gateway) (*Deployer, error) {
+	home := namespace
+	if joint != "" {
+		home = namespace.Joint(joint)
+	}
+	shared, sharedErr := namespace.Load(manifests.MustRead("shared.yaml"))
+	common, err := home.Load(manifests.MustRead("common.yaml"))
+	if err := errors.Join(sharedErr, err); err != nil {
 		return nil, err
 	}
-	d.Shared = d.Adopt(bundle)
-	return d, errors.Join(RunPython(bundle, Recorder, recorder.Source), bundle.Park("shared-unused-model"), bundle.Park("shared-direct-model"))
+	shared.Parent, common.Joint = common, joint != ""
+	d := &Deployer{Gateway: way, Step: func(string) {}}
+	d.Shared, d.Common = d.Adopt(shared), d.Adopt(common)
+	return d, errors.Join(
+		RunPython(common, Recorder, recorder.Source), RunPython(shared, "shared-hollow-model", Hollow),
+		common.Edit("common-tools", fmt.Sprintf("spec: {params: %q}", shared.Field("shared-tools", "spec", "params"))),
+		common.Park("common-direct-model"), shared.Park("shared-direct-model"), shared.Park("shared-unused-model"),
+	)
 }
 
 // RunPython makes a workload run a program of ours in its own image.
@@ -68,30 +86,22 @@ func (d *Deployer) Adopt(bundle *cluster.Bundle) *App {
 	return &App{Bundle: bundle, deployer: d, starting: map[string]bool{}}
 }
 
-// Start applies objects, and the shared ones that they refer to. It waits for no pod.
+// Start applies objects, and the fixtures that they refer to. It waits for no pod.
 func (a *App) Start(ctx context.Context, names ...string) error {
-	shared := a.deployer.Shared
-	needed := a.sharedReferences(names)
-	if a == shared {
-		needed, names = slices.Concat(needed, names), nil
-	}
-	missing := slices.DeleteFunc(shared.Names(), func(name string) bool {
-		_, sent := shared.starting[name]
-		return sent || !slices.Contains(needed, name)
-	})
-	if err := shared.send(ctx, missing); err != nil {
-		return err
-	}
-	return a.send(ctx, names)
-}
-
-func (a *App) send(ctx context.Context, names []string) error {
-	if err := a.ApplyInOrder(ctx, names...); err != nil {
-		return err
-	}
-	for _, name := range names {
-		if a.starting[name] = a.Runs(name); a.starting[name] {
-			a.deployer.Pods++
+	for _, p := range a.parts(names) {
+		if p.isFixture() {
+			p.names = slices.DeleteFunc(p.names, func(name string) bool {
+				_, sent := p.starting[name]
+				return sent
+			})
+		}
+		if err := p.ApplyInOrder(ctx, p.names...); err != nil {
+			return err
+		}
+		for _, name := range p.names {
+			if p.starting[name] = p.Runs(name); p.starting[name] && !p.Found(name) {
+				a.deployer.Pods++
+			}
 		}
 	}
 	return nil
@@ -113,20 +123,31 @@ func (a *App) Workloads() (refs []cluster.Ref) {
 	return refs
 }
 
-// sharedReferences lists the shared objects that the named ones use, directly or not, dependencies first.
-func (a *App) sharedReferences(names []string) []string {
-	shared := a.deployer.Shared
-	if a != shared && a.Parent != shared.Bundle {
-		return nil
-	}
-	var used []string
-	for _, name := range names {
-		used = append(used, a.References(name)...)
-	}
-	for _, name := range slices.Backward(shared.Names()) { // shared.yaml defines each object before its users
-		if slices.Contains(used, name) {
-			used = append(used, shared.References(name)...)
+// A part is some objects of one app.
+type part struct {
+	*App
+	names []string
+}
+
+func (a *App) isFixture() bool { return a == a.deployer.Shared || a == a.deployer.Common }
+
+// parts gives the fixtures that the named objects use, directly or not, and then those objects.
+func (a *App) parts(names []string) (parts []part) {
+	used := slices.Clone(names)
+	if !a.isFixture() {
+		parts = []part{{a, names}}
+		for _, name := range names {
+			used = append(used, a.References(name)...)
 		}
 	}
-	return slices.DeleteFunc(shared.Names(), func(name string) bool { return !slices.Contains(used, name) })
+	for _, fixtures := range []*App{a.deployer.Shared, a.deployer.Common} {
+		var needed []string
+		for _, name := range slices.Backward(fixtures.Names()) { // each stands before its users
+			if slices.Contains(used, name) && a.Owner(name) == fixtures.Bundle {
+				needed, used = slices.Insert(needed, 0, name), append(used, fixtures.References(name)...)
+			}
+		}
+		parts = slices.Insert(parts, 0, part{fixtures, needed})
+	}
+	return parts
 }

@@ -10,16 +10,41 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
-func TestAnAppBringsTheSharedObjectsThatItUsesInOrder(t *testing.T) {
-	g, namespace := NewWithT(t), &cluster.Namespace{Name: "here", Run: "run"}
-	d, err := New(namespace, nil)
-	bundle, loadErr := namespace.Load(manifests.MustRead("agent/startup.yaml"))
+// load gives an app of one process, and the names of its parts in the order in which they are applied.
+func load(g Gomega, namespace, joint, file string) (*App, func(...string) []string) {
+	own := &cluster.Namespace{Name: namespace, Run: "run"}
+	d, err := New(own, joint, nil)
+	bundle, loadErr := own.Load(manifests.MustRead(file))
 	g.Expect(errors.Join(err, loadErr)).To(Succeed())
-	app := d.Adopt(bundle)
-	g.Expect(app.sharedReferences(app.Names())).To(BeEmpty(), "without a parent, a name is the manifest's own")
-
 	bundle.Parent = d.Shared.Bundle
-	g.Expect(app.sharedReferences(app.Names())).To(HaveExactElements("shared-keys", Recorder, "shared-direct-model"))
+	app := d.Adopt(bundle)
+	return app, func(names ...string) (all []string) {
+		for _, p := range app.parts(names) {
+			all = append(all, p.names...)
+		}
+		return all
+	}
+}
+
+func TestAnAppBringsTheFixturesThatItUsesInOrder(t *testing.T) {
+	g := NewWithT(t)
+	app, parts := load(g, "here", "", "agent/startup.yaml")
+	g.Expect(parts("starter")).To(HaveExactElements("common-keys", Recorder, "shared-direct-model", "starter"))
+
+	app.Parent = nil
+	g.Expect(parts("starter")).To(HaveExactElements("starter"), "without a parent, a name is the manifest's own")
+}
+
+func TestEveryProcessCallsTheSameJointRecorder(t *testing.T) {
+	g := NewWithT(t)
+	for namespace, host := range map[string]string{"first": "run-0-1", "second": "run-0-1.first"} {
+		app, _ := load(g, namespace, "first", "agent/workshop.yaml")
+		g.Expect(app.deployer.Common.Ref(Recorder).String()).To(Equal("MCPServer first/shared-recorder-run-0-1"))
+		g.Expect(app.Render("workshop").MarshalJSON()).To(And(
+			ContainSubstring(`"http://mcpserver-shared-recorder-%s:8000/direct/v1"`, host),
+			ContainSubstring(`"http://mcpserver-shared-recorder-%s:8000/site/%s"`, host, app.Name("workshop")),
+		))
+	}
 }
 
 func TestAProgramSurvivesKubernetesExpansion(t *testing.T) {

@@ -9,10 +9,15 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/Masterminds/semver/v3"
+	networkingv1 "k8s.io/api/networking/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/ports"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
@@ -65,6 +70,7 @@ func (s *Session) Open(ctx context.Context, labels []string) (err error) {
 		return err
 	}
 	fmt.Fprintf(s.Console, "Target: %s; %s\n", s.Info.Name, s.Info.Components)
+	s.Info.Joint = s.jointNamespace(ctx)
 	for _, warning := range s.Info.Platform().Warnings() {
 		fmt.Fprintln(s.Console, "WARNING:", warning)
 	}
@@ -76,6 +82,20 @@ func (s *Session) Open(ctx context.Context, labels []string) (err error) {
 		return injector.Inject(ctx, s.Info.Run, s.Settings.Defect)
 	}
 	return nil
+}
+
+// jointNamespace is where all processes share the common fixtures, or "" if each needs its own.
+func (s *Session) jointNamespace(ctx context.Context) string {
+	agent, _ := s.Info.Components.Find(component.Agent)
+	// An older runtime has one MCP connection for all its runs, which the first of them to end closes.
+	if s.Namespace == nil || s.Settings.OwnFixtures || agent.Release() != nil && agent.Release().LessThan(semver.MustParse("0.8")) {
+		return ""
+	}
+	var policies networkingv1.NetworkPolicyList
+	if _ = s.Namespace.List(ctx, &policies, client.InNamespace(s.Namespace.Name)); len(policies.Items) > 0 && s.Settings.Namespace == "" {
+		return "" // the cluster walls off each new namespace
+	}
+	return s.Namespace.Name
 }
 
 // Join connects a process to the target that the first one opened.
@@ -98,7 +118,7 @@ func (s *Session) Join(ctx context.Context, info target.Info, process int) (err 
 			return err
 		}
 	}
-	if s.Deployer, err = deploy.New(s.Namespace, way); err != nil {
+	if s.Deployer, err = deploy.New(s.Namespace, info.Joint, way); err != nil {
 		return err
 	}
 	s.Remote = !info.Platform().Local()
@@ -154,17 +174,20 @@ func (s *Session) Rules() verdict.Rules {
 	return verdict.Rules{Known: s.Known, Components: s.Info.Components, Required: s.Settings.Required}
 }
 
-// Leave removes what this process created.
+// Leave removes what this process created. The first process has the joint fixtures, so it leaves last.
 func (s *Session) Leave(ctx context.Context) error {
+	first := s.Target != nil
 	switch {
 	case s.Namespace == nil || s.Lost() || s.Settings.Visit != "":
 		return nil
-	case s.keeping:
+	case s.keeping || first && s.Settings.Keep && s.Info.Joint != "" && s.anyEvidence():
 		return s.Namespace.Abandon(ctx)
-	case s.Deployer != nil:
+	case s.Deployer == nil:
+		return s.Namespace.Close(ctx)
+	case s.Common.Joint && !first:
 		return errors.Join(s.Shared.Remove(ctx), s.Namespace.Close(ctx))
 	}
-	return s.Namespace.Close(ctx)
+	return errors.Join(s.Shared.Remove(ctx), s.Common.Remove(ctx), s.Namespace.Close(ctx))
 }
 
 // Close undoes Open.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -67,12 +68,12 @@ func (s *Session) Lacks(ctx context.Context, name capability.Name) (string, erro
 	if _, known := missing[name]; known || name != capability.A2A && name != capability.Streaming {
 		return missing[name], nil
 	}
-	if err := s.Shared.Start(ctx, "shared-agent"); err != nil {
+	if err := s.Common.Start(ctx, "common-agent"); err != nil {
 		return "", err
-	} else if err := s.Shared.Await(ctx, "shared-agent"); err != nil {
+	} else if err := s.Common.Await(ctx, "common-agent"); err != nil {
 		return "", err
 	}
-	card, err := gateway.Agent{Route: s.Shared.Route("shared-agent")}.Card(ctx)
+	card, err := gateway.Agent{Route: s.Common.Route("common-agent")}.Card(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -96,6 +97,9 @@ func (s *Session) EndSpec(ctx context.Context, began time.Time) verdict.Result {
 	if result.Failure != nil && s.Rules().Spec(result).Verdict.Red() && !s.Lost() {
 		if result.Failure.Layer == "" && result.Failure.Conversation == "" { // a scenario's judge knows better
 			result.Failure.Layer = layerOf(result.Exchanges, s.Namespace.LastRequest(), began)
+		}
+		if s.Walled != nil && s.Common.Joint && result.Failure.Conversation == "" {
+			result.Failure.Hint = cmp.Or(result.Failure.Hint, fmt.Sprintf("%v. If the cluster forbids calls between namespaces, set E2E_OWN_FIXTURES=1.", s.Walled))
 		}
 		s.saveEvidence(ctx, &result.Spec)
 		s.Gateway.Trace.Drain()
@@ -130,6 +134,12 @@ func layerOf(exchanges []trace.Exchange, read cluster.Request, began time.Time) 
 	return evidence.Operator
 }
 
+// anyEvidence reports whether a spec of any process has been red.
+func (s *Session) anyEvidence() bool {
+	_, err := os.Stat(filepath.Join(s.Settings.Artifacts, "evidence", s.Info.Run))
+	return err == nil
+}
+
 var notInFileName = regexp.MustCompile(`[^a-z0-9]+`)
 
 func (s *Session) saveEvidence(ctx context.Context, spec *report.Spec) {
@@ -142,7 +152,7 @@ func (s *Session) saveEvidence(ctx context.Context, spec *report.Spec) {
 			return s.Info.Platform().OperatorLog(ctx, s.Namespace.Client)
 		},
 	}
-	for _, app := range append([]*deploy.App{s.Shared}, s.apps...) {
+	for _, app := range append([]*deploy.App{s.Common, s.Shared}, s.apps...) {
 		scene.Resources = append(scene.Resources, app.Workloads()...)
 	}
 	name := fmt.Sprintf("%.60s-%.3x", notInFileName.ReplaceAllString(strings.ToLower(spec.Text), "-"), sha256.Sum256([]byte(spec.Text)))

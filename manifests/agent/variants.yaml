@@ -29,29 +29,6 @@ spec:
       - {name: AGENT_SYSTEM_PROMPT, value: "You are a clerk."}
       - {name: LOG_LEVEL, value: "TRACE"}
 ---
-apiVersion: kaos.tools/v1alpha1
-kind: Agent
-metadata: {name: bare}
-spec:
-  modelAPI: shared-direct-model
-  model: scripted
-  waitForDependencies: false
-  container:
-    env:
-      - {name: MEMORY_ENABLED, value: "false"}
-      - {name: TASK_STORE_TYPE, value: "none"}
-      - {name: LOG_LEVEL, value: "Warning"}
----
-# It reaches the recording model through LiteLLM, at the address that the operator gives it.
-apiVersion: kaos.tools/v1alpha1
-kind: Agent
-metadata: {name: proxied}
-spec:
-  modelAPI: shared-model
-  model: spare
-  waitForDependencies: false
-  mcpServers: [shared-tools]
----
 # Its servers and peers are written as a person might, in place of the operator.
 apiVersion: kaos.tools/v1alpha1
 kind: Agent
@@ -63,7 +40,7 @@ spec:
   container:
     env:
       - {name: MCP_SERVERS, value: " [absent, ,first] "}
-      - {name: MCP_SERVER_first_URL, value: "http://mcpserver-shared-tools:8000/mcp/"}
+      - {name: MCP_SERVER_first_URL, value: "http://mcpserver-common-tools:8000/mcp/"}
       - {name: PEER_AGENTS, value: "no-url, ,my-peer"}
       - {name: PEER_AGENT_MY_PEER_CARD_URL, value: "http://mcpserver-shared-recorder:8000/site/by-hand/peer"}
 ---
@@ -203,3 +180,17 @@ kind: MCPServer
 metadata: {name: down}
 spec:
   runtime: python-string
+---
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: stringy}
+spec:
+  modelAPI: shared-direct-model
+  model: scripted
+  waitForDependencies: false
+  mcpServers: [common-assorted, shared-tools]
+  config: {instructions: Be brief.}
+  container:
+    env:
+      - {name: TOOL_CALL_MODE, value: "string"}
+      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/stringy/peer"}

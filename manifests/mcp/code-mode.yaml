@@ -1,7 +1,7 @@
-# The shared tools behind the fastmcp-codemode runtime.
+# The common tools behind the fastmcp-codemode runtime.
 apiVersion: kaos.tools/v1alpha1
 kind: MCPServer
 metadata: {name: coder}
 spec:
   runtime: fastmcp-codemode
-  params: '{"servers": [{"name": "up", "url": "http://mcpserver-shared-tools:8000/mcp"}]}'
+  params: '{"servers": [{"name": "up", "url": "http://mcpserver-common-tools:8000/mcp"}]}'

@@ -9,8 +9,8 @@ kind: MemoryStore
 metadata: {name: store}
 spec:
   models:
-    summarization: {modelAPI: shared-model, model: scripted}
-    embedding: {modelAPI: shared-model, model: spare}
+    summarization: {modelAPI: shared-hollow-model, model: scripted}
+    embedding: {modelAPI: shared-hollow-model, model: spare}
   storage: {type: local}
 ---
 apiVersion: kaos.tools/v1alpha1

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -25,12 +27,15 @@ type Bundle struct {
 	Namespace *Namespace
 	// Parent, if set, supplies the objects that this bundle refers to but lacks.
 	Parent *Bundle
+	// Joint is true if other processes apply the same objects, which none of them changes.
+	Joint bool
 
 	suffix  string // "" where names are kept
 	order   []string
 	objects map[string]*unstructured.Unstructured
 	renamed map[string]string
 	applied map[string]bool
+	found   map[string]bool
 }
 
 // Load reads a manifest. Names must be unique in it, across kinds too.
@@ -38,7 +43,7 @@ func (n *Namespace) Load(manifest []byte) (*Bundle, error) {
 	objects, err := Decode(manifest)
 	b := &Bundle{
 		Namespace: n, suffix: n.Unique(),
-		objects: map[string]*unstructured.Unstructured{}, renamed: map[string]string{}, applied: map[string]bool{},
+		objects: map[string]*unstructured.Unstructured{}, renamed: map[string]string{}, applied: map[string]bool{}, found: map[string]bool{},
 	}
 	for _, object := range objects {
 		if b.Has(object.GetName()) {
@@ -66,15 +71,23 @@ func (b *Bundle) Has(name string) bool { return b.objects[name] != nil }
 // Applied reports whether the object may exist in the cluster.
 func (b *Bundle) Applied(name string) bool { return b.applied[name] }
 
+// Found reports whether another process had created a joint object first.
+func (b *Bundle) Found(name string) bool { return b.found[name] }
+
+// Owner is the nearest of this bundle and its parents that defines the name, or else this one.
+func (b *Bundle) Owner(name string) *Bundle {
+	for owner := b; owner != nil; owner = owner.Parent {
+		if owner.Has(name) {
+			return owner
+		}
+	}
+	return b
+}
+
 // Name is an object's name in the cluster.
 func (b *Bundle) Name(name string) string {
-	switch {
-	case b.renamed[name] != "":
-		return b.renamed[name]
-	case !b.Has(name) && b.Parent != nil && b.Parent.Has(name):
-		return b.Parent.Name(name)
-	}
-	return name + "-" + b.suffix
+	owner := b.Owner(name)
+	return cmp.Or(b.renamed[name], owner.renamed[name], name+"-"+owner.suffix)
 }
 
 // Rename chooses an object's name in the cluster. Build it from Name, to keep it unique.
@@ -149,8 +162,11 @@ func (b *Bundle) Render(name string) *unstructured.Unstructured {
 	object := b.objects[name].DeepCopy()
 	if b.suffix != "" {
 		renameReferences(object, func(kind, name string) string {
-			if kind == ifDefined && !b.Has(name) && (b.Parent == nil || !b.Parent.Has(name)) {
+			switch owner := b.Owner(name); {
+			case kind == ifDefined && !owner.Has(name):
 				return name
+			case owner.Namespace.Name != b.Namespace.Name: // only a URL can name it
+				return b.Name(name) + "." + owner.Namespace.Name
 			}
 			return b.Name(name)
 		})
@@ -166,6 +182,11 @@ func (b *Bundle) Apply(ctx context.Context, name string) error {
 	object := b.Render(name)
 	RegisterSecrets(object)
 	b.applied[name] = true // before the request, which may land even if its reply is lost
+	if b.Joint {
+		err := b.Namespace.Create(ctx, object, client.FieldValidation("Strict"))
+		b.found[name] = apierrors.IsAlreadyExists(err)
+		return client.IgnoreAlreadyExists(err)
+	}
 	// An operator that updates the whole object comes to own fields that it defaults.
 	return b.Namespace.ApplyStrictly(ctx, object, client.ForceOwnership)
 }
@@ -173,7 +194,7 @@ func (b *Bundle) Apply(ctx context.Context, name string) error {
 // Delete removes the named objects, without waiting for them to go.
 func (b *Bundle) Delete(ctx context.Context, names ...string) (err error) {
 	for _, name := range slices.Backward(names) {
-		if b.applied[name] {
+		if b.applied[name] || b.Joint {
 			err = errors.Join(err, client.IgnoreNotFound(b.Namespace.Delete(ctx, b.Render(name))))
 		}
 	}

@@ -11,11 +11,8 @@ const bypassAnnotation = "kaos-acceptance/bypassed"
 
 // bypassModel changes an Agent as it is sent. Only a variable in its podSpec wins over the operator's in every release.
 func (b *Bundle) bypassModel(name string, agent *unstructured.Unstructured) {
-	owner := b
 	model, _ := b.Field(name, "spec", "modelAPI").(string)
-	if !b.Has(model) && b.Parent != nil {
-		owner = b.Parent
-	}
+	owner := b.Owner(model)
 	if !owner.Has(model) || owner.Field(model, "metadata", "annotations", bypassAnnotation) == nil {
 		return
 	}

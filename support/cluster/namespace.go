@@ -82,6 +82,11 @@ func (c *Client) OpenNamespace(ctx context.Context, run, process, given string) 
 // Visit gives a namespace in which the run creates nothing.
 func (c *Client) Visit(name string) *Namespace { return &Namespace{Client: c, Name: name} }
 
+// Joint gives a namespace of the run in which every process comes to the same names.
+func (n *Namespace) Joint(name string) *Namespace {
+	return &Namespace{Client: n.Client, Name: name, Run: n.Run, id: n.Run + "-0"}
+}
+
 // Existing points at an object that is no bundle's.
 func (n *Namespace) Existing(kind, name string) Ref {
 	return Ref{Kind: kind, Namespace: n.Name, Name: name, client: n.Client}

@@ -30,10 +30,8 @@ func (b *Bundle) ApplyInOrder(ctx context.Context, names ...string) error {
 }
 
 func (b *Bundle) awaitEndpoint(ctx context.Context, name string, batch []string) error {
-	owner := b
-	if !b.Has(name) && b.Parent != nil {
-		owner = b.Parent
-	} else if !slices.Contains(batch, name) {
+	owner := b.Owner(name)
+	if owner == b && !slices.Contains(batch, name) {
 		return nil
 	}
 	if !owner.Applied(name) || !owner.Ref(name).IsWorkload() || owner.Field(name, "spec", "agentNetwork", "expose") == false {

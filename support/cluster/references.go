@@ -15,7 +15,7 @@ import (
 var serviceURL = regexp.MustCompile(`(http://(?:` + strings.ToLower(strings.Join(kinds.Names(), "|")) + `)-)([a-z0-9-]+)(:\d+)`)
 
 // sitePath is where the recorder plays the web for one agent.
-var sitePath = regexp.MustCompile(`(-recorder[a-z0-9-]*:8000/site/)([a-z0-9-]+)()`)
+var sitePath = regexp.MustCompile(`(-recorder[a-z0-9.-]*:8000/site/)([a-z0-9-]+)()`)
 
 // ifDefined is the kind of a name that may as well belong to something outside the manifest.
 const ifDefined = "?"

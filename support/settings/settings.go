@@ -27,6 +27,7 @@ type Settings struct {
 	ChartRepository  string
 	HelmValues       string
 	Overlay          string
+	OwnFixtures      bool
 
 	ImageMap     string
 	AgentPackage string

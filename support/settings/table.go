@@ -34,6 +34,7 @@ var All = []Setting{
 	{"E2E_CONTEXT", "NAME", "the kubeconfig's context", into(func(s *Settings) *string { return &s.Context }, text)},
 	{"E2E_NAMESPACE", "NAME", "use this existing namespace, and create none", into(func(s *Settings) *string { return &s.Namespace }, namespace)},
 	{"E2E_OVERLAY", "FILE", "patches for everything that the suite applies", into(func(s *Settings) *string { return &s.Overlay }, file)},
+	{"E2E_OWN_FIXTURES", "", "make no calls between namespaces, at the cost of more pods", into(func(s *Settings) *bool { return &s.OwnFixtures }, onOrOff)},
 	{"E2E_GATEWAY_CA", "FILE", "the CA of an HTTPS gateway, as PEM", into(func(s *Settings) *string { return &s.Gateway.CAFile }, file)},
 	{"E2E_GATEWAY_HOST", "NAME", "the gateway's Host header and TLS name", into(func(s *Settings) *string { return &s.Gateway.Host }, text)},
 	{"E2E_GATEWAY_TOKEN_FILE", "FILE", "a bearer token for the gateway", into(func(s *Settings) *string { return &s.Gateway.TokenFile }, file)},

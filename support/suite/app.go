@@ -128,6 +128,9 @@ func (a *App) RunPython(name, source string) *App {
 	return a
 }
 
+// Hollow makes a ModelAPI or an Agent pass its probes and serve nothing, for a spec about the operator alone.
+func (a *App) Hollow(name string) *App { return a.RunPython(name, deploy.Hollow) }
+
 // Mock scripts an agent through DEBUG_MOCK_RESPONSES, which takes its model's place.
 // The script rewinds at each chat or task, so the agent serves one at a time.
 func (a *App) Mock(name string, replies ...script.Reply) *App {
@@ -156,7 +159,7 @@ func (a *App) Unpark(names ...string) *App {
 	return a
 }
 
-// Apply sends objects, and the shared ones that they refer to. It waits for no pod.
+// Apply sends objects, and the fixtures that they refer to. It waits for no pod.
 func (a *App) Apply(ctx context.Context, names ...string) *App {
 	setUp(a.app.Start(ctx, a.mustHave(names...)...))
 	return a
@@ -172,7 +175,7 @@ func (a *App) DryRun(ctx context.Context, name string) error {
 	return a.app.Namespace.ApplyStrictly(ctx, a.app.Render(a.mustHave(name)[0]), client.DryRunAll)
 }
 
-// Await waits until each workload, and each shared one that it uses, is Ready, has an
+// Await waits until each workload, and each fixture that it uses, is Ready, has an
 // accepted route and answers through the gateway. A failure here blocks the spec.
 func (a *App) Await(ctx context.Context, names ...string) *App {
 	setUp(a.app.Await(ctx, a.mustHave(names...)...))

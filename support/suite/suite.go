@@ -72,7 +72,11 @@ func Work(plan selection.Plan, badInput error) bool {
 	ginkgo.SynchronizedBeforeSuite(r.open, join)
 	ginkgo.BeforeEach(checkCapabilities)
 	ginkgo.JustAfterEach(recordSpec)
-	ginkgo.SynchronizedAfterSuite(func(ctx ginkgo.SpecContext) { must(own.Leave(ctx)) }, func(ctx ginkgo.SpecContext) { must(own.Close(ctx)) })
+	ginkgo.SynchronizedAfterSuite(func(ctx ginkgo.SpecContext) {
+		if !first {
+			must(own.Leave(ctx))
+		}
+	}, func(ctx ginkgo.SpecContext) { must(errors.Join(own.Leave(ctx), own.Close(ctx))) })
 	ginkgo.ReportAfterSuite("writing the reports", r.report)
 
 	// The verdict decides, since Ginkgo knows no expected failure.

@@ -39,6 +39,8 @@ type Info struct {
 	Forwarded  bool
 	Components component.List
 	Missing    capability.Missing
+	// Joint is the namespace of the fixtures that all processes use. With "" each has its own.
+	Joint string
 	// Sandbox is nil on any other cluster.
 	Sandbox *sandbox.Description
 }

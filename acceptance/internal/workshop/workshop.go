@@ -28,7 +28,7 @@ type Shop struct {
 
 // Open deploys one.
 func Open(ctx context.Context) Shop {
-	return Shop{Agent: suite.Load("agent/workshop.yaml").RunPython("workshop", program).Deploy(ctx).Agent("workshop")}
+	return Shop{Agent: suite.Load("agent/workshop.yaml").OnCommonTools().RunPython("workshop", program).Deploy(ctx).Agent("workshop")}
 }
 
 // Awaiting chooses whether each call goes to its asynchronous twin, where it has one.
