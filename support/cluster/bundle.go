@@ -93,9 +93,10 @@ func (b *Bundle) Name(name string) string {
 // Rename chooses an object's name in the cluster. Build it from Name, to keep it unique.
 func (b *Bundle) Rename(name, inCluster string) { b.renamed[name] = inCluster }
 
-// Ref points at an object of the bundle.
+// Ref points at an object of the bundle, or of a parent.
 func (b *Bundle) Ref(name string) Ref {
-	return Ref{Kind: b.objects[name].GetKind(), Namespace: b.Namespace.Name, Name: b.Name(name), client: b.Namespace.Client}
+	owner := b.Owner(name)
+	return Ref{Kind: owner.objects[name].GetKind(), Namespace: owner.Namespace.Name, Name: b.Name(name), client: b.Namespace.Client}
 }
 
 // References lists the names that an object refers to.

@@ -91,7 +91,9 @@ func (a *App) mustHave(names ...string) []string {
 	}
 	names = slices.Clone(names)
 	for i, name := range names {
-		if names[i] = a.app.Find(name); !a.app.Has(names[i]) {
+		if a.app == own.Shared && name == deploy.Recorder { // users' specs look for it there
+			continue
+		} else if names[i] = a.app.Find(name); !a.app.Has(names[i]) {
 			setUp(fmt.Errorf("the manifest has no object named %q, only %q", name, a.app.Names()))
 		}
 	}

@@ -16,9 +16,6 @@ import (
 // Shared deploys objects of manifests/shared.yaml, once for each process, and returns that app.
 // Specs must not change them. They keep out of each other's way with Unique prompts and keys.
 func Shared(ctx context.Context, names ...string) *App {
-	if slices.Equal(names, []string{deploy.Recorder}) {
-		return Common(ctx, names...)
-	}
 	return (&App{app: own.Shared}).Deploy(ctx, names...)
 }
 

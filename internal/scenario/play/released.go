@@ -46,6 +46,9 @@ func (c *Case) onReleasedStage(ctx context.Context, t format.Turn, cue fields) (
 	for _, call := range take.Calls {
 		step := newStep(call.Agent, call.Name, string(call.Arguments))
 		byHearsay(&step, call.Result)
+		if k := slices.IndexFunc(c.inventory.tools, func(tool judge.Tool) bool { return tool.Name == step.Tool }); k >= 0 {
+			step.Of.Server = c.inventory.tools[k].Server
+		}
 		var refusal map[string]string
 		if json.Unmarshal([]byte(step.Result), &refusal) == nil && len(refusal) == 1 && refusal["error"] != "" {
 			step.Result, step.Failed = refusal["error"], true
