@@ -9,7 +9,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
-	"github.com/kaos-acceptance/kaos-acceptance/support/examples"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
@@ -20,17 +19,14 @@ var _ = Describe("The kaos CLI", Label("multi-agent", "cli"), needsPrograms, nee
 	var prompt string
 
 	BeforeEach(func() { prompt = suite.Unique("Hello") })
-	kaos := func(ctx SpecContext, args ...string) examples.Outcome {
-		return suite.Common(ctx, "common-tools").Kaos(ctx, args...)
-	}
 
 	It("chats with an agent in a session, and shows that session's memory", func(ctx SpecContext) {
 		agent := suite.CommonAgent(ctx)
 		suite.Script(ctx, prompt, script.Say("Hello to you."))
 
-		Expect(kaos(ctx, "agent", "invoke", agent.Name, "--port", "$FREE_PORT", "--message", prompt, "--session", prompt)).
+		Expect(suite.CommonKaos(ctx, "agent", "invoke", agent.Name, "--port", "$FREE_PORT", "--message", prompt, "--session", prompt)).
 			To(succeedWith(ContainSubstring("Hello to you.")))
-		Expect(kaos(ctx, "agent", "memory", agent.Name, "--port", "$FREE_PORT", "--session-id", prompt)).
+		Expect(suite.CommonKaos(ctx, "agent", "memory", agent.Name, "--port", "$FREE_PORT", "--session-id", prompt)).
 			To(succeedWith(MatchRegexp(`(?s)%s.*Hello to you\.`, prompt)))
 	})
 
@@ -38,7 +34,7 @@ var _ = Describe("The kaos CLI", Label("multi-agent", "cli"), needsPrograms, nee
 		func(ctx SpecContext, answer string) {
 			agent := suite.CommonAgent(ctx)
 			suite.Script(ctx, prompt, record(prompt), script.Say(answer))
-			Expect(kaos(ctx, "agent", "invoke", agent.Name, "--port", "$FREE_PORT", "--message", prompt, "--stream")).
+			Expect(suite.CommonKaos(ctx, "agent", "invoke", agent.Name, "--port", "$FREE_PORT", "--message", prompt, "--stream")).
 				To(succeedWith(MatchRegexp(`(?s)\brecord\b.*%s`, regexp.QuoteMeta(answer))))
 		},
 		Entry("progress and an answer", "Counted."), Entry("an answer that is JSON", `{"count": 1}`),
@@ -47,17 +43,17 @@ var _ = Describe("The kaos CLI", Label("multi-agent", "cli"), needsPrograms, nee
 	It("sends a task", needsA2A, listsTasks, func(ctx SpecContext) {
 		agent := suite.CommonAgent(ctx)
 		suite.Script(ctx, prompt, script.Say("Done."))
-		sent := kaos(ctx, "agent", "a2a", "send", agent.Name, "--port", "$FREE_PORT", "--message", prompt)
+		sent := suite.CommonKaos(ctx, "agent", "a2a", "send", agent.Name, "--port", "$FREE_PORT", "--message", prompt)
 		Expect(sent).To(succeedWith(naming(asked(must(agent.ListTasks(ctx)).Tasks, prompt)[0].ID, "completed")))
 	})
 
 	It("lists an agent's tools", suite.Needs(capability.ToolsRoute), func(ctx SpecContext) {
-		Expect(kaos(ctx, "agent", "tools", suite.CommonAgent(ctx).Name)).To(succeedWith(MatchRegexp(`\badd\b\W+Add two numbers\.`)))
+		Expect(suite.CommonKaos(ctx, "agent", "tools", suite.CommonAgent(ctx).Name)).To(succeedWith(MatchRegexp(`\badd\b\W+Add two numbers\.`)))
 	})
 
 	It("calls a tool", func(ctx SpecContext) {
 		tools := suite.Common(ctx, "common-tools").Name("common-tools")
-		Expect(kaos(ctx, "mcp", "invoke", tools, "--port", "$FREE_PORT", "--tool", "add", "--args", `{"a": 19, "b": 23}`)).
+		Expect(suite.CommonKaos(ctx, "mcp", "invoke", tools, "--port", "$FREE_PORT", "--tool", "add", "--args", `{"a": 19, "b": 23}`)).
 			To(succeedWith(MatchRegexp(`\b42\b`)))
 	})
 

@@ -32,9 +32,9 @@ func Kaos(ctx context.Context, args ...string) examples.Outcome {
 	return kaos(ctx, own.Namespace, args)
 }
 
-// Kaos runs the kaos CLI in the app's namespace.
-func (a *App) Kaos(ctx context.Context, args ...string) examples.Outcome {
-	return kaos(ctx, a.app.Namespace, args)
+// CommonKaos is Kaos in the namespace of Common.
+func CommonKaos(ctx context.Context, args ...string) examples.Outcome {
+	return kaos(ctx, own.Common.Namespace, args)
 }
 
 // KaosApart gives a Kaos that runs in a new namespace, for which an argument $NAMESPACE stands. The spec needs capability.Namespaces.
