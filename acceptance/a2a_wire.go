@@ -57,6 +57,10 @@ var _ = Describe("On the wire, A2A", sharing, Label("core", "a2a"), needsA2A, fu
 
 	DescribeTable("refuses as invalid params",
 		func(ctx SpecContext, configuration any) {
+			agent := agent
+			if configuration == nil { // A crash closes a connection that the gateway may already have given to another spec.
+				agent = variant(ctx, "unlimited")
+			}
 			suite.Script(ctx, prompt, script.Say("Served.").Forever())
 			Expect(agent.SendMessage(ctx, gateway.Message(prompt))).To(BeInState("completed"))
 
