@@ -7,7 +7,7 @@ import (
 
 // measureCluster times the smoke specs and the whole run on the user's cluster, in turn with a baseline's if there is one.
 func (b *bench) measureCluster(ctx context.Context, baseline binary, label string) error {
-	pods, ratios := map[string]int{}, map[string]float64{}
+	pods := map[string]int{}
 	builds := map[string]binary{"": b.suite}
 	if baseline != "" {
 		builds["baseline_"] = baseline
@@ -28,11 +28,21 @@ func (b *bench) measureCluster(ctx context.Context, baseline binary, label strin
 					return err
 				}
 			}
-			if baseline != "" {
-				ratios[part] = round(b.Seconds[part] / b.Seconds["baseline_"+part])
-				ratios[part+"_pods"] = round(float64(pods[part]) / float64(pods["baseline_"+part]))
-			}
 		}
 	}
-	return b.publish(map[string]any{"seconds": b.Seconds, "pods": pods, "over_baseline": ratios, "processes": b.Processes})
+	return b.publish(map[string]any{"seconds": b.Seconds, "pods": pods, "over_baseline": overBaseline(b.Seconds, pods), "processes": b.Processes})
+}
+
+// overBaseline has no ratio where the baseline has no figure, as for specs that start no pod.
+func overBaseline(seconds map[string]float64, pods map[string]int) map[string]float64 {
+	ratios := map[string]float64{}
+	for _, part := range []string{"smoke", "suite"} {
+		if was := seconds["baseline_"+part]; was > 0 {
+			ratios[part] = round(seconds[part] / was)
+		}
+		if was := pods["baseline_"+part]; was > 0 {
+			ratios[part+"_pods"] = round(float64(pods[part]) / float64(was))
+		}
+	}
+	return ratios
 }
