@@ -105,3 +105,9 @@ func TestAnUnknownVerdictOrARepeatedSpecIsRefused(t *testing.T) {
 		NewWithT(t).Expect(Read(path)).Error().To(MatchError(ContainSubstring(cause)))
 	}
 }
+
+func TestTheConsoleNamesWhatNoCaseUsedOnlyIfThereIsAny(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(Run{Untouched: []string{"agent shop"}}.Console()).To(ContainSubstring("No case used: agent shop"))
+	g.Expect(Run{Untouched: []string{}}.Console()).NotTo(ContainSubstring("No case used"))
+}

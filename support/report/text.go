@@ -64,7 +64,7 @@ func (r Run) remarks() (lines []string) {
 	if r.Retries > 0 {
 		lines = append(lines, fmt.Sprintf("Retries: %d, of requests that are safe to repeat", r.Retries))
 	}
-	if r.Untouched != nil {
+	if len(r.Untouched) > 0 {
 		lines = append(lines, "No case used: "+strings.Join(r.Untouched, ", "))
 	}
 	return append(lines, r.Notes...)
