@@ -100,7 +100,7 @@ func loadImageMap(path string) (images.Map, error) {
 
 // preload starts an interpreter for each runtime, and returns the built-in image map.
 func (s *Sandbox) preload(found *installed, mapped images.Map, options Options) (builtIn images.Map, err error) {
-	if err := linkSource(s.Source(), found.of(component.Agent)); err != nil {
+	if err := fillSource(s.Source(), found.of(component.Agent), options.AgentPackage); err != nil {
 		return nil, err
 	} else if err := s.noteLoaded(options.AgentPackage); err != nil {
 		return nil, err

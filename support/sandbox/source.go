@@ -10,17 +10,29 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 )
 
-// Source is the folder from which pods import KAOS's Python packages. It starts as links to the installed ones.
+// Source is the folder from which pods import KAOS's Python packages. It holds copies of a project's own, and links to the other installed ones.
 func (d Description) Source() string { return filepath.Join(d.Dir, "source") }
 
-func linkSource(source string, agent tools.Prefix) error {
+// fillSource prefers the folder's packages, since its build may leave one out, or a dependency install another over it.
+func fillSource(source string, agent tools.Prefix, folder string) error {
 	err := os.Mkdir(source, 0o700)
 	for _, name := range runtimePackages {
 		if _, absent := os.Stat(filepath.Join(agent.SitePackages(), name)); absent == nil {
 			err = errors.Join(err, os.Symlink(filepath.Join(agent.SitePackages(), name), filepath.Join(source, name)))
 		}
 	}
+	for _, dir := range packagesIn(folder) {
+		err = errors.Join(err, copyPackage(dir, source))
+	}
 	return err
+}
+
+func copyPackage(dir, source string) error {
+	copied := filepath.Join(source, filepath.Base(dir))
+	if err := os.RemoveAll(copied); err != nil {
+		return err
+	}
+	return os.CopyFS(copied, os.DirFS(dir))
 }
 
 // packagesIn lists KAOS's Python packages in a project's folder.
@@ -68,9 +80,9 @@ func (d Description) Reload(folder string) (changed []string, err error) {
 		return nil, err
 	}
 	for _, dir := range packagesIn(folder) {
-		if copied := filepath.Join(d.Source(), filepath.Base(dir)); d.HasChanged(dir) {
+		if d.HasChanged(dir) {
 			changed = append(changed, dir)
-			if err := errors.Join(d.markLoaded(dir), os.RemoveAll(copied), os.CopyFS(copied, os.DirFS(dir))); err != nil {
+			if err := errors.Join(d.markLoaded(dir), copyPackage(dir, d.Source())); err != nil {
 				return nil, errors.Join(err, os.WriteFile(d.loadedPath(dir), nil, 0o600))
 			}
 		}

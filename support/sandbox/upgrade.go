@@ -34,7 +34,7 @@ func (s *Sandbox) preloadNext(found *installed) (images.Map, error) {
 	}
 	runtime := pythonRuntimes[runtimeIndex(component.Agent)]
 	runtime.source, runtime.image.Tag = s.Source()+"-"+NextTag, NextTag
-	if err := linkSource(runtime.source, found.nextAgent); err != nil {
+	if err := fillSource(runtime.source, found.nextAgent, s.options.Next.AgentPackage); err != nil {
 		return nil, err
 	}
 	agent, err := s.startInterpreter(runtime, found.nextAgent)

@@ -57,11 +57,9 @@ type Bench struct {
 func (b Bench) Detach() error {
 	links, err := filepath.Glob(filepath.Join(b.Source, "*"))
 	for _, link := range links {
-		installed, readErr := os.Readlink(link)
-		if readErr != nil {
-			return readErr
+		if installed, noLink := os.Readlink(link); noLink == nil {
+			err = errors.Join(err, os.Remove(link), os.CopyFS(link, os.DirFS(installed)))
 		}
-		err = errors.Join(err, os.Remove(link), os.CopyFS(link, os.DirFS(installed)))
 	}
 	return err
 }
