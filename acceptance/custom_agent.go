@@ -46,6 +46,13 @@ var _ = Describe("A custom agent", sharing, Label("multi-agent", "custom-agent")
 		Expect(shop.Get(ctx, "/tools")).To(HaveField("Body", MatchRegexp(`"add".*"delegate_to_peer".*"double".*"whoami"`)))
 	})
 
+	It("has a pais command that fails for a file or an agent that is missing, and names it", func(ctx SpecContext) {
+		shop.Expect(ctx, `
+			try_pais("run", "absent.py") => {failed: true, said: '~.*absent\.py.*'}
+			try_pais("run", "empty.py") => {failed: true, said: '~.*empty\.py.*'}
+			try_pais("run", "whole.py:helper") => {failed: true, said: '~.*helper.*'}`)
+	})
+
 	It("keeps 500 events of a session, and serves 100 by default and 1000 at most", Label("agent-memory"), func(ctx SpecContext) {
 		many := script.Call("double", script.Args{"number": 1}).Times(250)
 		for _, session := range []string{"one", "two", "three"} {

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -71,6 +72,22 @@ var _ = Describe("Delegating to another maker's agent, an Agent", sharing, Label
 		Expect(site.Visits(ctx, toChat)).To(HaveShape(`[{body: {messages: [
 			{role: user, content: %s}, {role: assistant, content: %s}, {role: user, content: %s},
 			{role: user, content: "Weather?"}]}}]`, second, "re "+second, third))
+	})
+
+	It("does not pass another peer's answer off as its own turn", func(ctx SpecContext) {
+		const toChat = "POST /chatty" + completions
+		site := withPeer(ctx, agent, recorder.Answers{"GET /chatty/.well-known/agent.json": answers(`{}`), toChat: completion("By chat.")})
+		first, second := suite.Unique("First"), suite.Unique("Second")
+		suite.Script(ctx, first, ask("peer", "Weather?"), script.Say("It is fine."))
+		suite.Script(ctx, second, ask("chatty", "Plans?"), script.Say("Done."))
+		Expect(agent.Chat(ctx, first, gateway.InSession(first))).To(HaveText("It is fine."))
+
+		must(agent.Chat(ctx, second, gateway.InSession(first)))
+		visits := must(site.Visits(ctx, toChat))
+		Expect(visits).To(HaveLen(1))
+		var chat recorder.Request
+		Expect(json.Unmarshal(visits[0].Body, &chat)).To(Succeed())
+		Expect(chat.Said("assistant")).To(HaveExactElements("It is fine."))
 	})
 
 	It("says that one without a card is unavailable, and looks again next time", func(ctx SpecContext) {

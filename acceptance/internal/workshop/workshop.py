@@ -119,6 +119,11 @@ def run_pais(*words: str) -> list[Any]:
     return [result.exit_code, result.stdout.strip(), result.stderr.strip(), *(c.kwargs for c in serve.call_args_list)]
 
 
+def try_pais(*words: str) -> dict[str, Any]:
+    status, output, complaints, *_ = run_pais(*words)
+    return {"failed": status != 0, "said": output + complaints}
+
+
 def start_with(model: str = "", url: bool = False, scope: str = "session") -> bool:
     given = {"model_name": model, "model_api_url": SITE if url else "", "memory_max_read_scope": scope}
     with mock.patch.dict(os.environ, clear=True):
@@ -184,6 +189,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "fetch": get,
     "fetch_async": get_async,
     "pais": run_pais,
+    "try_pais": try_pais,
     "start_with": start_with,
     "set_switch": set_switch,
     "remint": remint,
