@@ -50,6 +50,18 @@ func TestAKnownFailureMustFailAsListedUpToTheNewestKnownRelease(t *testing.T) {
 	NewWithT(t).Expect(rulesFor(t, "0.8.4").Run(report.Run{}, []Result{otherwise}).Console()).To(MatchRegexp(`hint: .*fails in a new way`))
 }
 
+func TestALocalBuildMayMendABuiltInFaultOfItsVersionButNotOneOfTheUsersList(t *testing.T) {
+	g, rules, passing := NewWithT(t), rulesFor(t, "0.8.4"), result(listedSpec, report.Held, "")
+	rules.Components[0].Local = true
+	g.Expect(rules.Spec(passing)).To(And(HaveField("Verdict", report.Passed), HaveField("Mended", true)))
+	g.Expect(rules.Spec(result(listedSpec, report.Broken, `{Effects:2 Receipts:2}`)).Verdict).To(Equal(report.KnownFailure))
+
+	for i := range rules.Known {
+		rules.Known[i].BuiltIn = false
+	}
+	g.Expect(rules.Spec(passing).Verdict).To(Equal(report.Failed))
+}
+
 func TestAMendedFaultComesWithTheLinesThatMakeItsReturnRed(t *testing.T) {
 	for _, version := range []string{"0.8.5-dev", component.Unknown} {
 		g, rules, own := NewWithT(t), rulesFor(t, version), filepath.Join(t.TempDir(), "own.yaml")

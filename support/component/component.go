@@ -42,6 +42,8 @@ type Component struct {
 	// Real is false for a part that this project supplies in place of the real one.
 	Real bool   `json:"real"`
 	Note string `json:"note,omitempty"`
+	// Local is true for a part built from the user's own files, whose code may be ahead of its version.
+	Local bool `json:"local,omitempty"`
 }
 
 var release = regexp.MustCompile(`^\d+(\.\d+){0,2}`)

@@ -151,8 +151,13 @@ func (f *Failure) compile() (err error) {
 // For returns the entries that a spec must fail by, on a target with these components.
 func (l List) For(spec string, components component.List) List {
 	return l.matching(spec, components, func(f Failure, part component.Component) bool {
-		return !f.MayPass && f.covers(part)
+		return !f.mayPassOn(part) && f.covers(part)
 	})
+}
+
+// The built-in list is about releases, and a local build of one may have mended it.
+func (f Failure) mayPassOn(part component.Component) bool {
+	return f.MayPass || f.BuiltIn && part.Local
 }
 
 func (f Failure) covers(part component.Component) bool {
@@ -163,7 +168,7 @@ func (f Failure) covers(part component.Component) bool {
 }
 
 // Unsettled returns the entries that a spec may fail by or not: nobody has seen their fault
-// fixed, and the target is newer than what they know, or of an unknown version. Or they have MayPass.
+// fixed, and the target is newer than what they know, of an unknown version or a local build. Or they have MayPass.
 func (l List) Unsettled(spec string, components component.List) List {
 	return l.matching(spec, components, func(f Failure, part component.Component) bool {
 		newest := semver.MustParse(component.Newest(f.Component))
@@ -173,7 +178,7 @@ func (l List) Unsettled(spec string, components component.List) List {
 			}
 		}
 		release := part.Release()
-		return f.MayPass && f.covers(part) || f.Versions != everyVersion && f.versions.Check(newest) &&
+		return f.mayPassOn(part) && f.covers(part) || f.Versions != everyVersion && f.versions.Check(newest) &&
 			(part.Version == component.Unknown || release != nil && release.GreaterThan(newest) && !f.versions.Check(release))
 	})
 }

@@ -128,6 +128,7 @@ func (s *Sandbox) preload(found *installed, mapped images.Map, options Options) 
 	}
 	s.Components = append(s.Components, component.Component{Name: component.CodeMode, Version: standInVersion, Note: "real FastMCP under a runner of ours"})
 	s.describeStore(found.of(component.Agent))
+	s.markLocal(options.AgentPackage)
 	for _, e := range extras {
 		builtIn = append(builtIn, s.lazily(e, found))
 	}

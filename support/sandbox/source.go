@@ -8,6 +8,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 )
 
 // Source is the folder from which pods import KAOS's Python packages. It holds copies of a project's own, and links to the other installed ones.
@@ -45,6 +46,14 @@ func packagesIn(folder string) (dirs []string) {
 		}
 	}
 	return dirs
+}
+
+func (s *Sandbox) markLocal(agentPackage string) {
+	for i, part := range s.Components {
+		if part.Name == component.Agent || part.Name == component.MemoryStore {
+			s.Components[i].Local = filepath.IsAbs(agentPackage)
+		}
+	}
 }
 
 // loadedPath holds the digest of a local package or program, as the sandbox last took it in.

@@ -51,6 +51,7 @@ func (s *Sandbox) Upgrade(ctx context.Context) (chartValues []string, err error)
 	agent := slices.IndexFunc(s.Components, func(part component.Component) bool { return part.Name == component.Agent })
 	s.Components[agent] = pythonRuntimes[runtimeIndex(component.Agent)].describe(s.found.nextAgent, nil)
 	s.describeStore(s.found.nextAgent)
+	s.markLocal(s.options.Next.AgentPackage)
 	s.operator.Store(&s.found.nextOperator)
 	if err := s.client.Update(ctx, s.published()); err != nil || s.options.NoOperator {
 		return append(slices.Clone(s.ChartValues),
