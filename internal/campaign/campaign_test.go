@@ -96,6 +96,7 @@ func TestMutantsAreCaughtOnlyWhereASpecNoticesAndASurveyResumes(t *testing.T) {
 		ContainSubstring("Escaped sums/add.py:3, with 1 specs"), ContainSubstring("Escaped sums/add.py:8, with 0 specs"), ContainSubstring("1 of 3 mutants caught"),
 	))
 	f.Expect(f.asked).To(HaveLen(4), "one control, two runs for the catch and one for the escape")
+	f.Expect(f.asked[0].Settings.OwnFixtures).To(BeTrue(), "the control's pods each serve one process")
 }
 
 func TestNoMutantIsTriedAfterARedControl(t *testing.T) {

@@ -30,6 +30,7 @@ func (l Lab) traced(ctx context.Context, dir string, choice report.Selection, th
 	}
 	defer stage.Stop()
 	l.printf("Running the specs with a tracer in each pod. Their progress is in %s\n", filepath.Join(dir, "console.log"))
+	l.Settings.OwnFixtures = true // a line of a pod that the processes share could be any spec's
 	record, err := l.do(ctx, dir, l.on(stage, choice))
 	if err != nil {
 		return record, err
