@@ -4,6 +4,10 @@ linters:
   enable: [bodyclose, depguard, errorlint, forbidigo, ginkgolinter, gocritic, lll, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     staticcheck:
+      checks: [
+        all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, # the default
+        -S1011, -SA4017, -SA4018, -SA4023, -SA5012, # these analyse the code of every dependency, which doubles a first run
+      ]
       dot-import-whitelist: &dotImports
         - github.com/onsi/ginkgo/v2
         - github.com/onsi/gomega

@@ -6,9 +6,10 @@ GINKGO_FLAGS ?=
 
 # A first build is mostly generated API clients, whose speed no run would notice. So it writes no debug
 # information, inlines only in Go's own library, and does not optimise those. Every target shares the flags, and so Go's cache.
+# Lint includes vet, which would otherwise read every dependency again before a test.
 ifeq ($(findstring -dwarf,$(GOFLAGS)),)
-export GOFLAGS := $(shell go env GOFLAGS) '-gcflags=all=-dwarf=false -l' -gcflags=std=-dwarf=false \
-	$(foreach generated,github.com/openai $(addprefix k8s.io/client-go/,applyconfigurations informers kubernetes listers),'-gcflags=$(generated)/...=-dwarf=false -l -N')
+export GOFLAGS := $(shell go env GOFLAGS) -vet=off '-gcflags=all=-dwarf=false -l' -gcflags=std=-dwarf=false \
+	$(foreach generated,github.com/openai github.com/chromedp/cdproto $(addprefix k8s.io/client-go/,applyconfigurations informers kubernetes listers),'-gcflags=$(generated)/...=-dwarf=false -l -N')
 endif
 
 # These reach the shell as variables, unexpanded, so quotes and dollars in them need no care.

@@ -13,7 +13,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 git archive "$release" | tar -x -C "$work"
 cp go.mod go.sum "$work" # with today's dependencies, Go has compiled them already
-apidiff=$(go -C hack/apidiff tool -n apidiff) # a module of its own, so that it raises none of the suite's dependencies
+apidiff=$work/apidiff
+# It is a module of its own, so that it raises none of the suite's dependencies. go tool would compile Go's library again, without make's flags.
+go -C hack/apidiff build -o "$apidiff" tool
 (cd "$work" && "$apidiff" -m -w api "$module")
 
 breaks=$("$apidiff" -m -incompatible "$work/api" "$module" 2>&1 | grep -v '^Ignoring internal package' || true)
