@@ -9,7 +9,7 @@ GINKGO_FLAGS ?=
 # Lint includes vet, which would otherwise read every dependency again before a test.
 ifeq ($(findstring -dwarf,$(GOFLAGS)),)
 export GOFLAGS := $(shell go env GOFLAGS) -vet=off '-gcflags=all=-dwarf=false -l' -gcflags=std=-dwarf=false \
-	$(foreach generated,github.com/openai github.com/chromedp/cdproto $(addprefix k8s.io/client-go/,applyconfigurations informers kubernetes listers),'-gcflags=$(generated)/...=-dwarf=false -l -N')
+	$(foreach generated,k8s.io/api github.com/openai github.com/chromedp/cdproto $(addprefix k8s.io/client-go/,applyconfigurations informers kubernetes listers),'-gcflags=$(generated)/...=-dwarf=false -l -N')
 endif
 
 # These reach the shell as variables, unexpanded, so quotes and dollars in them need no care.

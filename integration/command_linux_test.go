@@ -61,6 +61,7 @@ func TestASandboxThatIsUpRefusesOtherSettings(t *testing.T) {
 }
 
 func TestShardsMergeIntoOneReportThatIsRedWithoutOne(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	for _, part := range []string{"1", "2"} {
 		output := u.suite("--focus=is set on an accepted route|The API server rejects 0", "--shard="+part+"/2", "--artifacts="+part).succeeds()

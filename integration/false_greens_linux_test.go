@@ -38,6 +38,7 @@ func TestBadInputLeavesTheRunThatItWasToRead(t *testing.T) {
 }
 
 func TestRepeatingTheFailedIsRedWhileOneOfThemIsLost(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	last := report.Run{Version: 1, Specs: []report.Spec{
 		{Text: "A faulty spec is listed and passes", Verdict: report.Failed}, {Text: "A spec that was renamed", Verdict: report.Failed},
@@ -49,6 +50,7 @@ func TestRepeatingTheFailedIsRedWhileOneOfThemIsLost(t *testing.T) {
 }
 
 func TestAnInterruptedSetUpSaysSoAndItsFolderIsRefusedMeanwhile(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	j := u.faulty("--focus=waits until its set-up ends")
 	u.Eventually(u.path).WithArguments("waiting").Should(BeAnExistingFile(), j.output)
@@ -64,6 +66,7 @@ func TestAnInterruptedSetUpSaysSoAndItsFolderIsRefusedMeanwhile(t *testing.T) {
 }
 
 func TestAnInterruptEndsARepeatedCaseAsBlocked(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	u.copyOf("examples/tool", "tool")
 	u.writeCase("again", "and again", "x")

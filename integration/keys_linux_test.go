@@ -31,6 +31,7 @@ func (u user) expectNowhere(secret string) {
 }
 
 func TestEachKeyOfAScenarioPassesAndFails(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t).with("GIVEN_SECRET=given-secret", "E2E_JUDGE_KEY="+providerKey)
 	u.copyOf("integration/testdata/scenarios", "s")
 	judge := "--judge-url=http://" + u.provide(false)
@@ -47,6 +48,7 @@ func TestEachKeyOfAScenarioPassesAndFails(t *testing.T) {
 }
 
 func TestRealModelsAreReachedOnlyWhereAllowed(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t).with("PROVIDER_KEY=" + providerKey)
 	host := u.provide(true)
 	u.copyOf("integration/testdata/scenarios", "s", "provider.example", host)
@@ -90,6 +92,7 @@ func TestWatchDeploysOnlyWhatWasSaved(t *testing.T) {
 }
 
 func TestTheRecipesWorkAsPrinted(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t).with("OPENAI_API_KEY=" + providerKey)
 	page, _ := os.ReadFile("../docs/recipes.md")
 	example, _ := os.ReadFile("../examples/parcels/parcels.scenario.yaml")

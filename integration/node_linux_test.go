@@ -8,6 +8,7 @@ import (
 )
 
 func TestKubectlExecAndPodEventsWork(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	u.write("tools.yaml", `{apiVersion: kaos.tools/v1alpha1, kind: MCPServer, metadata: {name: t}, spec: {runtime: python-string, container: {env: [{name: WHO, value: me}]}}}`)
 	u.shell("kubectl create namespace debug; kubectl -n debug apply -f tools.yaml; kubectl -n debug wait mcpserver/t --for=jsonpath={.status.ready}=true")
@@ -21,6 +22,7 @@ func TestKubectlExecAndPodEventsWork(t *testing.T) {
 
 // SIGTERM would keep the database up for its clients, through the pod's whole grace period.
 func TestPostgreSQLStopsOnItsImagesSignal(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	u.write("database.yaml", `{apiVersion: kaos.tools/v1alpha1, kind: MCPServer, metadata: {name: d}, spec: {runtime: custom,
 		container: {image: pgvector/pgvector, env: [{name: PGPORT, value: "8000"}, {name: POSTGRES_PASSWORD, value: none}]}}}`)
@@ -44,6 +46,7 @@ const probedPod = `{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {team
     startupProbe: {exec: {command: [test, -f, /mixed/started]}, failureThreshold: 60}, readinessProbe: {exec: {command: ["true"]}}}]}}`
 
 func TestTheNodeProjectsVolumesAndRunsExecAndStartupProbes(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	u.write("pod.yaml", probedPod)
 	u.write("late.yaml", strings.NewReplacer("name: p,", "name: late,", "failureThreshold: 60", "failureThreshold: 1, periodSeconds: 1").Replace(probedPod))
@@ -61,6 +64,7 @@ func TestTheNodeProjectsVolumesAndRunsExecAndStartupProbes(t *testing.T) {
 }
 
 func TestWhatTheNodeLacksIsNamedAtOnce(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	u.write("app.yaml", `{apiVersion: kaos.tools/v1alpha1, kind: ModelAPI, metadata: {name: m}, spec: {mode: Proxy, proxyConfig: {models: [any]}}}
 ---

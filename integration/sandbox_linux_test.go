@@ -27,6 +27,7 @@ var shared struct {
 }
 
 // onSharedSandbox is a new user of the one sandbox that most tests reach as a cluster.
+// A test that sweeps it, or looks at all of its namespaces, must not be parallel.
 func onSharedSandbox(t *testing.T) user {
 	shared.once.Do(func() {
 		owner := newUser(t, "OPENAI_API_KEY=canary", "HTTP_PROXY=http://canary.invalid:1", "KUBECONFIG=/canary")

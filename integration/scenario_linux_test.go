@@ -51,6 +51,7 @@ func TestEachBreakOfAGoodScenarioIsRedWithItsCause(t *testing.T) {
 }
 
 func TestALiveScenarioOnDeployedAgentsChangesNothing(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	agent := func(name, more, replies string) string {
 		return "---\n{apiVersion: kaos.tools/v1alpha1, kind: Agent, metadata: {name: " + name + "}, spec: {modelAPI: model, model: any, waitForDependencies: false, " + more +

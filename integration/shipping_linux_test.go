@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheActionInstallsAReleaseAndMarksAFailureAtItsLine(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	root, _ := filepath.Abs("..")
 	u.shell(`mkdir -p releases/download/vtest; cp "$(dirname "$PWD")"/*.{tar.gz,txt} releases/download/vtest`)

@@ -11,6 +11,7 @@ import (
 
 // The specs may not depend on these, and pass on users' clusters only if the stand-in has them all the same.
 func TestTheStandInMakesAnAgentsPodAsKAOSDoes(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	u.write("app.yaml", `{apiVersion: kaos.tools/v1alpha1, kind: ModelAPI, metadata: {name: m}, spec: {mode: Proxy, proxyConfig: {models: [any]},
   podSpec: {schedulerName: none, containers: []}}}

@@ -20,6 +20,7 @@ const listed = `failures:
 `
 
 func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
+	t.Parallel()
 	const secret = "Pl4nted-s3cret-value"
 	u := onSharedSandbox(t)
 	u = u.with("PLANTED_VALUE="+secret, "E2E_KNOWN_FAILURES="+u.write("known.yaml", listed), "GITHUB_STEP_SUMMARY="+u.path("summary.md"))
@@ -74,6 +75,7 @@ func TestEachKindOfFailureIsExplainedAndLeaksNoSecret(t *testing.T) {
 }
 
 func TestARunInWhichNothingPassedIsRed(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	for filter, problem := range map[string]string{
 		"--label-filter=mpc": "^no spec passed.* labels are .*contract, core, ", "--label-filter=real-model": "^no spec passed.* unsupported",
@@ -88,6 +90,7 @@ func TestARunInWhichNothingPassedIsRed(t *testing.T) {
 }
 
 func TestASpecThatFailFastStopsIsBlockedAndNotFailed(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	u.faulty("--fail-fast", "--procs=2", "--focus=waits until it is stopped|gets a huge reply").fails()
 	u.Expect(u.spec("gets a huge reply").Verdict).To(Equal(report.Failed))
@@ -115,6 +118,7 @@ func TestAGapInCoverageShowsAndTheRerunCommandReproduces(t *testing.T) {
 }
 
 func TestAUsersPagesRunWithAPrivateKubeconfig(t *testing.T) {
+	t.Parallel()
 	u := onSharedSandbox(t)
 	before := u.shell(`cat "$KUBECONFIG"`)
 	u.write("pages/switch.md", "```bash\nkubectl get namespace \"$NAMESPACE\"\nkubectl config set-context --current --namespace=elsewhere\ntouch made\n```\n")
