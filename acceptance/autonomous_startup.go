@@ -12,6 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Needs(capability.AutonomousConfig, capability.A2A), func() {
@@ -19,8 +20,8 @@ var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Nee
 
 	BeforeEach(func() { goal = suite.Unique("Watch") })
 
-	// start scripts the model before the agent exists, since the agent calls it unasked.
-	start := func(ctx SpecContext, settings string, replies ...script.Reply) (gateway.Agent, recorder.Conversation) {
+	// prepare scripts the model before the agent exists, since the agent calls it unasked.
+	prepare := func(ctx SpecContext, settings string, replies ...script.Reply) (*suite.App, recorder.Conversation) {
 		GinkgoHelper()
 		suite.Shared(ctx, "shared-direct-model")
 		model := suite.Script(ctx, goal, replies...)
@@ -30,6 +31,11 @@ var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Nee
 		if suite.Has(ctx, capability.AutonomousEnabled) {
 			app.Edit("starter", "spec: {config: {autonomous: {enabled: true}}}")
 		}
+		return app, model
+	}
+	start := func(ctx SpecContext, settings string, replies ...script.Reply) (gateway.Agent, recorder.Conversation) {
+		GinkgoHelper()
+		app, model := prepare(ctx, settings, replies...)
 		return app.Deploy(ctx).Agent("starter"), model
 	}
 	park := script.Say("Never sent.").Held()
@@ -70,5 +76,17 @@ var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Nee
 		events := must(agent.Events(ctx, ""))
 		Expect(gateway.Contents(events, "user_message")[:2]).To(HaveExactElements(goal, Not(BeEmpty())))
 		Expect(gateway.Contents(events, "agent_response")).To(BeEmpty())
+	})
+
+	It("does not keep a deleted Agent's pod until its grace period ends", func(ctx SpecContext) {
+		app, model := prepare(ctx, "maxIterRuntimeSeconds: 0", park)
+		grace := int(2 * timeouts.React.Seconds())
+		app.Edit("starter", "spec: {podSpec: {terminationGracePeriodSeconds: %d, containers: [{name: agent}]}}", grace).Deploy(ctx)
+		Eventually(ctx, model.Count).Should(Equal(1))
+
+		pods := app.Get("starter").PodStates
+		app.Delete(ctx, "starter")
+		Eventually(ctx, pods).WithTimeout(timeouts.Ready).ShouldNot(ContainElement("ready"))
+		Eventually(ctx, pods).Should(BeEmpty(), "the agent's pods, after half of their grace period")
 	})
 })
