@@ -2,6 +2,7 @@ package examples
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,16 +26,29 @@ type Outcome struct {
 // apiServerBusy is how kubectl, which the CLI calls, says that the API server turned it away. Nothing has then reached an agent.
 var apiServerBusy = regexp.MustCompile(`Error from server \((ServiceUnavailable|TooManyRequests)\)|the server is currently unable to handle the request|error upgrading connection`)
 
+//go:embed kubectl.sh
+var watchedKubectl []byte
+
 // Kaos runs the kaos CLI, and again if the API server was busy. An argument $NAME stands for that variable of the setting.
 func Kaos(ctx context.Context, setting Setting, args ...string) (outcome Outcome, err error) {
+	watch, err := os.MkdirTemp(filepath.Dir(setting.Dir), "watch")
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer os.RemoveAll(watch)
+	if err := os.WriteFile(filepath.Join(watch, "kubectl"), watchedKubectl, 0o700); err != nil {
+		return Outcome{}, err
+	}
 	retry.While(ctx, func() bool {
-		outcome, err = runKaos(ctx, setting, args)
-		return err == nil && apiServerBusy.MatchString(outcome.Output)
+		outcome, err = runKaos(ctx, setting, watch, args)
+		failedReads, _ := os.ReadFile(filepath.Join(watch, "failed-reads"))
+		_ = os.Remove(filepath.Join(watch, "failed-reads"))
+		return err == nil && (apiServerBusy.MatchString(outcome.Output) || outcome.Status != 0 && apiServerBusy.Match(failedReads))
 	})
 	return outcome, err
 }
 
-func runKaos(ctx context.Context, setting Setting, args []string) (Outcome, error) {
+func runKaos(ctx context.Context, setting Setting, firstOnPath string, args []string) (Outcome, error) {
 	cache, err := tools.Open(setting.Progress)
 	if err != nil {
 		return Outcome{}, err
@@ -50,7 +64,7 @@ func runKaos(ctx context.Context, setting Setting, args []string) (Outcome, erro
 			args[i] = value
 		}
 	}
-	cmd := exec.Command("env", append([]string{"kaos"}, args...)...) // env looks it up on the new PATH
+	cmd := exec.Command("sh", append([]string{"-c", `PATH=$0:$PATH; exec kaos "$@"`, firstOnPath}, args...)...)
 	cmd.Dir, cmd.Env = filepath.Dir(setting.Dir), setting.environment(folders)
 	log := filepath.Join(cmd.Dir, "output")
 	_ = os.Remove(log) // an earlier try's
