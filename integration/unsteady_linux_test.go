@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -53,6 +54,18 @@ func every(n int64, chosen func(*http.Request) bool) func(*http.Request) int {
 		}
 		return 0
 	}
+}
+
+func TestTheCLIsSpecPassesWhicheverOfItsRequestsIsTurnedAway(t *testing.T) {
+	takesLong(t)
+	var refused sync.Map
+	firstOfItsKind := func(r *http.Request) bool {
+		command := r.Header.Get("Kubectl-Command")
+		_, again := refused.LoadOrStore(command+r.Method+r.URL.Path, true)
+		return command != "" && !again
+	}
+	u := onSharedSandbox(t).behindProxies(every(1, firstOfItsKind), func(*http.Request) int { return 0 })
+	u.Expect(u.suite("--focus=deploys, lists and deletes an agent").succeeds()).To(MatchRegexp(`Retries: \d+`))
 }
 
 // This is the measurement in docs/performance.md: five whole runs at 2%.
