@@ -161,8 +161,10 @@ func rpc(id any, method string, params any) gateway.Params {
 	return gateway.Params{"jsonrpc": "2.0", "id": id, "method": method, "params": params}
 }
 
+// succeedWith judges the status on the whole outcome, so that a failure shows what the command printed.
 func succeedWith(output OmegaMatcher) OmegaMatcher {
-	return And(HaveField("Output", output), HaveField("Status", 0))
+	whole := func(outcome any) any { return outcome }
+	return And(HaveField("Output", output), WithTransform(whole, HaveField("Status", 0)))
 }
 
 // callsOf reads the common tool server's own count for a key.
