@@ -53,14 +53,14 @@ linters:
             &subset github.com/kaos-acceptance/kaos-acceptance/internal/subset,
           ]
         targets:
-          files: ["**/support/{target,sandbox}/**", "!$test"]
+          files: ["**/support/target/**", "**/internal/sandbox/**", "!$test"]
           list-mode: lax
           deny: [*ours]
           allow: [
             *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *tools,
             &overlay github.com/kaos-acceptance/kaos-acceptance/internal/overlay,
             &manifests github.com/kaos-acceptance/kaos-acceptance/manifests,
-            &sandbox github.com/kaos-acceptance/kaos-acceptance/support/sandbox,
+            &sandbox github.com/kaos-acceptance/kaos-acceptance/internal/sandbox,
           ]
         one-process:
           files: ["**/internal/{session,deploy}/*.go", "**/support/suite/*.go", "!$test"]

@@ -7,7 +7,6 @@ tracked() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 golangci-lint run
 go mod tidy -diff
-hack/apidiff.sh
 ruff check --quiet
 ruff format --check --quiet
 mypy

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/known"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 
 	. "github.com/onsi/gomega"
 )

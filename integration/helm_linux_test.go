@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 
 	. "github.com/onsi/gomega"
 )
@@ -16,7 +16,7 @@ func TestTheOperatorIsInstalledOnlyWhereThereIsNone(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.Expect(os.CopyFS(u.path("chart"), os.DirFS("testdata/chart"))).To(Succeed())
-	u.Expect(os.CopyFS(u.path("chart/crds"), os.DirFS("../support/sandbox/internal/operator/crds"))).To(Succeed())
+	u.Expect(os.CopyFS(u.path("chart/crds"), os.DirFS("../internal/sandbox/operator/crds"))).To(Succeed())
 	imageMap := fmt.Sprintf(`images: [{match: %s, command: [%q, stand-in], env: {KUBECONFIG: "$(KUBECONFIG)"}}]`,
 		sandbox.StandInImage, filepath.Join(unpacked, "kaos-acceptance"))
 	u = u.with(u.with("E2E_IMAGE_MAP=" + u.write("map.yaml", imageMap)).sandboxUp("--no-operator")...)

@@ -22,14 +22,14 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 )
 
 // operatorFiles writes a chart that names an image, and the program "manager", which runs the stand-in.
 func (u user) operatorFiles(image string) {
 	u.copyOf("integration/testdata/chart", "chart", sandbox.StandInImage+":1", image)
-	u.Expect(os.CopyFS(u.path("chart/crds"), os.DirFS("../support/sandbox/internal/operator/crds"))).To(Succeed())
+	u.Expect(os.CopyFS(u.path("chart/crds"), os.DirFS("../internal/sandbox/operator/crds"))).To(Succeed())
 	u.write("manager", "#!/bin/sh\nexec "+shell.Quote(filepath.Join(unpacked, "kaos-acceptance"))+" stand-in \"$@\"\n")
 }
 

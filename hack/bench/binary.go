@@ -12,8 +12,8 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 )
 
 // A binary is the path of the kaos-acceptance that is measured, which may be another release's.

@@ -9,10 +9,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )

@@ -11,9 +11,9 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/daemon"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )

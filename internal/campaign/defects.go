@@ -13,9 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 )
 
 // A defect touches only its own run, so several share the sandbox.

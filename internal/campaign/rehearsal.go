@@ -15,6 +15,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/overlay"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/upgrade"
@@ -24,7 +25,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/known"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"

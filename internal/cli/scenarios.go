@@ -12,12 +12,12 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/docs"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/write"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 )
 
 var linter = sync.OnceValue(func() manifest.Linter {

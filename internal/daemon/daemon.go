@@ -22,9 +22,9 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 )

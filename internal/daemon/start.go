@@ -4,10 +4,10 @@ import (
 	"context"
 	"io"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"

@@ -28,6 +28,8 @@ type Settings struct {
 	HelmValues       string
 	Overlay          string
 	OwnFixtures      bool
+	// Isolation is "" for the strongest kind that works.
+	Isolation Isolation
 
 	ImageMap     string
 	AgentPackage string

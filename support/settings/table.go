@@ -38,6 +38,7 @@ var All = []Setting{
 	{"E2E_GATEWAY_CA", "FILE", "the CA of an HTTPS gateway, as PEM", into(func(s *Settings) *string { return &s.Gateway.CAFile }, file)},
 	{"E2E_GATEWAY_HOST", "NAME", "the gateway's Host header and TLS name", into(func(s *Settings) *string { return &s.Gateway.Host }, text)},
 	{"E2E_GATEWAY_TOKEN_FILE", "FILE", "a bearer token for the gateway", into(func(s *Settings) *string { return &s.Gateway.TokenFile }, file)},
+	{"E2E_ISOLATION", "KIND", "what closes pods in: containers, processes or none", into(func(s *Settings) *Isolation { return &s.Isolation }, isolation)},
 
 	{"E2E_AGENT_PACKAGE", "PACKAGE", "sandbox: the agent runtime, as a pip requirement or a folder", into(func(s *Settings) *string { return &s.AgentPackage }, pathOrReference)},
 	{"E2E_OPERATOR", "SOURCE", "sandbox: the real operator, as a binary, an image archive or an image reference", into(func(s *Settings) *string { return &s.Operator }, pathOrReference)},

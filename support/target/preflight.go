@@ -16,10 +16,10 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 

@@ -10,10 +10,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/sandbox"
 )
 
 var linter, _ = manifest.NewLinter(sandbox.CRDs())

@@ -1,0 +1,157 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/images"
+)
+
+const (
+	firstBackoff = time.Second
+	maxBackoff   = 30 * time.Second
+)
+
+type container struct {
+	corev1.Container
+	pod  *pod
+	init bool
+
+	status corev1.ContainerStatus
+	runs   int
+	// running is how its process was started, for kubectl exec.
+	running launched
+}
+
+func newContainer(p *pod, spec corev1.Container, init bool) *container {
+	return &container{Container: spec, pod: p, init: init, status: corev1.ContainerStatus{
+		Name: spec.Name, Image: spec.Image, State: waiting("ContainerCreating", ""),
+	}}
+}
+
+func waiting(reason, message string) corev1.ContainerState {
+	return corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason, Message: message}}
+}
+
+// run keeps the container running as its restart policy asks, until the pod stops.
+func (c *container) run() {
+	if lack := c.lack(); lack != "" {
+		c.wait("NotOnTheSandbox", "the sandbox's node cannot run "+lack)
+		return
+	}
+	image, mapped := c.pod.node.FindImage(c.pod.Namespace, c.Container)
+	if !mapped {
+		c.wait("ErrImageNeverPull", fmt.Sprintf(
+			"the sandbox pulls no images and cannot run %s; add {match: %s, command: [...]} under \"images\" in the file that E2E_IMAGE_MAP names",
+			c.Image, images.Repository(c.Image)))
+		return
+	}
+	if image.Prepare != nil {
+		var err error
+		if image, err = image.Prepare(); err != nil {
+			c.wait("ErrImageNeverPull", err.Error())
+			return
+		}
+	}
+	for backoff := firstBackoff; c.pod.alive.Err() == nil; backoff = min(2*backoff, maxBackoff) {
+		log := c.logPath(c.runs)
+		if process, err := c.start(image, log); err != nil {
+			c.wait("CreateContainerConfigError", err.Error())
+		} else if ended := c.supervise(process, cmp.Or(image.StopSignal, syscall.SIGTERM), log); !c.restarts(ended.ExitCode) {
+			c.update(func() {
+				c.status.State, c.status.Ready = corev1.ContainerState{Terminated: ended}, c.init && ended.ExitCode == 0
+			})
+			if c.pod.alive.Err() == nil {
+				c.pod.node.Finished(c.pod.Pod, int(ended.ExitCode), log)
+			}
+			return
+		} else {
+			if c.pod.alive.Err() == nil {
+				c.warn("BackOff", fmt.Sprintf("Back-off restarting container %s, which exited with status %d", c.Name, ended.ExitCode))
+			}
+			c.update(func() {
+				c.status.LastTerminationState, c.status.Ready = corev1.ContainerState{Terminated: ended}, false
+				c.status.State = waiting("CrashLoopBackOff", fmt.Sprintf("back-off %s restarting failed container %s", backoff, c.Name))
+			})
+		}
+		pause(c.pod.alive, backoff)
+	}
+}
+
+// supervise probes a started process until it ends or the pod stops.
+func (c *container) supervise(process *supervisor.Process, stop syscall.Signal, log string) *corev1.ContainerStateTerminated {
+	started := metav1.Now()
+	c.pod.node.events.Event(c.pod.Pod, corev1.EventTypeNormal, "Started", "Started container "+c.Name)
+	c.pod.node.groups.Store(process.Group(), c.pod.Namespace+"/"+c.pod.Name)
+	defer c.pod.node.groups.Delete(process.Group())
+	c.update(func() {
+		c.status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: started}}
+		c.status.RestartCount = int32(c.runs)
+		c.runs++
+	})
+	running, ended := context.WithCancel(c.pod.alive)
+	go func() {
+		<-process.Done()
+		ended()
+	}()
+	go c.pod.stampLog(running, log)
+	if !c.init && c.probeStartup(running, ended) {
+		go c.probeLiveness(running, ended)
+		c.probeReadiness(running)
+	}
+	<-running.Done()
+	grace, cancel := context.WithTimeout(c.pod.grace, time.Duration(ptr.Deref(c.pod.Spec.TerminationGracePeriodSeconds, 30))*time.Second)
+	defer cancel()
+	process.Stop(grace, stop)
+
+	state := &corev1.ContainerStateTerminated{ExitCode: int32(process.ExitCode()), Reason: "Completed", StartedAt: started, FinishedAt: metav1.Now()}
+	if state.ExitCode != 0 {
+		state.Reason = "Error"
+		if c.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError {
+			state.Message = supervisor.Tail(log)
+		}
+	}
+	return state
+}
+
+func (c *container) restarts(exitCode int32) bool {
+	policy := c.pod.Spec.RestartPolicy
+	return policy != corev1.RestartPolicyNever && (exitCode != 0 || policy == corev1.RestartPolicyAlways && !c.init)
+}
+
+func (c *container) succeeded() bool {
+	ended := c.status.State.Terminated
+	return ended != nil && ended.ExitCode == 0
+}
+
+func (c *container) warn(reason, message string) {
+	c.pod.node.events.Event(c.pod.Pod, corev1.EventTypeWarning, reason, message)
+}
+
+func (c *container) wait(reason, message string) {
+	c.warn("Failed", reason+": "+message)
+	c.update(func() { c.status.State = waiting(reason, message) })
+}
+
+func (c *container) update(change func()) {
+	c.pod.mu.Lock()
+	change()
+	c.pod.mu.Unlock()
+	select {
+	case c.pod.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (c *container) logPath(run int) string {
+	return filepath.Join(c.pod.dir, fmt.Sprintf("%s.%d.log", c.Name, run))
+}

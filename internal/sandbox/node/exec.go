@@ -1,0 +1,119 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/creack/pty"
+	"k8s.io/cri-streaming/pkg/streaming/remotecommand"
+	utilexec "k8s.io/utils/exec"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/forkserver"
+)
+
+type launched struct {
+	forkserver.Request
+	mounts      mounts
+	interpreter *forkserver.Server
+}
+
+func (p *pod) serveExec(w http.ResponseWriter, r *http.Request) {
+	options, err := remotecommand.NewOptions(r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	remotecommand.ServeExec(w, r, p, p.Name, string(p.UID), r.PathValue("container"), r.URL.Query()["command"], options,
+		streamIdleTimeout, streamCreationTimeout, remotecommand.SupportedStreamingProtocols)
+}
+
+// command runs with the container's variables and folder, and with its interpreter as python.
+func (p *pod) command(name string, words []string) (*exec.Cmd, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i := slices.IndexFunc(p.containers, func(c *container) bool { return c.Name == name && c.status.State.Running != nil })
+	if i < 0 || len(words) == 0 {
+		return nil, fmt.Errorf("container %q is not running", name)
+	}
+	running := p.containers[i].running
+	cmd := exec.Command("/usr/bin/env", append([]string{"--"}, mapEach(words, running.mounts.localPath)...)...) // env looks in the container's PATH
+	cmd.Dir = running.Dir
+	for name, value := range running.Env {
+		if name == "PATH" && running.interpreter != nil {
+			value = filepath.Dir(running.interpreter.Python) + ":" + value
+		}
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	return cmd, nil
+}
+
+// ExecInContainer runs one command of kubectl exec, which ends with the pod at the latest.
+func (p *pod) ExecInContainer(_ context.Context, _, _, name string, words []string, in io.Reader, out, errOut io.WriteCloser,
+	tty bool, resize <-chan remotecommand.TerminalSize, _ time.Duration,
+) error {
+	cmd, err := p.command(name, words)
+	if err != nil {
+		return err
+	}
+	code := 0
+	if tty {
+		code, err = p.runOnTerminal(cmd, in, out, resize)
+	} else {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, errOut
+		code, err = runUntil(p.alive, cmd)
+	}
+	if code != 0 {
+		return utilexec.CodeExitError{Err: fmt.Errorf("exit status %d", code), Code: code}
+	}
+	return err
+}
+
+// execute runs a probe's command.
+func (p *pod) execute(ctx context.Context, container string, words []string) (int, error) {
+	cmd, err := p.command(container, words)
+	if err != nil {
+		return 0, err
+	}
+	return runUntil(ctx, cmd)
+}
+
+func runUntil(ctx context.Context, cmd *exec.Cmd) (int, error) {
+	process, err := supervisor.Start(cmd)
+	if err != nil {
+		return 0, err
+	}
+	defer context.AfterFunc(ctx, process.Kill)()
+	return process.ExitCode(), nil
+}
+
+// runOnTerminal needs no watchdog: when the terminal closes, its processes get SIGHUP.
+func (p *pod) runOnTerminal(cmd *exec.Cmd, in io.Reader, out io.Writer, resize <-chan remotecommand.TerminalSize) (int, error) {
+	cmd.Env = append(cmd.Env, "TERM=xterm")
+	terminal, err := pty.Start(cmd)
+	if err != nil {
+		return 0, err
+	}
+	defer terminal.Close()
+	defer context.AfterFunc(p.alive, func() { _ = cmd.Process.Kill() })()
+	go func() {
+		for size := range resize {
+			_ = pty.Setsize(terminal, &pty.Winsize{Rows: size.Height, Cols: size.Width})
+		}
+	}()
+	if in != nil {
+		go func() { _, _ = io.Copy(terminal, in) }()
+	}
+	_, _ = io.Copy(out, terminal) // it ends with an error once the command has
+	if exit, failed := errors.AsType[*exec.ExitError](cmd.Wait()); failed {
+		return max(1, exit.ExitCode()), nil
+	}
+	return 0, nil
+}

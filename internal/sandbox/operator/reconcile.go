@@ -1,0 +1,145 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/operator/api"
+)
+
+// A plan is what one resource asks to have running.
+type plan struct {
+	pod corev1.PodSpec // its first container is the main one
+	// override is laid over that container, before the podSpec is.
+	override corev1.Container
+	config   *corev1.ConfigMap
+	hidden   bool
+	linked   map[string]string
+	// replicas is 0 for one.
+	replicas int32
+	// more are children that are made once, and never changed.
+	more []client.Object
+	// unwanted are children to remove, if an earlier plan made them.
+	unwanted   []client.Object
+	conditions []metav1.Condition
+}
+
+// A holdError is the reason why a resource has no plan. Its text becomes the status message.
+type holdError struct {
+	phase, message string
+	// reason, if any, is that of a false Ready condition.
+	reason string
+}
+
+func (h holdError) Error() string { return h.message }
+
+func hold(phase, format string, args ...any) error {
+	return holdError{phase: phase, message: fmt.Sprintf(format, args...)}
+}
+
+type reconciler struct {
+	*operator
+	kind kind
+}
+
+func (r reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	err := r.reconcile(ctx, request)
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) ||
+		apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+		err = nil // the cache is behind, and the event that updates it reconciles again
+	}
+	return ctrl.Result{}, err
+}
+
+func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) error {
+	resource := r.kind.empty()
+	if err := r.read(ctx, request.Namespace, request.Name, resource); err != nil {
+		return err
+	}
+	live := resource.DeepCopyObject().(api.Resource)
+	finalizer, deleting := "kaos.tools/"+r.kind.Prefix()+"-finalizer", resource.GetDeletionTimestamp() != nil
+	if deleting && controllerutil.RemoveFinalizer(resource, finalizer) || !deleting && r.kind.finalizes && controllerutil.AddFinalizer(resource, finalizer) {
+		return r.Patch(ctx, resource, client.MergeFromWithOptions(live, client.MergeFromWithOptimisticLock{}))
+	}
+	if deleting {
+		return nil
+	}
+
+	_, status := resource.Parts()
+	err := r.converge(ctx, resource, status)
+	held, isHeld := errors.AsType[holdError](err)
+	if isHeld {
+		status.Phase, status.Message, status.Ready = held.phase, held.message, false
+	} else if err != nil {
+		return err
+	}
+	if held.reason == "" {
+		meta.RemoveStatusCondition(&status.Conditions, "Ready")
+	} else {
+		meta.SetStatusCondition(&status.Conditions, metav1.Condition{Type: "Ready", Status: metav1.ConditionFalse, Reason: held.reason, Message: held.message})
+	}
+	r.beforeWrite(resource, live)
+	if _, before := live.Parts(); equality.Semantic.DeepEqual(before, status) {
+		return nil
+	}
+	ctrl.LoggerFrom(ctx).Info("status", "phase", status.Phase, "message", status.Message)
+	return r.Status().Patch(ctx, resource, client.MergeFromWithOptions(live, client.MergeFromWithOptimisticLock{}))
+}
+
+// converge writes the resource's children and fills in its status.
+func (r reconciler) converge(ctx context.Context, resource api.Resource, status *api.Status) error {
+	plan, err := r.kind.plan(ctx, resource)
+	if err != nil {
+		return err
+	}
+	children := children{reconciler: r, owner: resource, plan: plan}
+	deployment, err := children.write(ctx)
+	if apierrors.IsInvalid(err) {
+		return hold(api.Failed, "%v", err)
+	} else if err != nil {
+		return err
+	}
+
+	for _, condition := range plan.conditions {
+		meta.SetStatusCondition(&status.Conditions, condition)
+	}
+	*status = api.Status{
+		Conditions: status.Conditions,
+		Phase:      api.Pending, Ready: deployment.Status.ReadyReplicas > 0, Endpoint: children.endpoint(), LinkedResources: plan.linked,
+		Message: fmt.Sprintf("Deployment ready replicas: %d/%d", deployment.Status.ReadyReplicas, *deployment.Spec.Replicas),
+		Deployment: &api.DeploymentStatus{
+			Replicas: deployment.Status.Replicas, ReadyReplicas: deployment.Status.ReadyReplicas,
+			AvailableReplicas: deployment.Status.AvailableReplicas, UpdatedReplicas: deployment.Status.UpdatedReplicas,
+			Conditions: deployment.Status.Conditions,
+		},
+	}
+	if status.Ready {
+		status.Phase = api.Ready
+		return nil
+	}
+	return r.holdIfCrashed(ctx, deployment)
+}
+
+func (r reconciler) holdIfCrashed(ctx context.Context, deployment *appsv1.Deployment) error {
+	var pods corev1.PodList
+	err := r.List(ctx, &pods, client.InNamespace(deployment.Namespace), client.MatchingLabels(deployment.Spec.Selector.MatchLabels))
+	for _, pod := range pods.Items {
+		for _, container := range pod.Status.ContainerStatuses {
+			if crash := container.LastTerminationState.Terminated; crash != nil && pod.DeletionTimestamp == nil {
+				return hold(api.Failed, "Container %s exited with status %d: %s", container.Name, crash.ExitCode, crash.Message)
+			}
+		}
+	}
+	return err
+}
