@@ -55,7 +55,8 @@ as-typed: ## Run Ginkgo's own command as users type it, and check which specs ra
 	@hack/as-typed.sh
 
 examples: forget-reports build ## Run the scenarios in examples/
-	@$(command) test examples
+	@go run ./hack/exampleimages .images
+	@$(command) test --image-map=.images/images.yaml examples
 
 test: build ## Run the project's own tests
 	@go test -count=1 -timeout=$(if $(WHOLE_RUNS),60m,20m) $$(go list ./... | grep -v '/acceptance$$')
