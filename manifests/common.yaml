@@ -8,6 +8,11 @@ stringData:
   a: test-key-of-tenant-a
   b: test-key-of-tenant-b
 ---
+# The suite fills in the secret with which the recording model takes orders.
+apiVersion: v1
+kind: Secret
+metadata: {name: common-recorder-secret}
+---
 # The recording model. The suite passes support/recorder/recorder.py in container.args.
 apiVersion: kaos.tools/v1alpha1
 kind: MCPServer
@@ -19,6 +24,7 @@ spec:
     env:
       - {name: RECORDER_KEY_A, valueFrom: {secretKeyRef: {name: common-keys, key: a}}}
       - {name: RECORDER_KEY_B, valueFrom: {secretKeyRef: {name: common-keys, key: b}}}
+      - {name: RECORDER_SECRET, valueFrom: {secretKeyRef: {name: common-recorder-secret, key: secret}}}
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: ModelAPI

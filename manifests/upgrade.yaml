@@ -4,6 +4,11 @@ kind: Secret
 metadata: {name: key}
 stringData: {a: test-key-of-tenant-a}
 ---
+# The suite fills in the secret with which the recording model takes orders.
+apiVersion: v1
+kind: Secret
+metadata: {name: recorder-secret}
+---
 apiVersion: kaos.tools/v1alpha1
 kind: MCPServer
 metadata: {name: recorder}
@@ -12,6 +17,7 @@ spec:
   container:
     env:
       - {name: RECORDER_KEY_A, valueFrom: {secretKeyRef: {name: key, key: a}}}
+      - {name: RECORDER_SECRET, valueFrom: {secretKeyRef: {name: recorder-secret, key: secret}}}
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: ModelAPI

@@ -3,6 +3,7 @@ package deploy
 
 import (
 	"context"
+	"crypto/rand"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,9 @@ import (
 // Recorder is the recording model in manifests/common.yaml.
 const Recorder = "shared-recorder"
 
+// recorderSecret is the Secret beside it.
+const recorderSecret = "common-recorder-secret"
+
 // Hollow is a program for a ModelAPI or Agent that need only be Ready. It starts in a fraction of their time.
 //
 //go:embed hollow.py
@@ -32,6 +36,9 @@ type Deployer struct {
 	Gateway *gateway.Gateway
 	// Shared and Common are the manifests of those names. An object of theirs is applied when an App first refers to it.
 	Shared, Common *App
+	// Secret is what the proxies and recording models that this process deploys take orders with. It travels only in
+	// Kubernetes Secrets, since any user of the machine can read what Ginkgo hands from process to process.
+	Secret string
 	// Walled is why the recording model last failed to reach another namespace.
 	Walled error
 	// Remote is true on a cluster, where a Service takes effect a moment after its pod is ready.
@@ -40,6 +47,9 @@ type Deployer struct {
 	Step func(text string)
 	// Pods counts the pods that were started, and Waits the starts that were waited for one after another.
 	Pods, Waits int
+
+	// commonSecret is that of the process which deployed the common recording model.
+	commonSecret string
 }
 
 // New makes no request. The common fixtures go to the named namespace, or with "" to this process's.
@@ -54,9 +64,11 @@ func New(namespace *cluster.Namespace, joint string, way *gateway.Gateway) (*Dep
 		return nil, err
 	}
 	shared.Parent, common.Joint = common, joint != ""
-	d := &Deployer{Gateway: way, Step: func(string) {}}
+	secret := rand.Text()
+	d := &Deployer{Gateway: way, Secret: secret, Step: func(string) {}, commonSecret: secret}
 	d.Shared, d.Common = d.Adopt(shared), d.Adopt(common)
 	return d, errors.Join(
+		recorder.SetSecret(common, recorderSecret, secret),
 		RunPython(common, Recorder, recorder.Source), RunPython(shared, "shared-hollow-model", Hollow),
 		common.Edit("common-tools", fmt.Sprintf("spec: {params: %q}", shared.Field("shared-tools", "spec", "params"))),
 		common.Park("common-direct-model"), shared.Park("shared-direct-model"), shared.Park("shared-unused-model"),
@@ -98,6 +110,13 @@ func (a *App) Start(ctx context.Context, names ...string) error {
 		if err := p.ApplyInOrder(ctx, p.names...); err != nil {
 			return err
 		}
+		if slices.Contains(p.names, recorderSecret) && p.Found(recorderSecret) {
+			secret, err := recorder.ReadSecret(ctx, p.Ref(recorderSecret))
+			if err != nil {
+				return err
+			}
+			a.deployer.commonSecret = secret
+		}
 		for _, name := range p.names {
 			if p.starting[name] = p.Runs(name); p.starting[name] && !p.Found(name) {
 				a.deployer.Pods++
@@ -110,8 +129,14 @@ func (a *App) Start(ctx context.Context, names ...string) error {
 // Remove deletes everything that was applied.
 func (a *App) Remove(ctx context.Context) error { return a.Delete(ctx, a.Names()...) }
 
-// Route is the plain HTTP client of a resource.
-func (a *App) Route(name string) gateway.Route { return a.deployer.Gateway.Route(a.Ref(name).Path()) }
+// Route is the plain HTTP client of a resource. The recording model's has its secret.
+func (a *App) Route(name string) gateway.Route {
+	route := a.deployer.Gateway.Route(a.Ref(name).Path())
+	if name == Recorder {
+		return recorder.WithSecret(route, a.deployer.commonSecret)
+	}
+	return route
+}
 
 // Workloads lists the KAOS resources that were applied.
 func (a *App) Workloads() (refs []cluster.Ref) {

@@ -55,7 +55,7 @@ func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Sc
 			return nil, nil, fmt.Errorf("%s: %w", s.Position("images"), err)
 		}
 	}
-	bundle, err := layout.Bundle(namespace)
+	bundle, err := layout.Bundle(namespace, run.Secret)
 	return layout, bundle, err
 }
 

@@ -37,11 +37,24 @@ func (c *check) agent(ctx context.Context, role string) gateway.Agent {
 	return gateway.Agent{Route: c.route(ctx, role), Name: c.state.Name(role)}
 }
 
+// recorder gives the client for the recording model's orders, with the secret that the first half left beside it.
+func (c *check) recorder(ctx context.Context) gateway.Route {
+	GinkgoHelper()
+	route := c.route(ctx, "recorder")
+	name := c.state.Name(recorderSecret)
+	if name == "" { // an earlier release's has none
+		return route
+	}
+	secret, err := recorder.ReadSecret(ctx, c.sites[0].namespace.Existing("Secret", name))
+	Expect(err).NotTo(HaveOccurred())
+	return recorder.WithSecret(route, secret)
+}
+
 func (c *check) script(ctx context.Context, prompt string, replies ...script.Reply) recorder.Conversation {
 	GinkgoHelper()
 	c.route(ctx, "model")
 	c.route(ctx, "tools")
-	model, err := recorder.Start(ctx, c.route(ctx, "recorder"), prompt, replies...)
+	model, err := recorder.Start(ctx, c.recorder(ctx), prompt, replies...)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(func(ctx SpecContext) { _ = model.End(ctx) }, NodeTimeout(timeouts.Call)) // a recorder that restarted has forgotten it
 	return model

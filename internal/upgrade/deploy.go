@@ -17,6 +17,9 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
+// recorderSecret is the Secret of the built-in set's recording model.
+const recorderSecret = "recorder-secret"
+
 // optional gives the capabilities that some objects of the built-in set need.
 var optional = map[string][]capability.Name{
 	"store":   {capability.MemoryStore, capability.LaterKinds},
@@ -71,7 +74,11 @@ func (c *check) deploySet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	app, first := at.app, []string{"key", "recorder", "model", "tools", "worker"}
+	app := at.app
+	first := []string{"key", recorderSecret, "recorder", "model", "tools", "worker"}
+	if err := recorder.SetSecret(app.Bundle, recorderSecret, c.run.Secret); err != nil {
+		return err
+	}
 	if err := errors.Join(deploy.RunPython(app.Bundle, "recorder", recorder.Source), app.Start(ctx, first...)); err != nil {
 		return err
 	} else if err := app.Await(ctx, first...); err != nil {

@@ -2,6 +2,7 @@
 
 It uses the standard library alone, so any image with Python can run it.
 Each RECORDER_KEY_<tenant> variable is that tenant's API key.
+/conversations, /sites and /reach answer 401 unless the header X-Acceptance-Secret has the value of RECORDER_SECRET.
 
     PUT    /conversations/<id>          {"prompt", "tenant", "replies"} starts a conversation
     GET    /conversations/<id>          the requests that it has received
@@ -15,6 +16,7 @@ Each RECORDER_KEY_<tenant> variable is that tenant's API key.
     GET    /sites/<name>                the requests that it has received
 """
 
+import hmac
 import json
 import math
 import os
@@ -34,6 +36,8 @@ from typing import Any
 Json = dict[str, Any]
 
 KEY_PREFIX = "RECORDER_KEY_"
+SECRET_HEADER = "x-acceptance-secret"
+GUARDED = ("conversations", "sites", "reach")
 DIRECT_TENANT = "A"
 LONGEST_HOLD_SECONDS = 900
 CHUNK_CHARACTERS = 5
@@ -73,6 +77,7 @@ class Site:
 
     def visit(self, to: str, headers: dict[str, str], body: object) -> Json:
         shown = {name.lower(): value for name, value in headers.items() if value != self.withheld}
+        shown.pop(SECRET_HEADER, None)
         self.visits.append({"to": to, "headers": shown, "body": body, "at": time.monotonic()})
         answers = self.answers.get(to) or [{"status": 404}]
         return answers.pop(0) if len(answers) > 1 else answers[0]
@@ -83,6 +88,7 @@ class Recorder(ThreadingHTTPServer):
 
     def __init__(self, address: tuple[str, int], keys: dict[str, str], handler: "type[Handler] | None" = None) -> None:
         self.tenant_of = {f"Bearer {key}": tenant for tenant, key in keys.items()}
+        self.secret = os.environ.get("RECORDER_SECRET", "")
         self.conversations: dict[str, Conversation] = {}
         self.sites: dict[str, Site] = {}
         self.lock = threading.Lock()
@@ -151,12 +157,24 @@ def deltas_of(message: Json) -> Iterator[Json]:
 class Handler(BaseHTTPRequestHandler):
     server: Recorder
 
+    def has_secret(self) -> bool:
+        given = self.headers.get(SECRET_HEADER, "")
+        return bool(self.server.secret) and hmac.compare_digest(given.encode(), self.server.secret.encode())
+
+    def refuse_stranger(self) -> None:
+        self.refuse(401, "this path needs the secret of the run that deployed the server")
+
     def route(self) -> None:
         try:
-            text = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+            payload = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            words = self.path.strip("/").split("/")
+            if words[0] in GUARDED and not self.has_secret():
+                self.refuse_stranger()
+                return
+            text = payload.decode()
             is_form = text and not text.startswith("{") and self.path.startswith("/site/")
             body: Json = dict(urllib.parse.parse_qsl(text)) if is_form else json.loads(text or "{}")
-            match self.command, self.path.strip("/").split("/"):
+            match self.command, words:
                 case "GET", ["health"]:
                     self.answer(200, {"status": "healthy"})
                 case "GET", ["mcp"]:  # it runs as an MCPServer, which is taken to be up when it refuses this

@@ -8,15 +8,31 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from recorder import Recorder
 
+SECRET = "the-runs-secret"
+ORDERS = [
+    ("PUT", "/conversations/red"),
+    ("GET", "/conversations/red"),
+    ("GET", "//conversations/red/"),
+    ("PUT", "/conversations/red/release"),
+    ("DELETE", "/conversations/red"),
+    ("GET", "/conversations/absent"),
+    ("PUT", "/sites/shop"),
+    ("GET", "/sites/shop"),
+    ("GET", "/reach/nowhere"),
+]
+
 
 class Client:
     def __init__(self, port):
         self.base = f"http://127.0.0.1:{port}"
         self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        self.secret: str | None = SECRET
 
     def send(self, method, path, body=None, key="key-a"):
         data = None if body is None else json.dumps(body).encode()
         request = urllib.request.Request(self.base + path, data, {"Authorization": f"Bearer {key}"}, method=method)
+        if self.secret is not None:
+            request.add_header("X-Acceptance-Secret", self.secret)
         try:
             with self.opener.open(request, timeout=10) as response:
                 return response.status, response.read().decode()
@@ -39,7 +55,13 @@ class Client:
 
 
 @pytest.fixture
-def model():
+def secret() -> str:
+    return SECRET
+
+
+@pytest.fixture
+def model(secret, monkeypatch):
+    monkeypatch.setenv("RECORDER_SECRET", secret)
     with Recorder(("127.0.0.1", 0), {"A": "key-a", "B": "key-b"}) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield Client(server.socket.getsockname()[1])
@@ -105,6 +127,32 @@ def test_a_site_plays_its_answers_and_withholds_the_token_that_scripted_it(model
     visits = json.loads(model.send("GET", "/sites/shop")[1])["visits"]
     assert [visit["headers"].get("authorization") for visit in visits] == [None, "Bearer other", "Bearer other"]
     assert (visits[0]["to"], visits[0]["body"]) == ("POST /pay", {"sum": 3})
+
+
+@pytest.mark.parametrize("given", [None, "", "wrong", SECRET[:-1], SECRET + "x", "sécret"])
+def test_orders_and_records_need_the_secret_and_a_chat_does_not(model: Client, given: str | None) -> None:
+    model.script("red", {"text": "as scripted"})
+    model.send("PUT", "/sites/shop", {"answers": {"GET /": [{"json": "1"}]}})
+
+    model.secret = given
+    assert {model.send(method, path, {"answers": {}})[0] for method, path in ORDERS} == {401}
+    assert model.message("red")["content"] == "as scripted"
+    assert model.send("GET", "/site/shop/") == (200, "1")
+    assert model.send("GET", "/health")[0] == 200
+
+
+@pytest.mark.parametrize("secret", [""])
+@pytest.mark.parametrize("given", [None, ""])
+def test_with_no_secret_of_its_own_it_takes_no_order(model: Client, given: str | None) -> None:
+    model.secret = given
+    assert {model.send(method, path)[0] for method, path in ORDERS} == {401}
+
+
+def test_no_visit_shows_the_secret(model: Client) -> None:
+    model.send("PUT", "/sites/shop", {"answers": {"GET /": [{"json": "1"}]}})
+    model.send("GET", "/site/shop/")
+    (visit,) = json.loads(model.send("GET", "/sites/shop")[1])["visits"]
+    assert SECRET not in json.dumps(visit)
 
 
 def test_an_extraction_takes_only_a_structured_reply(model):

@@ -32,6 +32,8 @@ type Cast struct {
 	Deployer  *deploy.Deployer
 
 	inventory *inventory
+	// secret is the proxy's, once it has been read.
+	secret string
 	// released is true where the first release deployed the stage, before an upgrade.
 	released *bool
 }

@@ -20,7 +20,7 @@ func (c *Case) onReleasedStage(ctx context.Context, t format.Turn, cue fields) (
 	if err := own.JSON(ctx, http.MethodPut, "/turn", cue, new(any)); err != nil {
 		return trace, err
 	} else if t.Iteration != "" {
-		trace = c.awaitIteration(ctx, t, "/turn")
+		trace = c.awaitIteration(ctx, t, own, "/turn")
 	} else {
 		trace = c.speak(ctx, t, c.route(cluster.MCPServer, cmp.Or(t.Call, &format.DirectCall{}).Server, ""))
 	}

@@ -49,7 +49,11 @@ func scripted(t format.Turn) fields {
 }
 
 func (c *Case) onStage(ctx context.Context, t format.Turn) (seen Turn, err error) {
-	own, cue := c.route(cluster.MCPServer, stage.Name, ""), fields{"replies": scripted(t), "text": t.User + t.Task}
+	own, err := c.proxy(ctx)
+	if err != nil {
+		return seen, err
+	}
+	cue := fields{"replies": scripted(t), "text": t.User + t.Task}
 	if t.Iteration != "" {
 		cue["iterating"] = t.To
 	}
@@ -71,7 +75,7 @@ func (c *Case) onStage(ctx context.Context, t format.Turn) (seen Turn, err error
 		return seen, err
 	}
 	if t.Iteration != "" {
-		seen.Trace = c.awaitIteration(ctx, t, "/take")
+		seen.Trace = c.awaitIteration(ctx, t, own, "/take")
 	} else {
 		seen.Trace = c.speak(ctx, t, c.route(cluster.MCPServer, stage.Name, stage.Tap(stage.Tool, stage.Suite, cmp.Or(t.Call, &format.DirectCall{}).Server)))
 	}
@@ -83,13 +87,13 @@ func (c *Case) onStage(ctx context.Context, t format.Turn) (seen Turn, err error
 	return seen, c.renew(ctx, c.stillBusy(t, seen.Hung != "", r))
 }
 
-func (c *Case) awaitIteration(ctx context.Context, t format.Turn, path string) (trace judge.Trace) {
+func (c *Case) awaitIteration(ctx context.Context, t format.Turn, proxy gateway.Route, path string) (trace judge.Trace) {
 	limit, began := Limit(t, c.Live), time.Now()
 	ctx, cancel := context.WithTimeout(gateway.ForLongReply(ctx), limit)
 	defer cancel()
 	err := cluster.Until(ctx, func(ctx context.Context) error {
 		var now struct{ Ended bool }
-		if err := c.route(cluster.MCPServer, stage.Name, "").JSON(ctx, http.MethodGet, path, nil, &now); err != nil || now.Ended {
+		if err := proxy.JSON(ctx, http.MethodGet, path, nil, &now); err != nil || now.Ended {
 			return err
 		}
 		return errors.New("see its log")

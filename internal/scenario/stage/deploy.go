@@ -20,12 +20,17 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
+	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
-// Bundle gives the objects to apply, with no check.
-func (l *Layout) Bundle(namespace *cluster.Namespace) (*cluster.Bundle, error) {
-	return namespace.Keep(l.objects())
+// Bundle gives the objects to apply, with no check. The proxy will take orders only with the secret.
+func (l *Layout) Bundle(namespace *cluster.Namespace, secret string) (*cluster.Bundle, error) {
+	bundle, err := namespace.Keep(l.objects())
+	if err != nil {
+		return nil, err
+	}
+	return bundle, recorder.SetSecret(bundle, cluster.Key("Secret", Name), secret)
 }
 
 // Found gives them as objects that are there already.

@@ -188,7 +188,9 @@ func (l *Layout) addStage() {
 		}
 	}
 	config := fields{"live": l.Live, "upstreams": l.upstreams, "stubbed": stubbed, "goals": goals, "apis": apis}
-	l.Copy.Put(pythonServer(Name, "STAGE", config, "recorder", "entries", "wire", "take", "stage"))
+	proxy := pythonServer(Name, "STAGE", config, "recorder", "entries", "wire", "take", "stage")
+	l.Copy.Put(secretFor(proxy))
+	l.Copy.Put(proxy)
 	l.openPolicies()
 }
 

@@ -31,6 +31,14 @@ func kaosObject(kind, name string, spec fields) manifest.Object {
 // literal keeps Kubernetes from expanding $(NAME) in a variable or an argument.
 func literal(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 
+// secretFor has a server read its secret from a Secret of its own name, and gives that. Bundle fills it in.
+func secretFor(server manifest.Object) manifest.Object {
+	source := fields{"secretKeyRef": fields{"name": server.GetName(), "key": recorder.SecretKey}}
+	container := server.Containers()[0]
+	container["env"] = append(container["env"].([]any), fields{"name": recorder.SecretVariable, "valueFrom": source})
+	return newObject("v1", "Secret", server.GetName(), fields{})
+}
+
 // pythonServer runs the last of our modules as an MCPServer, so that it needs no image of ours.
 func pythonServer(name, variable string, value any, modules ...string) manifest.Object {
 	program := "import sys, types\n"

@@ -6,6 +6,8 @@ STAGE has "upstreams" for each tap, the "goals" of agents that have one, the "ap
     GET    /take                        its record
     DELETE /take                        its record, and ends it
     *      /<kind>/<caller>/<name>/-/…  a tap: the kind is model, tool, peer or http
+
+/take needs the run's secret, as the recorder's own orders do.
 """
 
 import contextlib
@@ -28,6 +30,7 @@ IDLE_SECONDS = 1.0
 TAP = re.compile(r"(/(model|tool|peer|http)/([^/]+)/([^/]+)/-)(.*)")
 CONTINUATION = re.compile(r"Continue working toward the goal\. This is iteration \d+\.[^.]*\.")
 HOP_HEADERS = {"host", "connection", "keep-alive", "content-length", "transfer-encoding", "accept-encoding"}
+NOT_RELAYED = HOP_HEADERS | {recorder.SECRET_HEADER}
 
 # Without urllib's other handlers, an error or a redirect comes back as it is.
 opener = urllib.request.OpenerDirector()
@@ -72,6 +75,9 @@ class Stage(recorder.Handler):
 
     def cue(self) -> None:
         payload = self.payload()
+        if not self.has_secret():
+            self.refuse_stranger()
+            return
         with self.changed:
             last = self.take
             text = "{}" if self.command == "PUT" else json.dumps(last.record())
@@ -126,7 +132,7 @@ class Stage(recorder.Handler):
     def relay(self, tap: str, rest: str, payload: bytes, watch: Callable[[int, bytes, bool], None]) -> None:
         """Shows watch the reply, or each event of a streamed one, before the caller gets it."""
         upstream = CONFIG["upstreams"][tap]
-        headers = {name: value for name, value in self.headers.items() if name.lower() not in HOP_HEADERS}
+        headers = {name: value for name, value in self.headers.items() if name.lower() not in NOT_RELAYED}
         headers |= {entries.CASE_HEADER: self.take.case} if tap in CONFIG["stubbed"] else {}
         try:
             reply = opener.open(urllib.request.Request(upstream + rest, payload or None, headers, method=self.command))
