@@ -148,6 +148,16 @@ func (a *App) Workloads() (refs []cluster.Ref) {
 	return refs
 }
 
+// BuiltInWorkloads lists the Deployments, Jobs and the like that were applied.
+func (a *App) BuiltInWorkloads() (refs []cluster.Ref) {
+	for _, name := range a.Names() {
+		if a.IsBuiltInWorkload(name) && a.Applied(name) {
+			refs = append(refs, a.Ref(name))
+		}
+	}
+	return refs
+}
+
 // A part is some objects of one app.
 type part struct {
 	*App

@@ -15,7 +15,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 )
 
@@ -42,6 +41,9 @@ func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Sc
 	if err := layout.Check(ctx, namespace); err != nil {
 		return nil, nil, err
 	}
+	if err := refusePodless(run, layout); err != nil {
+		return nil, nil, err
+	}
 	grant := target.Grant{Hosts: o.AllowHosts, Images: []byte(format.JSON(layout.Images))}
 	grant.Folder, _ = filepath.Abs(s.Path(".")) // it was read from there
 	if file := os.Getenv("SSL_CERT_FILE"); file != "" {
@@ -60,11 +62,8 @@ func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Sc
 }
 
 // Start applies the named objects, and waits until they answer.
-func Start(ctx context.Context, run *session.Session, layout *stage.Layout, app *deploy.App, keys []string) error {
-	remarks, err := stage.Start(ctx, app, keys)
-	for _, remark := range remarks {
-		run.Spec.Notes = append(run.Spec.Notes, redact.Text(fmt.Sprintf("Note: in %s, %s", layout.Name, remark)))
-	}
+func Start(ctx context.Context, run *session.Session, app *deploy.App, keys []string) error {
+	err := stage.Start(ctx, app, keys)
 	if err != nil {
 		f := failure.FromError(err)
 		f.Hint = refusedHosts(ctx, run, app.Namespace.Name)

@@ -128,12 +128,12 @@ func (o Options) setUp(ctx context.Context, run *session.Session, s *format.Scen
 		}
 		return cmp.Or(forget(ctx), remove(ctx))
 	}, ginkgo.NodeTimeout(timeouts.Ready))
-	layout, bundle, err := o.Prepare(ctx, run, s, namespace)
+	_, bundle, err := o.Prepare(ctx, run, s, namespace)
 	if err != nil {
 		return nil, err
 	}
 	app, forget := run.Track(bundle)
-	return namespace, Start(ctx, run, layout, app, app.Names())
+	return namespace, Start(ctx, run, app, app.Names())
 }
 
 // RegisterCases adds a spec for each case. By the time that they run, the scenario is deployed in the namespace.

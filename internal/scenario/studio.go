@@ -92,7 +92,7 @@ func (s *Studio) Deploy(ctx context.Context, scenario *format.Scenario) (cast *p
 		}
 	}
 	if err == nil {
-		err = Start(ctx, s.Session, layout, s.Adopt(bundle), slices.DeleteFunc(slices.Clone(changed), func(key string) bool { return !bundle.Has(key) }))
+		err = Start(ctx, s.Session, s.Adopt(bundle), slices.DeleteFunc(slices.Clone(changed), func(key string) bool { return !bundle.Has(key) }))
 	}
 	if err == nil {
 		last.bundle = bundle

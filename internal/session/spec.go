@@ -154,6 +154,7 @@ func (s *Session) saveEvidence(ctx context.Context, spec *report.Spec) {
 	}
 	for _, app := range append([]*deploy.App{s.Common, s.Shared}, s.apps...) {
 		scene.Resources = append(scene.Resources, app.Workloads()...)
+		scene.BuiltIn = append(scene.BuiltIn, app.BuiltInWorkloads()...)
 	}
 	name := fmt.Sprintf("%.60s-%.3x", notInFileName.ReplaceAllString(strings.ToLower(spec.Text), "-"), sha256.Sum256([]byte(spec.Text)))
 	inside := path.Join("evidence", s.Info.Run, name)

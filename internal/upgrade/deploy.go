@@ -9,7 +9,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
@@ -41,13 +40,12 @@ func (c *check) deploy(ctx context.Context) error {
 func (c *check) deployScenario(s *format.Scenario) error {
 	ctx, cancel := c.run.Bound()
 	defer cancel()
-	var layout *stage.Layout
-	at, err := c.open(ctx, func(namespace *cluster.Namespace) (bundle *cluster.Bundle, err error) {
-		layout, bundle, err = once.Prepare(ctx, c.run, s, namespace)
+	at, err := c.open(ctx, func(namespace *cluster.Namespace) (*cluster.Bundle, error) {
+		_, bundle, err := once.Prepare(ctx, c.run, s, namespace)
 		return bundle, err
 	})
 	if err == nil {
-		err = scenario.Start(ctx, c.run, layout, at.app, at.app.Names())
+		err = scenario.Start(ctx, c.run, at.app, at.app.Names())
 		c.record(at, c.relative(s.File()))
 	}
 	return err

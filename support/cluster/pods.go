@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	maxLogBytes = 1 << 20
+	maxLogBytes   = 1 << 20
+	shownLogLines = 12
 	// One crash may be a dependency that came late. More will not mend themselves.
 	hopelessRestarts = 2
 )
@@ -73,7 +74,7 @@ func (c *Client) containerTrouble(ctx context.Context, pod corev1.Pod, status co
 	if crash := status.LastTerminationState.Terminated; crash != nil && !status.Ready {
 		log, _ := c.Log(ctx, pod, status.Name, true, 200) // the exit status alone is still a cause
 		lines := strings.Split(log, "\n")
-		err = fmt.Errorf("pod %s %w with status %d. Its log ends:\n%s", pod.Name, ErrCrashed, crash.ExitCode, strings.Join(lines[max(0, len(lines)-12):], "\n"))
+		err = fmt.Errorf("pod %s %w with status %d. Its log ends:\n%s", pod.Name, ErrCrashed, crash.ExitCode, strings.Join(lines[max(0, len(lines)-shownLogLines):], "\n"))
 		if fix := fixFor(log); fix != "" {
 			return Hopeless(fmt.Errorf("%w\n%s", err, fix))
 		}
@@ -98,17 +99,29 @@ func (r Ref) Trouble(ctx context.Context) error {
 	if deployment.Status.ObservedGeneration < deployment.Generation {
 		return nil // what is there is about to be replaced
 	}
-	for _, condition := range deployment.Status.Conditions {
-		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
-			err := fmt.Errorf("the cluster refuses to create the pod of %s: %s", r, condition.Message)
-			if refusedPod.MatchString(condition.Message) && !refusedForNow.MatchString(condition.Message) {
-				return Hopeless(err)
-			}
-			return err
-		}
+	if refusal := r.refusalIn(deployment); refusal != nil {
+		return refusal
 	}
 	pods, _ := r.Pods(ctx)
 	return r.client.Trouble(ctx, ofNewestTemplate(pods))
+}
+
+// refusalIn gives the reason why the API server takes no pod of a Deployment, or nil.
+func (r Ref) refusalIn(deployment *appsv1.Deployment) error {
+	for _, condition := range deployment.Status.Conditions {
+		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+			return r.refusal(condition.Message)
+		}
+	}
+	return nil
+}
+
+func (r Ref) refusal(message string) error {
+	err := fmt.Errorf("the cluster refuses to create the pod of %s: %s", r, message)
+	if refusedPod.MatchString(message) && !refusedForNow.MatchString(message) {
+		return Hopeless(err)
+	}
+	return err
 }
 
 // ofNewestTemplate leaves out the pods that a rollout is replacing.

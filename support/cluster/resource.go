@@ -195,9 +195,7 @@ func (r Ref) PodStates(ctx context.Context) (states []string, err error) {
 		state := "not ready"
 		if pod.DeletionTimestamp != nil {
 			state = "stopping"
-		} else if slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-		}) {
+		} else if IsReady(pod) {
 			state = "ready"
 		}
 		states = append(states, state)

@@ -35,6 +35,8 @@ type Scene struct {
 	Resources []cluster.Ref
 	Message   string
 	Exchanges []trace.Exchange
+	// BuiltIn has the workloads of Kubernetes's own kinds.
+	BuiltIn []cluster.Ref
 	// OperatorLog reads the log of whichever operator runs.
 	OperatorLog func(context.Context) (string, error)
 }
@@ -63,6 +65,12 @@ func (s Scene) Save(ctx context.Context, dir string) error {
 			return nil
 		})
 	}
+	for _, workload := range s.BuiltIn {
+		group.Go(func() error {
+			s.saveBuiltIn(ctx, f, workload)
+			return nil
+		})
+	}
 	_ = group.Wait() // failures are notes
 	if f.notes != nil {
 		slices.Sort(f.notes)
@@ -86,6 +94,25 @@ func (s Scene) saveResource(ctx context.Context, f *folder, resource cluster.Ref
 
 	pods, err := resource.Pods(ctx)
 	f.note(in("pods"), err)
+	s.savePods(ctx, f, in, pods)
+	if resource.Kind == cluster.Agent {
+		memory, err := gateway.Agent{Route: s.Gateway.Route(resource.Path())}.Events(ctx, "")
+		f.yaml(in("memory-events.yaml"), memory, err)
+	}
+}
+
+func (s Scene) saveBuiltIn(ctx context.Context, f *folder, workload cluster.Ref) {
+	in := func(file string) string {
+		return filepath.Join(workload.Namespace, strings.ToLower(workload.Kind)+"-"+workload.Name, file)
+	}
+	events, err := s.events(ctx, workload)
+	f.text(in("events.txt"), events, err)
+	pods, err := workload.OwnedPods(ctx)
+	f.note(in("pods"), err)
+	s.savePods(ctx, f, in, pods)
+}
+
+func (s Scene) savePods(ctx context.Context, f *folder, in func(file string) string, pods []corev1.Pod) {
 	for _, pod := range pods {
 		f.yaml(in(pod.Name+".yaml"), &pod, nil)
 		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
@@ -96,10 +123,6 @@ func (s Scene) saveResource(ctx context.Context, f *folder, resource cluster.Ref
 				f.text(in(pod.Name+"."+container.Name+".previous.log"), log, err)
 			}
 		}
-	}
-	if resource.Kind == cluster.Agent {
-		memory, err := gateway.Agent{Route: s.Gateway.Route(resource.Path())}.Events(ctx, "")
-		f.yaml(in("memory-events.yaml"), memory, err)
 	}
 }
 

@@ -86,7 +86,7 @@ func Start(ctx context.Context, dir string, pool *ports.Pool, launch Launcher) (
 // collector looks for new kinds only every 30 seconds.
 func (p *Plane) StartControllers() error {
 	return p.launch("controller manager", "kube-controller-manager", "--kubeconfig="+p.Kubeconfig,
-		"--controllers=deployment,replicaset,endpointslice,garbagecollector,namespace,resourcequota,pvc-protection,serviceaccount",
+		"--controllers=deployment,replicaset,statefulset,job,endpointslice,garbagecollector,namespace,resourcequota,pvc-protection,serviceaccount",
 		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=2000")
 }
 

@@ -4,24 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // Bundle gives the objects to apply, with no check. The proxy will take orders only with the secret.
@@ -30,7 +24,7 @@ func (l *Layout) Bundle(namespace *cluster.Namespace, secret string) (*cluster.B
 	if err != nil {
 		return nil, err
 	}
-	return bundle, recorder.SetSecret(bundle, cluster.Key("Secret", Name), secret)
+	return bundle, recorder.SetSecret(bundle, secretKey, secret)
 }
 
 // Found gives them as objects that are there already.
@@ -60,61 +54,4 @@ func (l *Layout) Check(ctx context.Context, namespace *cluster.Namespace) error 
 		return &failure.Failure{Cause: "the manifests would not deploy", Wanted: "objects that the target takes", Seen: problems.Error(), Layer: evidence.Cluster}
 	}
 	return nil
-}
-
-// Start applies the named objects of a Bundle, and waits until they answer. It gives remarks on the user's own pods that do not run.
-// It goes kind by kind, so that a pod which cannot run is named before anything waits for it.
-func Start(ctx context.Context, app *deploy.App, keys []string) (remarks []string, err error) {
-	ofKind := func(kind string) []string {
-		return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return app.Ref(key).Kind != kind })
-	}
-	stores, agents := ofKind(cluster.MemoryStore), ofKind(cluster.Agent)
-	rest := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return slices.Contains(stores, key) || slices.Contains(agents, key) })
-	for _, group := range [][]string{rest, stores, agents} {
-		if err := app.Start(ctx, group...); err != nil {
-			return nil, err
-		}
-		for _, key := range slices.Backward(group) { // a ModelAPI is the slowest, and the least likely to fail
-			if err := app.AwaitReady(ctx, key); err != nil {
-				return nil, withWaysOut(err, app.Ref(key))
-			}
-		}
-	}
-	for _, key := range ofKind("Deployment") {
-		if err := awaitDeployment(ctx, app.Namespace, app.Name(key)); err != nil {
-			remarks = append(remarks, fmt.Sprintf("%s does not run: %s", key, err))
-		}
-	}
-	for _, key := range agents { // agents that name each other get a second pod
-		if err := app.AwaitSettled(ctx, key); err != nil {
-			return remarks, err
-		}
-	}
-	return remarks, app.Await(ctx, cluster.Key(cluster.MCPServer, Name))
-}
-
-func withWaysOut(err error, ref cluster.Ref) error {
-	if !strings.Contains(err.Error(), "ErrImageNeverPull") {
-		return err
-	}
-	f := failure.FromError(err)
-	if f.Seen += "\nThat entry may stand under images in the scenario."; ref.Kind == cluster.MCPServer {
-		f.Seen += fmt.Sprintf(" Or replace the server there:\nstubs:\n  %s:\n    a_tool: {returns: its result}", ref.Name)
-	}
-	return &f
-}
-
-func awaitDeployment(ctx context.Context, namespace *cluster.Namespace, name string) error {
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
-	defer cancel()
-	return cluster.Until(ctx, func(ctx context.Context) error {
-		var deployment appsv1.Deployment
-		var pods corev1.PodList
-		err := namespace.Get(ctx, client.ObjectKey{Namespace: namespace.Name, Name: name}, &deployment)
-		if err != nil || deployment.Status.ReadyReplicas > 0 || *deployment.Spec.Replicas == 0 {
-			return err
-		}
-		err = namespace.List(ctx, &pods, client.InNamespace(namespace.Name), client.MatchingLabels(deployment.Spec.Selector.MatchLabels))
-		return errors.Join(err, namespace.Trouble(ctx, pods.Items), errors.New("it has no ready pod"))
-	})
 }

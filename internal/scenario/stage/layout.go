@@ -99,6 +99,10 @@ func (l *Layout) harmless(o manifest.Object) manifest.Object {
 		delete(spec, "replicas")
 		l.note(o, "keeps its data on a volume, and not in its database")
 	}
+	if o.GetKind() == cluster.Job && spec["ttlSecondsAfterFinished"] != nil { // its result and its log would go with it
+		delete(spec, "ttlSecondsAfterFinished")
+		l.note(o, "stays after it has finished")
+	}
 	if o.GetKind() != "Service" || spec == nil {
 		return o
 	}

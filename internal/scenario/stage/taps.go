@@ -96,7 +96,7 @@ func (l *Layout) tapAll() {
 		case cluster.Agent:
 			l.tapAddresses(o)
 			l.tapAgent(o)
-		case "ConfigMap", "Secret", "Deployment", "StatefulSet", "Pod":
+		case "ConfigMap", "Secret", cluster.Deployment, cluster.StatefulSet, cluster.ReplicaSet, cluster.Pod, cluster.Job:
 			l.tapAddresses(o)
 		}
 	}
