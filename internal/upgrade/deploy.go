@@ -9,13 +9,15 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
+
+// recorderSecret is the Secret of the built-in set's recording model.
+const recorderSecret = "recorder-secret"
 
 // optional gives the capabilities that some objects of the built-in set need.
 var optional = map[string][]capability.Name{
@@ -38,13 +40,12 @@ func (c *check) deploy(ctx context.Context) error {
 func (c *check) deployScenario(s *format.Scenario) error {
 	ctx, cancel := c.run.Bound()
 	defer cancel()
-	var layout *stage.Layout
-	at, err := c.open(ctx, func(namespace *cluster.Namespace) (bundle *cluster.Bundle, err error) {
-		layout, bundle, err = once.Prepare(ctx, c.run, s, namespace)
+	at, err := c.open(ctx, func(namespace *cluster.Namespace) (*cluster.Bundle, error) {
+		_, bundle, err := once.Prepare(ctx, c.run, s, namespace)
 		return bundle, err
 	})
 	if err == nil {
-		err = scenario.Start(ctx, c.run, layout, at.app, at.app.Names())
+		err = scenario.Start(ctx, c.run, at.app, at.app.Names())
 		c.record(at, c.relative(s.File()))
 	}
 	return err
@@ -71,7 +72,11 @@ func (c *check) deploySet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	app, first := at.app, []string{"key", "recorder", "model", "tools", "worker"}
+	app := at.app
+	first := []string{"key", recorderSecret, "recorder", "model", "tools", "worker"}
+	if err := recorder.SetSecret(app.Bundle, recorderSecret, c.run.Secret); err != nil {
+		return err
+	}
 	if err := errors.Join(deploy.RunPython(app.Bundle, "recorder", recorder.Source), app.Start(ctx, first...)); err != nil {
 		return err
 	} else if err := app.Await(ctx, first...); err != nil {
