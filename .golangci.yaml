@@ -91,7 +91,7 @@ linters:
           list-mode: lax
           deny: [*ours]
           allow: [
-            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *manifests, *matchers, *suite, *session, *deploy, *relocate, *tools, *docs, *target,
+            *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *manifests, *matchers, *suite, *session, *deploy, *relocate, *tools, *docs, *target, *sandbox,
             &scenario github.com/kaos-acceptance/kaos-acceptance/internal/scenario,
           ]
         one-run:

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kaos-acceptance/kaos-acceptance/docs"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
@@ -18,6 +19,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/write"
 	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 )
 
 var linter = sync.OnceValue(func() manifest.Linter {
@@ -53,12 +55,17 @@ func initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "init MANIFEST...", Short: "Print a first scenario for your manifests", Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			_, _ = readSettings(cmd)                        // a chart needs the tool cache
+			s, err := readSettings(cmd)
+			options := target.SandboxOptions(s, nil)
+			if err := errors.Join(err, options.Check()); err != nil {
+				return run.BadInput(err)
+			}
+			canRun := func(container corev1.Container) error { return options.CanRun(cmd.Context(), container) }
 			redirected, _ := os.Readlink("/proc/self/fd/1") // Linux says where > leads
 			if !manifest.IsScenario(redirected) {
 				redirected = "your.scenario.yaml"
 			}
-			text, err := write.Init(paths, cmp.Or(output, redirected), linter())
+			text, err := write.Init(paths, cmp.Or(output, redirected), linter(), canRun)
 			if _, taken := os.Lstat(output); err == nil && taken == nil {
 				err = fmt.Errorf("%s is there already; name another file", output)
 			} else if err == nil && output != "" {

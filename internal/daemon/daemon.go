@@ -54,7 +54,7 @@ func Status() error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("The sandbox is up; %s\n", description.Components)
+	fmt.Printf("The sandbox is up (isolation: %s); %s\n", description.Isolation, description.Components)
 	for _, name := range slices.Sorted(maps.Keys(description.Settings)) {
 		fmt.Printf("%s: %s\n", name, description.Settings[name])
 	}
@@ -141,7 +141,8 @@ func Serve(ctx context.Context, s settings.Settings, noOperator bool) error {
 	}
 	defer running.Stop()
 	defer os.Remove(stateFile("env"))
-	description := sandbox.Description{Components: running.Components, Dir: running.Dir, Settings: StartedWith(s, noOperator)}
+	description := sandbox.Description{Components: running.Components, Dir: running.Dir, Isolation: running.Isolation, Settings: StartedWith(s, noOperator)}
+	description.Settings["E2E_ISOLATION"] = string(running.Isolation)
 	if err := errors.Join(report.WriteJSON(stateFile("description"), description), writeEnv(starting, running, noOperator)); err != nil {
 		return err
 	}
@@ -168,7 +169,7 @@ func writeEnv(ctx context.Context, running *sandbox.Sandbox, noOperator bool) er
 	if noOperator {
 		external = "0"
 	}
-	return report.WriteFile(stateFile("env"), fmt.Appendf(nil,
+	return report.WritePrivateFile(stateFile("env"), fmt.Appendf(nil,
 		"export KUBECONFIG=%s\nexport GATEWAY_URL=%s\nexport OPERATOR_MANAGED_EXTERNALLY=%s\nexport PATH=%s:\"$PATH\"\n",
 		shell.Quote(running.Kubeconfig), running.GatewayURL, external, shell.Quote(kubectl.BinDir())))
 }

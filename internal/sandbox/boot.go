@@ -2,14 +2,12 @@ package sandbox
 
 import (
 	"crypto/tls"
-	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/informers"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/controlplane"
@@ -29,10 +27,15 @@ func (s *Sandbox) boot(found *installed, mapped images.Map, options Options) (er
 	s.Components = component.List{
 		{Name: "kubernetes", Version: found.controlPlane.Version("kubernetes-server"), Real: true},
 		{Name: "traefik", Version: found.controlPlane.Version("traefik"), Real: true},
-		{Name: "node", Version: standInVersion, Note: "runs pods as local processes"},
 	}
-	if s.network, err = podnet.Listen(s.life); err != nil {
-		return fmt.Errorf("opening the pod network: %w; bring the loopback interface up", err)
+	s.network = podnet.New(s.life, &s.injector)
+	if err := s.isolate(found); err != nil {
+		return err
+	}
+	s.Components = append(s.Components, component.Component{Name: "node", Version: standInVersion, Note: "runs pods with the isolation " + string(s.Isolation)})
+	gatewayImage, err := s.gatewayImage(found)
+	if err != nil {
+		return err
 	}
 	builtIn, err := s.preload(found, mapped, options)
 	if err != nil {
@@ -54,13 +57,14 @@ func (s *Sandbox) boot(found *installed, mapped images.Map, options Options) (er
 		return err
 	}
 	s.client, s.found = client, found
+	s.images = append(builtIn, gatewayImage).With(mapped)
 	if err := s.installCRDs(client, found.gatewayCRDs, options); err != nil {
 		return err
 	}
 	if err := plane.StartControllers(); err != nil {
 		return err
 	}
-	if err := s.startNode(client, plane, append(builtIn, s.gatewayImage(found)).With(mapped)); err != nil {
+	if err := s.startNode(client, plane); err != nil {
 		return err
 	}
 	if !options.NoOperator {
@@ -100,41 +104,24 @@ func (s *Sandbox) installCRDs(client *cluster.Client, gatewayCRDs string, option
 	return client.InstallCRDs(s.life, documents...)
 }
 
-func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane, imageMap images.Map) error {
+func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane) error {
 	cert, err := tls.X509KeyPair(plane.Cert, plane.Key)
 	if err != nil {
 		return err
 	}
-	var resolve podnet.Resolver
-	serving := make(chan struct{})
-	editEnv := func(namespace, pod string, env map[string]string) {
-		<-serving
-		for name, value := range env { // PostgreSQL's client knows no proxy
-			if dsn, err := url.Parse(value); err == nil && strings.HasPrefix(dsn.Scheme, "postgres") {
-				if _, address, found := resolve(namespace, dsn.Host); found {
-					env[name] = strings.Replace(value, "@"+dsn.Host, "@"+address, 1)
-				} else {
-					env[name] = strings.Replace(value, dsn.Host, "127.0.0.1:1", 1) // like any host beyond the pod network, out of reach
-				}
-			}
-		}
-		if s.options.GoCoverDir != "" {
-			env["GOCOVERDIR"] = s.options.GoCoverDir
-		}
-		s.injector.EditEnv(pod, env)
-	}
-	pods, err := node.Start(s.life, node.Config{
-		Client: client.Typed, Dir: filepath.Join(s.Dir, "pods"), Ports: &s.ports, FindImage: s.imageFinder(imageMap), Cert: cert,
-		WriteKubeconfig: plane.WriteKubeconfig, EditEnv: editEnv, Exposed: s.warn,
-		NetworkEnv: func(namespace, pod string) map[string]string {
-			env := s.network.Env(namespace, pod)
-			if grant := s.grants.of(namespace); len(grant.Hosts) == 0 {
-				env["SSL_CERT_FILE"] = plane.CertFile // Python would parse every public CA for each HTTP client
-			} else if grant.CAFile != "" {
-				env["SSL_CERT_FILE"] = grant.CAFile
-			}
-			return env
+	factory := informers.NewSharedInformerFactory(client.Typed, 0)
+	services := factory.Core().V1().Services().Lister()
+	factory.Start(s.life.Done())
+	s.network.Attach(podnet.Cluster{
+		APIServer: plane.Address, APIServerCert: plane.Cert,
+		Services: func() []*corev1.Service {
+			all, _ := services.List(labels.Everything()) // it reads a cache
+			return all
 		},
+	})
+	s.node, err = node.Start(s.life, node.Config{
+		Client: client.Typed, Dir: filepath.Join(s.Dir, "pods"), Ports: &s.ports, Cert: cert,
+		Runtime: s.runtime, Network: s.network, FindImage: s.findImage, EditEnv: s.editEnv, ProbeScale: s.probeScale,
 		Finished: func(pod *corev1.Pod, code int, log string) {
 			if pod.Namespace == gatewayPodNamespace {
 				s.fail("gateway", exitDetail(code, log))
@@ -144,12 +131,13 @@ func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane, i
 	if err != nil {
 		return err
 	}
-	s.running.Go(pods.Wait)
-	factory := informers.NewSharedInformerFactory(client.Typed, 0)
-	resolve = podnet.ClusterResolver(factory.Core().V1().Services().Lister(), pods, s.grants.admits)
-	s.network.WantsLocalHost = pods.RunsCold
-	s.network.Serve(s.life, resolve, s.injector.Intercept)
-	close(serving)
-	factory.Start(s.life.Done())
+	s.running.Go(s.node.Wait)
 	return nil
+}
+
+func (s *Sandbox) editEnv(pod string, env map[string]string) {
+	if s.options.GoCoverDir != "" {
+		env["GOCOVERDIR"] = s.options.GoCoverDir
+	}
+	s.injector.EditEnv(pod, env)
 }

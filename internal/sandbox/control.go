@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -42,11 +43,16 @@ func (d Description) Withdraw(ctx context.Context, run string) (int, error) {
 }
 
 func (d Description) control(ctx context.Context, method, path, payload string) (string, error) {
+	if _, limited := ctx.Deadline(); !limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, controlTimeout)
+		defer cancel()
+	}
 	request, err := http.NewRequestWithContext(ctx, method, d.ControlURL+"/"+path, strings.NewReader(payload))
 	if err != nil {
 		return "", err
 	}
-	response, err := (&http.Client{Timeout: controlTimeout}).Do(request)
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return "", err
 	}
@@ -56,6 +62,36 @@ func (d Description) control(ctx context.Context, method, path, payload string) 
 		return "", errors.New(strings.TrimSpace(string(body)))
 	}
 	return string(body), err
+}
+
+// call has the sandbox do something for a namespace.
+func (d Description) call(ctx context.Context, namespace, action string, in, out any) error {
+	request, err := json.Marshal(in)
+	if err != nil {
+		return err
+	}
+	reply, err := d.control(ctx, http.MethodPost, namespace+"/"+action, string(request))
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(reply), out)
+}
+
+// serveCall is the other end of call.
+func serveCall[In, Out any](do func(namespace string, in In) (Out, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var in In
+		if err := json.NewDecoder(r.Body).Decode(&in); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		out, err := do(r.PathValue("namespace"), in)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		_ = json.NewEncoder(w).Encode(out) // its caller may have left
+	}
 }
 
 func (s *Sandbox) serveControl(options Options) error {
@@ -81,8 +117,9 @@ func (s *Sandbox) serveControl(options Options) error {
 	mux.HandleFunc("DELETE "+base+"/{run}", func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, s.injector.Withdraw(r.PathValue("run")))
 	})
-	mux.Handle("POST "+base+"/grants/{namespace}", &s.grants)
-	mux.Handle("GET "+base+"/grants/{namespace}", &s.grants)
+	mux.Handle("POST "+base+"/{namespace}/grant", serveCall(s.grant))
+	mux.Handle("POST "+base+"/{namespace}/mark", serveCall(s.mark))
+	mux.Handle("POST "+base+"/{namespace}/forward", serveCall(s.forward))
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: controlTimeout}
 	context.AfterFunc(s.life, func() { _ = server.Close() })
 	go func() { _ = server.Serve(listener) }()

@@ -5,10 +5,8 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,6 +17,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
+	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 const descriptionKey = "description.json"
@@ -38,6 +37,9 @@ type Description struct {
 	ChartValues []string `json:"chartValues"`
 	Dir         string   `json:"dir"`
 	ControlURL  string   `json:"controlURL"`
+	// Isolation is the kind in use. Weaker says why it is not a stronger one, unless the user chose it.
+	Isolation settings.Isolation `json:"isolation"`
+	Weaker    string             `json:"weaker,omitempty"`
 	// Settings holds the Fingerprints of the options that it was started with.
 	Settings map[string]string `json:"settings,omitempty"`
 }
@@ -60,19 +62,6 @@ func (d Description) Failure() error {
 		return errors.New(string(reason))
 	}
 	return nil
-}
-
-// Warnings lists what its user must know, such as a pod that listens beyond loopback.
-func (d Description) Warnings() []string {
-	text, _ := os.ReadFile(d.logPath("warnings")) // there is none without a warning
-	return strings.FieldsFunc(string(text), func(c rune) bool { return c == '\n' })
-}
-
-func (d Description) warn(warning string) {
-	if file, err := os.OpenFile(d.logPath("warnings"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600); err == nil {
-		fmt.Fprintln(file, warning)
-		_ = file.Close()
-	}
 }
 
 func (d Description) failurePath() string { return filepath.Join(d.Dir, "failure") }

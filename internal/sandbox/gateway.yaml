@@ -20,22 +20,29 @@ metadata: {name: traefik}
 spec: {controllerName: traefik.io/gateway-controller}
 ---
 apiVersion: v1
+kind: Secret
+metadata: {name: traefik, namespace: kaos-gateway-system}
+stringData: {traefik.yaml: $DEFAULT_CERT}
+---
+apiVersion: v1
 kind: Pod
 metadata: {name: traefik, namespace: kaos-gateway-system, labels: {app: traefik}}
 spec:
   serviceAccountName: traefik
   restartPolicy: Never
+  volumes: [{name: config, secret: {secretName: traefik}}]
   containers:
     - name: traefik
       image: traefik
       ports: [{name: http, containerPort: $PORT, hostPort: $PORT}]
       readinessProbe: {tcpSocket: {port: http}}
+      volumeMounts: [{name: config, mountPath: /config}]
       args:
         - --entryPoints.http.address=127.0.0.1:$PORT
         - --providers.kubernetesGateway=true
         - --providers.providersThrottleDuration=50ms
         - --providers.kubernetesGateway.throttleDuration=50ms
-        - $DEFAULT_CERT
+        - --providers.file.filename=/config/traefik.yaml
         - --providers.file.watch=false
         - --serversTransport.maxIdleConnsPerHost=-1
         - --global.checkNewVersion=false

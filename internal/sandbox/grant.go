@@ -4,96 +4,137 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"maps"
 	"net"
-	"net/http"
-	"slices"
-	"strings"
 	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/images"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/oci"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 )
-
-const maxRefused = 20
 
 // A Grant is what the pods of one namespace get beyond the sandbox's own settings.
 type Grant struct {
+	podnet.Grant
 	// Images is a list of image map entries. Their paths start at Folder, which is also their working folder.
 	Images json.RawMessage
 	Folder string
-	// Hosts are those outside that the pods may reach, each with or without a port.
-	Hosts []string
-	// CAFile has the authorities that the pods then trust. Without it they trust the public ones.
-	CAFile string
+	// Containers have their images made ready, so that no pod's time limit has to cover a pull.
+	Containers []corev1.Container
+	// TimeoutScale stretches the pods' probes.
+	TimeoutScale float64
 }
 
 // Grant replaces a namespace's grant, for the pods that start from now on.
 func (d Description) Grant(ctx context.Context, namespace string, g Grant) error {
 	var entries images.Map
-	err := json.Unmarshal(g.Images, &entries)
-	for i := 0; err == nil && i < len(entries); i++ {
-		entries[i].Dir = cmp.Or(entries[i].Dir, g.Folder)
-		err = entries.Resolve(i, g.Folder, mappableBuiltIns) // here, by the user's own PATH
+	if g.Images != nil {
+		if err := json.Unmarshal(g.Images, &entries); err != nil {
+			return err
+		}
 	}
-	g.Images, _ = json.Marshal(entries)
-	if body, _ := json.Marshal(g); err == nil {
-		_, err = d.control(ctx, http.MethodPost, "grants/"+namespace, string(body))
+	for i := range entries {
+		if entries[i].Archive == "" {
+			entries[i].Dir = cmp.Or(entries[i].Dir, g.Folder)
+		}
+		if err := entries.Resolve(i, g.Folder, mappableBuiltIns); err != nil { // here, by the user's own PATH
+			return err
+		}
 	}
-	return err
+	g.Images, _ = json.Marshal(entries) // texts
+	ctx, cancel := context.WithTimeout(ctx, oci.PullTimeout)
+	defer cancel()
+	return d.call(ctx, namespace, "grant", g, new(any))
 }
 
-// Refused lists the hosts outside that a namespace's pods were kept from.
-func (d Description) Refused(ctx context.Context, namespace string) ([]string, error) {
-	hosts, err := d.control(ctx, http.MethodGet, "grants/"+namespace, "")
-	return strings.Fields(hosts), err
+func (s *Sandbox) grant(namespace string, g Grant) (any, error) {
+	given := &granted{timeoutScale: g.TimeoutScale}
+	if err := json.Unmarshal(g.Images, &given.images); err != nil {
+		return nil, err
+	}
+	s.grants.given.Store(namespace, given)
+	s.network.SetGrant(namespace, g.Grant)
+	var fetching sync.WaitGroup
+	for _, container := range g.Containers {
+		fetching.Go(func() { _, _ = s.findImage(namespace, container) }) // its pod shows the error
+	}
+	fetching.Wait()
+	return nil, nil
 }
 
 // grants has each namespace's.
 type grants struct {
-	mu      sync.Mutex
-	given   map[string]granted
-	refused map[string]map[string]bool
+	given sync.Map
+	// forwards has the address that Forward gave for each namespace and Service.
+	forwards sync.Map
 }
 
 type granted struct {
-	Grant
-	images images.Map
+	images       images.Map
+	timeoutScale float64
+	roots        sync.Map
 }
 
-func (g *grants) of(namespace string) granted {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.given[namespace]
+// of gives a new, empty one for a namespace that has none.
+func (g *grants) of(namespace string) *granted {
+	if given, found := g.given.Load(namespace); found {
+		return given.(*granted)
+	}
+	return &granted{}
 }
 
-func (g *grants) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	var given granted
-	if r.Method == http.MethodGet {
-		_, _ = w.Write([]byte(strings.Join(slices.Sorted(maps.Keys(g.refused[r.PathValue("namespace")])), " ")))
-	} else if err := errors.Join(json.NewDecoder(r.Body).Decode(&given.Grant), json.Unmarshal(given.Images, &given.images)); err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-	} else {
-		g.given[r.PathValue("namespace")] = given
-	}
+func (g *granted) once(source string, unpack func() (oci.Root, error)) (oci.Root, error) {
+	first, _ := g.roots.LoadOrStore(source, sync.OnceValues(unpack))
+	return first.(func() (oci.Root, error))()
 }
 
-// admits is asked for each destination that is no pod and no Service.
-func (g *grants) admits(namespace, hostPort string) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	host, _, _ := net.SplitHostPort(hostPort)
-	if slices.ContainsFunc(g.given[namespace].Hosts, func(allowed string) bool {
-		return strings.EqualFold(allowed, hostPort) || strings.EqualFold(strings.Trim(allowed, "[]"), host)
-	}) {
-		return true
-	} else if g.refused[namespace] == nil {
-		g.refused[namespace] = map[string]bool{}
+func (s *Sandbox) probeScale(namespace string) float64 {
+	return cmp.Or(s.grants.of(namespace).timeoutScale, s.options.TimeoutScale, 1)
+}
+
+// A Mark parts what a namespace's pods did before a moment from what they do after it.
+type Mark struct {
+	// At is later than each line that is in their logs.
+	At time.Time
+	// Refusals are their refused calls to the outside since the last mark.
+	Refusals []podnet.Refusal
+}
+
+// Mark makes one.
+func (d Description) Mark(ctx context.Context, namespace string) (mark Mark, err error) {
+	ctx, cancel := context.WithTimeout(ctx, controlTimeout)
+	defer cancel()
+	err = d.call(ctx, namespace, "mark", nil, &mark)
+	return mark, err
+}
+
+func (s *Sandbox) mark(namespace string, _ any) (Mark, error) {
+	s.runtime.Flush()
+	return Mark{Refusals: s.network.TakeRefusals(namespace), At: s.node.MarkLogs(namespace)}, nil
+}
+
+// Forward gives an address that leads to host:port of a Service. A bare process reaches it with no proxy and no DNS.
+func (d Description) Forward(ctx context.Context, namespace, hostPort string) (address string, err error) {
+	err = d.call(ctx, namespace, "forward", hostPort, &address)
+	return address, err
+}
+
+func (s *Sandbox) forward(namespace, hostPort string) (string, error) {
+	key := [2]string{namespace, hostPort}
+	if address, found := s.grants.forwards.Load(key); found {
+		return address.(string), nil
 	}
-	if len(g.refused[namespace]) < maxRefused {
-		g.refused[namespace][hostPort] = true
+	listener, err := s.runtime.Listen()
+	if err != nil {
+		return "", err
 	}
-	return false
+	s.network.Accept(listener, func(conn net.Conn) {
+		if to, _, found := s.network.Find(namespace, hostPort); found {
+			s.network.Carry(conn, nil, to)
+		}
+	})
+	s.grants.forwards.Store(key, listener.Addr().String())
+	return listener.Addr().String(), nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/program"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/oci"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 )
@@ -15,8 +15,10 @@ import (
 // installed holds the prefix of each pinned list.
 type installed struct {
 	controlPlane, ollama tools.Prefix
-	python               []tools.Prefix // one for each of pythonRuntimes
-	gatewayCRDs          string
+	// interpreter has a Python with no packages.
+	interpreter tools.Prefix
+	python      []tools.Prefix // one for each of pythonRuntimes
+	gatewayCRDs string
 	// operator is the command of Options.Operator.
 	operator []string
 	// These are those of Options.Next.
@@ -33,9 +35,11 @@ func (i *installed) of(part string) tools.Prefix { return i.python[runtimeIndex(
 
 func install(ctx context.Context, cache *tools.Cache, options Options) (*installed, error) {
 	found := &installed{cache: cache, python: make([]tools.Prefix, len(pythonRuntimes))}
-	if _, err := cache.Install(ctx, "python"); err != nil {
+	interpreter, err := cache.Install(ctx, "python")
+	if err != nil {
 		return nil, err
 	}
+	found.interpreter = interpreter
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		if found.controlPlane, err = cache.Install(ctx, "control-plane"); err == nil && options.OllamaModels != "" {
@@ -61,7 +65,7 @@ func install(ctx context.Context, cache *tools.Cache, options Options) (*install
 		group.Go(func() (err error) {
 			if source == "" {
 				return nil
-			} else if *into, err = program.Find(ctx, source, cache.Path("images"), options.Progress); err != nil {
+			} else if *into, err = oci.Program(ctx, source, cache.Path("images"), options.Progress); err != nil {
 				err = fmt.Errorf("E2E_OPERATOR: %w", err)
 			}
 			return err

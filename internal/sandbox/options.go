@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/images"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/program"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/oci"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 // Options choose the sandbox's parts. The zero value gives the defaults.
@@ -30,6 +31,10 @@ type Options struct {
 	OllamaModels string
 	// NoOperator leaves out the stand-in operator, its CRDs and its Gateway.
 	NoOperator bool
+	// Isolation is "" for the strongest kind that works.
+	Isolation settings.Isolation
+	// TimeoutScale stretches the pods' probes. 0 is 1.
+	TimeoutScale float64
 	// Next, if set, is what Upgrade goes to.
 	Next *Next
 	// TraceDir, if set, gets a file for each pod of KAOS's Python code, with the lines that it runs.
@@ -56,14 +61,14 @@ func (o Options) Fingerprints() map[string]string {
 		content := value
 		if name == "E2E_AGENT_PACKAGE" && packagesIn(value) != nil {
 			content = filepath.Join(value, "pyproject.toml")
-		} else if name == "E2E_OPERATOR" && program.IsBinary(value) {
+		} else if name == "E2E_OPERATOR" && oci.IsBinary(value) {
 			content = "a binary"
 		}
 		if value != "" {
 			prints[name] = redact.Text(value) + " (" + tools.Digest(content) + ")"
 		}
 	}
-	for name, value := range map[string]string{"E2E_OLLAMA_MODELS": o.OllamaModels, "E2E_KAOS": o.KAOS, "E2E_PYTHON_STRING": o.PythonString} {
+	for name, value := range map[string]string{"E2E_OLLAMA_MODELS": o.OllamaModels, "E2E_KAOS": o.KAOS, "E2E_PYTHON_STRING": o.PythonString, "E2E_ISOLATION": string(o.Isolation)} {
 		if value != "" {
 			prints[name] = value
 		}
@@ -78,12 +83,12 @@ func (o Options) Check() error {
 		{"E2E_OPERATOR", o.Operator}: "operator", {"E2E_PYTHON_STRING", o.PythonString}: "python-string", {"E2E_AGENT_PACKAGE", o.AgentPackage}: "kaos-agent",
 	} {
 		if setting[1] != "" && slices.ContainsFunc(mapped, func(image images.Image) bool {
-			return image.Command != nil && strings.HasSuffix(images.Repository(image.Match), word)
+			return (image.Command != nil || image.Archive != "") && strings.HasSuffix(images.Repository(image.Match), word)
 		}) {
 			err = errors.Join(err, fmt.Errorf("%s and E2E_IMAGE_MAP both say how the %s runs; keep one", setting[0], word))
 		}
 	}
-	if problem := program.Check(o.Operator); o.Operator != "" && problem != nil {
+	if problem := oci.Check(o.Operator); o.Operator != "" && problem != nil {
 		err = errors.Join(err, fmt.Errorf("E2E_OPERATOR: %w", problem))
 	}
 	return err

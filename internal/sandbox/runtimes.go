@@ -3,8 +3,10 @@ package sandbox
 import (
 	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -54,7 +56,7 @@ for route in app.routes: route.matches({"type": "http", "method": "GET", "path":
 			litellm.responses.mcp.chat_completions_handler litellm.proxy.policy_engine.init_policies
 			litellm.proxy.hooks.mcp_semantic_filter litellm.llms.litellm_proxy.chat.transformation`,
 		image: images.Image{
-			Match: operator.LiteLLMImage, Command: []string{"python", "-m", "litellm.proxy.proxy_cli", "--host", "127.0.0.1"},
+			Match: operator.LiteLLMImage, Command: []string{"python", "-m", "litellm.proxy.proxy_cli", "--host", "0.0.0.0"},
 			Env: map[string]string{"AIOHTTP_TRUST_ENV": "True", "LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_MODE": "PRODUCTION"},
 		},
 	},
@@ -69,7 +71,7 @@ OpenAIChatModel("any", provider=OpenAIProvider(base_url="http://model.invalid", 
 		forget: runtimePackages,
 		image: images.Image{
 			Match:   operator.AgentImage,
-			Command: []string{"python", "-m", "uvicorn", "pais.server:get_app", "--factory", "--host", "127.0.0.1", "--port", "$(PORT)"},
+			Command: []string{"python", "-m", "uvicorn", "pais.server:get_app", "--factory", "--host", "0.0.0.0", "--port", "$(PORT)"},
 		},
 	},
 	{
@@ -115,15 +117,10 @@ func (s *Sandbox) preload(found *installed, mapped images.Map, options Options) 
 		}
 		builtIn, s.Components = append(builtIn, image), append(s.Components, runtime.describe(found.python[i], mapped))
 	}
+	for _, repository := range []string{operator.OllamaImage, olderOllamaImage} {
+		builtIn = append(builtIn, ollamaImage(repository, found.ollama, options.OllamaModels))
+	}
 	if options.OllamaModels != "" {
-		for _, repository := range []string{operator.OllamaImage, olderOllamaImage} {
-			builtIn = append(builtIn, images.Image{
-				Match: repository, Command: []string{found.ollama.Bin("ollama"), "serve"},
-				// The pod network reaches no registry, so the user's store takes the place of the pull.
-				InitCommand: []string{found.ollama.Bin("ollama"), "--version"},
-				Env:         map[string]string{"OLLAMA_HOST": "127.0.0.1:$(PORT)", "OLLAMA_MODELS": options.OllamaModels, "OLLAMA_NOPRUNE": "1"},
-			})
-		}
 		s.Components = append(s.Components, component.Component{Name: "ollama", Version: found.ollama.Version("ollama"), Real: true})
 	}
 	s.Components = append(s.Components, component.Component{Name: component.CodeMode, Version: standInVersion, Note: "real FastMCP under a runner of ours"})
@@ -136,6 +133,20 @@ func (s *Sandbox) preload(found *installed, mapped images.Map, options Options) 
 	return append(builtIn, next...), err
 }
 
+func ollamaImage(repository string, ollama tools.Prefix, models string) images.Image {
+	if models == "" {
+		return images.Image{Match: repository, Prepare: func() (images.Image, error) {
+			return images.Image{}, errors.New("the sandbox runs Ollama only when E2E_OLLAMA_MODELS names a model store")
+		}}
+	}
+	return images.Image{
+		Match: repository, Command: []string{ollama.Bin("ollama"), "serve"}, Reads: []string{models},
+		// The pod network reaches no registry, so the user's store takes the place of the pull.
+		InitCommand: []string{ollama.Bin("ollama"), "--version"},
+		Env:         map[string]string{"OLLAMA_HOST": "127.0.0.1:$(PORT)", "OLLAMA_MODELS": models, "OLLAMA_NOPRUNE": "1"},
+	}
+}
+
 // runBy serves the FastMCP server in a file, as the command of KAOS's image does.
 func (r pythonRuntime) runBy(server string) pythonRuntime {
 	const serve = `import runpy, sys; runpy.run_path(sys.argv[1])["mcp"].run(transport="streamable-http", host="0.0.0.0", port=8000, show_banner=False)`
@@ -144,10 +155,15 @@ func (r pythonRuntime) runBy(server string) pythonRuntime {
 }
 
 func (s *Sandbox) startInterpreter(runtime pythonRuntime, prefix tools.Prefix) (image images.Image, err error) {
-	env := s.network.Env("", runtime.component)
-	env["HOME"], env["PYTHON_DOTENV_DISABLED"] = s.Dir, "1"
-	maps.Copy(env, runtime.image.Env)
-	config := forkserver.Config{Python: prefix.Bin("python"), Log: s.logPath(runtime.component + runtime.image.Tag), Preload: forkserver.Preload{
+	launch := s.runtime.Outside()
+	launch.Dir = filepath.Join(s.Dir, "homes", runtime.component)
+	if err := os.MkdirAll(launch.Dir, 0o700); err != nil {
+		return image, err
+	}
+	launch.Env["HOME"] = launch.Dir
+	launch.Env["PYTHON_DOTENV_DISABLED"] = "1"
+	maps.Copy(launch.Env, runtime.image.Env)
+	config := forkserver.Config{Python: prefix.Bin("python"), Launch: launch, Log: s.logPath(runtime.component + runtime.image.Tag), Preload: forkserver.Preload{
 		Needs: runtime.needs, Later: strings.Fields(serverModules + runtime.later), Warm: runtime.warm, Forget: runtime.forget, Source: cmp.Or(runtime.source, s.Source()),
 		Mend: "delete " + string(prefix) + " to have it installed again",
 	}}
@@ -156,9 +172,6 @@ func (s *Sandbox) startInterpreter(runtime pythonRuntime, prefix tools.Prefix) (
 	}
 	if runtime.component == component.Agent && s.options.agentPackage() != "" {
 		config.Preload.Mend = "E2E_AGENT_PACKAGE must name a working " + runtime.distribution
-	}
-	for name, value := range env {
-		config.Env = append(config.Env, name+"="+value)
 	}
 	image = runtime.image
 	if image.Interpreter, err = forkserver.Start(config); err != nil {
@@ -169,7 +182,9 @@ func (s *Sandbox) startInterpreter(runtime pythonRuntime, prefix tools.Prefix) (
 }
 
 func (r pythonRuntime) describe(prefix tools.Prefix, mapped images.Map) component.Component {
-	if image, _ := mapped.Find(r.image.Match); image.Command != nil {
+	if image, _ := mapped.Find(r.image.Match); image.Archive != "" {
+		return component.Component{Name: r.component, Version: component.Unknown, Real: true, Note: "an archive in E2E_IMAGE_MAP"}
+	} else if image.Command != nil {
 		version := tools.Prefix(filepath.Dir(filepath.Dir(image.Command[0]))).Version(r.distribution)
 		if r.standIn != "" {
 			version = "" // the library's version says nothing about the user's runner

@@ -1,6 +1,6 @@
 // Package sandbox is the embedded target: a real Kubernetes control plane, gateway and
-// KAOS runtimes, as local processes on loopback. It needs neither Docker nor root.
-// It is no security boundary: pods run as the user.
+// KAOS runtimes, on this machine. It needs neither Docker nor root.
+// Its isolation guards against accidents, and not against hostile code.
 package sandbox
 
 import (
@@ -20,6 +20,9 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/ports"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/defects"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/images"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/node"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
@@ -34,6 +37,7 @@ type Sandbox struct {
 	Description
 	// Kubeconfig is the path of an administrator's kubeconfig.
 	Kubeconfig string
+	// GatewayURL has a secret path.
 	GatewayURL string
 	// Python is the interpreter of the agent runtime's environment.
 	Python string
@@ -45,8 +49,12 @@ type Sandbox struct {
 	release  func()
 	ports    ports.Pool
 	network  *podnet.Network
+	runtime  isolation.Runtime
+	node     *node.Node
 	injector defects.Injector
 	grants   grants
+	// images has the built-in ones, with the user's map over them.
+	images images.Map
 
 	found       *installed
 	client      *cluster.Client
@@ -75,7 +83,6 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 
 	s := &Sandbox{options: options, Python: found.of(component.Agent).Bin("python"), Description: Description{Settings: options.Fingerprints()}}
 	s.operator.Store(&found.operator)
-	s.grants.given, s.grants.refused = map[string]granted{}, map[string]map[string]bool{}
 	if s.Dir, s.release, err = claimStateDir(); err != nil {
 		return nil, err
 	}
@@ -99,6 +106,9 @@ func (s *Sandbox) Done() <-chan struct{} { return s.life.Done() }
 func (s *Sandbox) Stop() {
 	s.end(errStopped)
 	s.running.Wait()
+	if s.runtime != nil {
+		s.runtime.Close()
+	}
 	s.ports.Close()
 	s.release()
 }

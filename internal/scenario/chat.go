@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/mistakes"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
@@ -48,15 +47,14 @@ func (s *Studio) Chat(ctx context.Context, cast *play.Cast, c Chat) (turns []for
 		if turn.User, err = c.ReadLine(); strings.TrimSpace(turn.User) == "" {
 			continue
 		}
-		began := time.Now()
 		seen, playErr := playing.Play(ctx, turn)
 		s.Gateway.Trace.Drain()
 		var lines []string
 		for _, step := range seen.Steps {
 			lines = append(lines, "  "+step.String())
 		}
-		if lines = append(lines, c.To+": "+seen.Answer+seen.Hung); seen.Failed || seen.Hung != "" {
-			lines = append(append(lines, cast.Warnings(ctx, began)...), refusedHosts(ctx, s.Session, cast.Namespace.Name))
+		if lines = append(lines, c.To+": "+seen.Answer+seen.Hung); seen.Failed || seen.Hung != "" || seen.Refused != nil {
+			lines = append(append(lines, cast.Warnings(ctx, seen.Began)...), play.RefusalHint(seen.Refused))
 			problems = errors.New("a turn of the chat failed")
 		}
 		fmt.Fprintln(c.Out, strings.TrimRight(report.Printable(redact.Text(strings.Join(lines, "\n"))), "\n"))

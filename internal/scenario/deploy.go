@@ -4,18 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"net"
 	"regexp"
-	"strings"
+	"strconv"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 )
 
 var hostAndPort = regexp.MustCompile(`^([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?$`)
@@ -24,6 +23,14 @@ func checkHosts(hosts []string) (problems error) {
 	for _, host := range hosts {
 		if !hostAndPort.MatchString(host) {
 			problems = errors.Join(problems, fmt.Errorf("--allow-host %q is no host; write one like api.openai.com or 127.0.0.1:8080", host))
+			continue
+		}
+		name, port := podnet.SplitHost(host)
+		if number, err := strconv.ParseUint(port, 10, 16); port != "" && (err != nil || number == 0) {
+			problems = errors.Join(problems, fmt.Errorf("--allow-host %q has no port from 1 to 65535", host))
+		}
+		if port == "" && (name == "localhost" || net.ParseIP(name).IsLoopback()) {
+			problems = errors.Join(problems, fmt.Errorf("--allow-host %q would open every port of this machine; name one, as in %[1]s:8080", host))
 		}
 	}
 	return problems
@@ -44,18 +51,14 @@ func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Sc
 	if err := refusePodless(run, layout); err != nil {
 		return nil, nil, err
 	}
-	grant := target.Grant{Hosts: o.AllowHosts, Images: []byte(format.JSON(layout.Images))}
-	grant.Folder, _ = filepath.Abs(s.Path(".")) // it was read from there
-	if file := os.Getenv("SSL_CERT_FILE"); file != "" {
-		grant.CAFile, _ = filepath.Abs(file)
+	var err error
+	if run.Info.Sandbox != nil {
+		err = o.readySandbox(ctx, run, layout, namespace.Name)
+	} else {
+		err = refuseHiddenAPIs(s, errors.New("the target is a cluster"))
 	}
-	switch host, isSandbox := run.Info.Platform().(target.Host); {
-	case !isSandbox && o.AllowHosts != nil:
-		return nil, nil, errors.New("only the sandbox obeys --allow-host; on a cluster, the pods reach what the cluster lets them")
-	case isSandbox && len(o.AllowHosts)+len(s.Images) > 0:
-		if err := host.Grant(ctx, namespace.Name, grant); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", s.Position("images"), err)
-		}
+	if err != nil {
+		return nil, nil, err
 	}
 	bundle, err := layout.Bundle(namespace, run.Secret)
 	return layout, bundle, err
@@ -66,17 +69,8 @@ func Start(ctx context.Context, run *session.Session, app *deploy.App, keys []st
 	err := stage.Start(ctx, app, keys)
 	if err != nil {
 		f := failure.FromError(err)
-		f.Hint = refusedHosts(ctx, run, app.Namespace.Name)
+		f.Hint = refusedAtStart(ctx, run, app.Namespace.Name)
 		return &f
 	}
 	return nil
-}
-
-func refusedHosts(ctx context.Context, run *session.Session, namespace string) string {
-	if host, isSandbox := run.Info.Platform().(target.Host); isSandbox {
-		if hosts, _ := host.Refused(ctx, namespace); len(hosts) > 0 { // it only adds to a failure
-			return fmt.Sprintf("the sandbox refused %s. --allow-host lets the pods reach a host, and http in the scenario serves one", strings.Join(hosts, ", "))
-		}
-	}
-	return ""
 }

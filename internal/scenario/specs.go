@@ -14,6 +14,7 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/oci"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
@@ -92,7 +93,9 @@ func (o Options) Register(run *session.Session) error {
 	for _, s := range scenarios {
 		ginkgo.Describe(s.Name, ginkgo.Ordered, ginkgo.ContinueOnFailure, Labels(s), func() {
 			var namespace *cluster.Namespace
-			ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
+			ginkgo.BeforeAll(func(ginkgo.SpecContext) {
+				ctx, cancel := run.BoundBy(timeouts.Model + oci.PullTimeout)
+				defer cancel()
 				var err error
 				if namespace, err = o.setUp(ctx, run, s); err != nil {
 					f := failure.FromError(err)
@@ -143,7 +146,7 @@ func (o Options) RegisterCases(run *session.Session, s *format.Scenario, namespa
 		_, line := s.Source.Find("cases", i)
 		ginkgo.It(c.Name, ginkgo.Labels(c.Tags), types.CodeLocation{FileName: s.File(), LineNumber: line}, func(ginkgo.SpecContext) {
 			if cast == nil {
-				cast = &play.Cast{Layout: stage.Lay(s, namespace().Name, o.Live), Namespace: namespace(), Deployer: run.Deployer}
+				cast = &play.Cast{Layout: stage.Lay(s, namespace().Name, o.Live), Namespace: namespace(), Deployer: run.Deployer, Sandbox: run.Info.Sandbox}
 				defer func() { run.Spec.Offers = cast.Offers() }()
 			}
 			trial{o, run, cast, c}.repeat()

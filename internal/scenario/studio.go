@@ -60,7 +60,7 @@ func (s *Studio) Close(ctx context.Context) (err error) {
 // Deploy applies what has changed since the file's last deployment, and names it.
 func (s *Studio) Deploy(ctx context.Context, scenario *format.Scenario) (cast *play.Cast, changed []string, err error) {
 	if scenario.Deployed() {
-		return &play.Cast{Layout: stage.Lay(scenario, s.Namespace.Name, s.Live), Namespace: s.Namespace, Deployer: s.Deployer}, nil, nil
+		return &play.Cast{Layout: stage.Lay(scenario, s.Namespace.Name, s.Live), Namespace: s.Namespace, Deployer: s.Deployer, Sandbox: s.Info.Sandbox}, nil, nil
 	} else if err := s.Info.Platform().Prepare(ctx, Labels(scenario), s.Console); err != nil {
 		return nil, nil, err
 	}
@@ -97,7 +97,7 @@ func (s *Studio) Deploy(ctx context.Context, scenario *format.Scenario) (cast *p
 	if err == nil {
 		last.bundle = bundle
 	}
-	return &play.Cast{Layout: layout, Namespace: last.namespace, Deployer: s.Deployer}, changed, err
+	return &play.Cast{Layout: layout, Namespace: last.namespace, Deployer: s.Deployer, Sandbox: s.Info.Sandbox}, changed, err
 }
 
 // changes lists what differs. Only KAOS's own objects are replaced in place, since any pod may have read another.

@@ -76,14 +76,13 @@ func (t trial) try(explain bool) (found *failure.Failure) {
 	var conversation []string
 	for i, turn := range t.Turns {
 		ginkgo.By(fmt.Sprintf("turn %d, to %s", i+1, addressee(turn)))
-		began := time.Now()
 		seen, err := playing.Play(ctx, turn)
 		if found = t.judge(ctx, turn, seen, err); found != nil && len(seen.Steps) > 0 && strings.Contains(found.Seen, seen.Steps[0].String()) {
 			seen.Steps = nil // the finding lists them
 		}
 		if conversation = append(conversation, transcript(turn, seen.Trace)...); found != nil && explain {
-			found.Conversation, found.Warnings = strings.Join(conversation, "\n"), strings.Join(t.cast.Warnings(ctx, began), "\n")
-			found.Hint = refusedHosts(ctx, t.run, t.cast.Namespace.Name)
+			found.Conversation, found.Warnings = strings.Join(conversation, "\n"), strings.Join(t.cast.Warnings(ctx, seen.Began), "\n")
+			found.Hint = play.RefusalHint(seen.Refused)
 		}
 		if found != nil {
 			break
@@ -100,6 +99,9 @@ func unplayable(err error, turn format.Turn) *failure.Failure {
 
 func (t trial) judge(ctx context.Context, turn format.Turn, seen play.Turn, err error) *failure.Failure {
 	spec, given := &t.run.Spec.Spec, t.run.Settings
+	for _, remark := range t.cast.NewRemarks() {
+		t.run.Spec.Notes = append(t.run.Spec.Notes, redact.Text(fmt.Sprintf("Note: in %s, %s", t.cast.Name, remark)))
+	}
 	for _, step := range seen.Steps {
 		spec.Calls = append(spec.Calls, step.ForReport())
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
@@ -32,8 +33,6 @@ type Session struct {
 	Target *target.Target
 	// Triggers is how often the injected defect changed something. Close sets it.
 	Triggers int
-	// Warned holds what the platform had to warn of. Close sets it.
-	Warned []string
 
 	Info      target.Info
 	Namespace *cluster.Namespace
@@ -69,11 +68,9 @@ func (s *Session) Open(ctx context.Context, labels []string) (err error) {
 	if s.Info, s.Namespace = s.Target.Info, s.Target.Namespace; err != nil {
 		return err
 	}
-	fmt.Fprintf(s.Console, "Target: %s; %s\n", s.Info.Name, s.Info.Components)
+	fmt.Fprintf(s.Console, "Target: %s; %s\n", s.Info.Description(), s.Info.Components)
 	s.Info.Joint = s.jointNamespace(ctx)
-	for _, warning := range s.Info.Platform().Warnings() {
-		fmt.Fprintln(s.Console, "WARNING:", warning)
-	}
+	s.printWarnings()
 	if err := s.Info.Platform().Prepare(ctx, labels, s.Console); err != nil {
 		return err
 	}
@@ -82,6 +79,21 @@ func (s *Session) Open(ctx context.Context, labels []string) (err error) {
 		return injector.Inject(ctx, s.Info.Run, s.Settings.Defect)
 	}
 	return nil
+}
+
+// printWarnings prints each of the platform's once, as it comes, until the run ends.
+func (s *Session) printWarnings() {
+	platform, printed := s.Info.Platform(), map[string]bool{}
+	printNew := func(context.Context) {
+		for _, warning := range platform.Warnings() {
+			if !printed[warning] {
+				printed[warning] = true
+				fmt.Fprintln(s.Console, "WARNING:", warning)
+			}
+		}
+	}
+	printNew(s.alive)
+	go wait.UntilWithContext(s.alive, printNew, timeouts.Poll)
 }
 
 // jointNamespace is where all processes share the common fixtures, or "" if each needs its own.
@@ -198,7 +210,6 @@ func (s *Session) Close(ctx context.Context) (err error) {
 	if injector, can := s.Info.Platform().(target.Injector); can && s.Settings.Defect != "" && !s.Lost() {
 		s.Triggers, err = injector.Withdraw(ctx, s.Info.Run)
 	}
-	s.Warned = s.Info.Platform().Warnings()
 	s.GiveUp(errors.New("the run has ended"))
 	return errors.Join(err, s.Target.Close(ctx))
 }

@@ -10,7 +10,7 @@ var knownCrashes = []struct {
 	{
 		regexp.MustCompile(`:8080: bind: address already in use`),
 		"KAOS's operator listens on port 8080 whatever its flags say, and that is taken. " +
-			"Stop the other sandbox or program, or give this run a network of its own with unshare --map-root-user --net",
+			"Stop the other sandbox or program, or use the isolation containers",
 	},
 	{
 		regexp.MustCompile(`(?s)(Permission denied|readonly database|unable to open database file).*(/data/memory|kaos_memory)|` +

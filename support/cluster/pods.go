@@ -74,13 +74,18 @@ func (c *Client) containerTrouble(ctx context.Context, pod corev1.Pod, status co
 	if crash := status.LastTerminationState.Terminated; crash != nil && !status.Ready {
 		log, _ := c.Log(ctx, pod, status.Name, true, 200) // the exit status alone is still a cause
 		lines := strings.Split(log, "\n")
-		err = fmt.Errorf("pod %s %w with status %d. Its log ends:\n%s", pod.Name, ErrCrashed, crash.ExitCode, strings.Join(lines[max(0, len(lines)-shownLogLines):], "\n"))
+		tail := strings.Join(lines[max(0, len(lines)-shownLogLines):], "\n")
+		err = fmt.Errorf("pod %s %w with status %d. Its log ends:\n%s", pod.Name, ErrCrashed, crash.ExitCode, tail)
 		if fix := fixFor(log); fix != "" {
 			return Hopeless(fmt.Errorf("%w\n%s", err, fix))
 		}
 		limit := int32(hopelessRestarts)
 		if crash.ExitCode == 128+int32(syscall.SIGKILL) || crash.ExitCode == 128+int32(syscall.SIGTERM) || crash.ExitCode == 0 {
 			limit *= 2 // a liveness probe may end a slow start on a busy node
+			if probe := c.endedByProbe(ctx, pod, status.Name); probe != "" {
+				err = exitError{fmt.Errorf("pod %s is ended by %s. It must listen there sooner; on the sandbox, E2E_TIMEOUT_SCALE gives it longer, "+
+					"and a mapped command finds the port in $(PORT). Its log ends:\n%s", pod.Name, probe, tail)}
+			}
 		}
 		hopeless = status.RestartCount >= limit && status.State.Running == nil
 	} else if waiting := status.State.Waiting; waiting != nil && waiting.Message != "" {

@@ -51,6 +51,12 @@ func New(config Config) (*Gateway, error) {
 		Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true,
 		TLSClientConfig: &tls.Config{ServerName: (&url.URL{Host: config.Host}).Hostname(), MinVersion: tls.VersionTLS12},
 	}}
+	if parsed, err := url.Parse(config.URL); err == nil {
+		g.Trace.Prefix = parsed.EscapedPath()
+		if config.SecretPath {
+			redact.Add(strings.TrimPrefix(g.Trace.Prefix, "/"))
+		}
+	}
 	if config.CAFile != "" {
 		pem, err := textfile.Read(config.CAFile, textfile.MaxBytes)
 		g.transport.TLSClientConfig.RootCAs = x509.NewCertPool()

@@ -72,7 +72,12 @@ func WriteJSON(path string, value any) error {
 }
 
 // WriteFile replaces a file in one step, so that two runs never leave a mixture.
-func WriteFile(path string, content []byte) error {
+func WriteFile(path string, content []byte) error { return writeFile(path, content, 0o644) }
+
+// WritePrivateFile is WriteFile for one that only its owner may read.
+func WritePrivateFile(path string, content []byte) error { return writeFile(path, content, 0o600) }
+
+func writeFile(path string, content []byte, mode os.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -82,7 +87,7 @@ func WriteFile(path string, content []byte) error {
 	}
 	defer os.Remove(draft.Name())
 	_, err = draft.Write(content)
-	if err := errors.Join(err, draft.Chmod(0o644), draft.Close()); err != nil {
+	if err := errors.Join(err, draft.Chmod(mode), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)

@@ -64,6 +64,8 @@ type Settings struct {
 type Gateway struct {
 	// URL may end in a path prefix.
 	URL string
+	// SecretPath is true where that prefix is what keeps others out, as on the sandbox.
+	SecretPath bool
 	// Host overrides the Host header and the TLS server name.
 	Host      string
 	CAFile    string

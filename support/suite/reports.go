@@ -20,7 +20,7 @@ import (
 
 func (r *run) report(whole ginkgo.Report) {
 	record := report.Run{
-		ID: own.Info.Run, Target: redact.Text(own.Info.Name), Started: whole.StartTime, Seconds: whole.RunTime.Seconds(),
+		ID: own.Info.Run, Target: redact.Text(own.Info.Description()), Started: whole.StartTime, Seconds: whole.RunTime.Seconds(),
 		Processes: whole.SuiteConfig.ParallelTotal, Problem: r.problem(whole), Shard: r.plan.Shard, Selection: &r.plan.Selection,
 	}
 	if record.DryRun = whole.SuiteConfig.DryRun && record.Problem == ""; record.DryRun {
@@ -70,9 +70,6 @@ func (r *run) notes(record report.Run) (notes []string) {
 	}
 	if count := leftOut(report.Pinned); count > 0 {
 		notes = append(notes, fmt.Sprintf("Pinned specs left out: %d, of today's spelling; --label-filter=%s runs them", count, report.Pinned))
-	}
-	for _, warning := range own.Warned {
-		notes = append(notes, "WARNING: "+warning)
 	}
 	switch {
 	case !own.Settings.Keep || record.Green():

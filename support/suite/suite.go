@@ -34,6 +34,7 @@ type run struct {
 	plan     selection.Plan
 	badInput error
 	green    bool
+	infoFile string
 }
 
 // Run runs every spec. Call it from the suite's one test function.
@@ -76,7 +77,10 @@ func Work(plan selection.Plan, badInput error) bool {
 		if !first {
 			must(own.Leave(ctx))
 		}
-	}, func(ctx ginkgo.SpecContext) { must(errors.Join(own.Leave(ctx), own.Close(ctx))) })
+	}, func(ctx ginkgo.SpecContext) {
+		_ = os.Remove(r.infoFile) // there is none if the target did not open
+		must(errors.Join(own.Leave(ctx), own.Close(ctx)))
+	})
 	ginkgo.ReportAfterSuite("writing the reports", r.report)
 
 	// The verdict decides, since Ginkgo knows no expected failure.
@@ -130,14 +134,19 @@ func (r *run) open(ctx ginkgo.SpecContext) []byte {
 			ginkgo.Fail(redact.Text(err.Error()))
 		}
 	}
-	shared, err := json.Marshal(own.Info)
+	// The run's secrets go by a file, since Ginkgo's own server answers any user of the machine.
+	file, err := os.CreateTemp("", "kaos-acceptance-target-")
 	must(err)
-	return shared
+	r.infoFile = file.Name()
+	must(errors.Join(json.NewEncoder(file).Encode(own.Info), file.Close()))
+	return []byte(r.infoFile)
 }
 
-func join(ctx ginkgo.SpecContext, shared []byte) {
+func join(ctx ginkgo.SpecContext, infoFile []byte) {
 	var info target.Info
-	must(json.Unmarshal(shared, &info))
+	text, err := os.ReadFile(string(infoFile))
+	must(err)
+	must(json.Unmarshal(text, &info))
 	must(own.Join(ctx, info, ginkgo.GinkgoParallelProcess()))
 	own.Step = func(text string) { ginkgo.By(text) }
 	gomega.SetDefaultEventuallyTimeout(timeouts.React)

@@ -44,15 +44,6 @@ type Injector interface {
 	Withdraw(ctx context.Context, run string) (triggers int, err error)
 }
 
-// A Grant is what the pods of one namespace get beyond a sandbox's own settings.
-type Grant = sandbox.Grant
-
-// A Host is a Platform that decides itself how pods run, and what they reach.
-type Host interface {
-	Grant(ctx context.Context, namespace string, g Grant) error
-	Refused(ctx context.Context, namespace string) (hosts []string, err error)
-}
-
 // Platform gives the platform of a target that is already open.
 func (i Info) Platform() Platform {
 	if i.Sandbox != nil {
@@ -107,6 +98,7 @@ func (runningSandbox) Prepare(ctx context.Context, labels []string, progress io.
 
 func (s runningSandbox) Describe(t *Target) error {
 	t.Components, t.chartValues = slices.Clone(s.Components), s.ChartValues
+	t.Gateway.SecretPath = true
 	maps.Copy(t.Missing, s.Limits)
 	return CheckSandbox(s.Settings, SandboxOptions(t.settings, nil).Fingerprints())
 }

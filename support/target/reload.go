@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -32,6 +33,10 @@ func (s runningSandbox) reload(ctx context.Context, t *Target) error {
 	fmt.Fprintln(t.out, "Restarting the operator from", t.settings.Operator)
 	where, which := client.InNamespace(operator.Namespace), client.MatchingLabels(operator.Spec.Selector.MatchLabels)
 	if err := t.client.DeleteAllOf(ctx, &corev1.Pod{}, where, which, client.GracePeriodSeconds(0)); err != nil {
+		return err
+	}
+	// Or the new pod would wait out the old one's.
+	if err := t.client.DeleteAllOf(ctx, &coordinationv1.Lease{}, where); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)

@@ -45,6 +45,14 @@ type Info struct {
 	Sandbox *sandbox.Description
 }
 
+// Description names the target, and a sandbox's kind of isolation.
+func (i Info) Description() string {
+	if i.Sandbox == nil || i.Sandbox.Isolation == "" {
+		return i.Name
+	}
+	return fmt.Sprintf("%s (isolation: %s)", i.Name, i.Sandbox.Isolation)
+}
+
 // Access picks a kubeconfig and a context. Empty fields follow kubectl's rules.
 type Access struct{ Kubeconfig, Context string }
 
@@ -142,6 +150,7 @@ func SandboxOptions(s settings.Settings, progress io.Writer) sandbox.Options {
 	return sandbox.Options{
 		KAOS: s.KAOS, AgentPackage: s.AgentPackage, Operator: s.Operator, PythonString: s.PythonString,
 		ImageMap: s.ImageMap, OllamaModels: s.OllamaModels, NoOperator: s.NamesChart(), Progress: progress,
+		Isolation: s.Isolation, TimeoutScale: s.TimeoutScale,
 	}
 }
 

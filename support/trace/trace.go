@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -33,6 +34,9 @@ type Exchange struct {
 
 // A Log collects exchanges. The zero value is ready to use.
 type Log struct {
+	// Prefix is left out of each path.
+	Prefix string
+
 	mu      sync.Mutex
 	entries []*entry
 }
@@ -61,7 +65,7 @@ func (l *Log) Drain() []Exchange {
 
 // RoundTrip sends a request through next, and records it.
 func (l *Log) RoundTrip(request *http.Request, next http.RoundTripper) (*http.Response, error) {
-	e := &entry{log: l, Exchange: Exchange{At: time.Now(), Method: request.Method, Path: request.URL.RequestURI()}}
+	e := &entry{log: l, Exchange: Exchange{At: time.Now(), Method: request.Method, Path: strings.TrimPrefix(request.URL.RequestURI(), l.Prefix)}}
 	if request.GetBody != nil {
 		if body, err := request.GetBody(); err == nil {
 			sent, _ := io.ReadAll(io.LimitReader(body, capturedBytes))

@@ -8,6 +8,7 @@ package ports
 import (
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -18,6 +19,13 @@ const (
 	lastPort  = 29999
 	blockSize = 200
 )
+
+// wellKnown are the ports of common servers in the range, such as RabbitMQ, Redis, Milvus, CockroachDB and MongoDB.
+// Landlock's rules know ports and not hosts, so a pod that may reach one of the pool's may reach it on any host.
+var wellKnown = []int{
+	15432, 15671, 15672, 15674, 15675, 15692, 16379, 16443, 16686, 18080, 18083, 19042, 19092, 19200, 19530, 20000,
+	22000, 24224, 25060, 25061, 25565, 25672, 26257, 26379, 27017, 27018, 27019, 28015, 28017, 29015, 29092, 29418,
+}
 
 // A Pool is the ports of one sandbox, or of one process of a run. The zero value is ready to use.
 type Pool struct {
@@ -59,6 +67,16 @@ func bindable(port int) bool {
 		syscall.Bind(socket, &syscall.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}}) == nil
 }
 
+// Owns is true for a port that the pool has, or has handed out.
+func (p *Pool) Owns(port int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return !slices.Contains(wellKnown, port) && slices.ContainsFunc(p.claims, func(claim net.Listener) bool {
+		base := claim.Addr().(*net.TCPAddr).Port
+		return base < port && port < base+blockSize
+	})
+}
+
 // Release returns a port. It is reused last, so that a stale route finds nobody there.
 func (p *Pool) Release(port int) {
 	p.mu.Lock()
@@ -84,7 +102,9 @@ func (p *Pool) claimBlock() (err error) {
 		}
 		p.claims = append(p.claims, claim)
 		for port := base + 1; port < base+blockSize; port++ {
-			p.free = append(p.free, port)
+			if !slices.Contains(wellKnown, port) {
+				p.free = append(p.free, port)
+			}
 		}
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -24,6 +25,9 @@ import (
 // contextName is the context in the sandbox's kubeconfigs.
 const contextName = "kaos-sandbox"
 
+// ServiceIP is that of the Service default/kubernetes.
+const ServiceIP = "10.96.0.1"
+
 // A Launcher starts a supervised program, under the name that errors use for it.
 type Launcher func(name, program string, args ...string) error
 
@@ -32,9 +36,10 @@ type Plane struct {
 	// Config and Kubeconfig give an administrator's access.
 	Config     *rest.Config
 	Kubeconfig string
-	// Cert and Key are a PEM pair that is valid for 127.0.0.1.
+	// Address is the API server's, on loopback.
+	Address string
+	// Cert and Key are a PEM pair that is valid for that, and for the API server's Service.
 	Cert, Key []byte
-	CertFile  string
 
 	launch Launcher
 }
@@ -55,15 +60,15 @@ func Start(ctx context.Context, dir string, pool *ports.Pool, launch Launcher) (
 		return nil, err
 	}
 
-	plane := &Plane{Kubeconfig: filepath.Join(dir, "kubeconfig"), CertFile: filepath.Join(dir, "tls.crt"), launch: launch}
-	if err := plane.writeCredentials(dir, apiPort); err != nil {
+	plane := &Plane{Address: ports.Address(apiPort), Kubeconfig: filepath.Join(dir, "kubeconfig"), launch: launch}
+	if err := plane.writeCredentials(dir); err != nil {
 		return nil, err
 	}
 	file := func(name string) string { return filepath.Join(dir, name) }
 	err = launch("API server", "kube-apiserver", "--etcd-servers="+etcdURL,
 		"--bind-address=127.0.0.1", "--secure-port="+strconv.Itoa(apiPort), "--cert-dir="+dir,
-		"--tls-cert-file="+plane.CertFile, "--tls-private-key-file="+file("tls.key"),
-		"--kubelet-client-certificate="+plane.CertFile, "--kubelet-client-key="+file("tls.key"),
+		"--tls-cert-file="+file("tls.crt"), "--tls-private-key-file="+file("tls.key"),
+		"--kubelet-client-certificate="+file("tls.crt"), "--kubelet-client-key="+file("tls.key"),
 		"--etcd-compaction-interval=30s", "--event-ttl=5m", // or a sandbox that stays up keeps growing
 		"--token-auth-file="+file("tokens.csv"), "--authorization-mode=RBAC",
 		"--service-account-issuer=https://kubernetes.default.svc",
@@ -90,18 +95,19 @@ func (p *Plane) StartControllers() error {
 		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=2000")
 }
 
-// WriteKubeconfig writes a kubeconfig for the holder of a token.
-func (p *Plane) WriteKubeconfig(path, token string) error {
+// WriteKubeconfig writes one for the holder of a token, who reaches the API server at that address.
+func WriteKubeconfig(path, address string, cert []byte, token string) error {
 	return clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{contextName: {Server: p.Config.Host, CertificateAuthorityData: p.Cert}},
+		Clusters:       map[string]*clientcmdapi.Cluster{contextName: {Server: "https://" + address, CertificateAuthorityData: cert}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{contextName: {Token: token}},
 		Contexts:       map[string]*clientcmdapi.Context{contextName: {Cluster: contextName, AuthInfo: contextName}},
 		CurrentContext: contextName,
 	}, path)
 }
 
-func (p *Plane) writeCredentials(dir string, port int) (err error) {
-	if p.Cert, p.Key, err = cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil); err != nil {
+func (p *Plane) writeCredentials(dir string) (err error) {
+	names := []string{"kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local"}
+	if p.Cert, p.Key, err = cert.GenerateSelfSignedCertKey("127.0.0.1", []net.IP{net.ParseIP(ServiceIP)}, names); err != nil {
 		return err
 	}
 	accountKey, err := keyutil.MakeEllipticPrivateKeyPEM()
@@ -118,10 +124,10 @@ func (p *Plane) writeCredentials(dir string, port int) (err error) {
 		}
 	}
 	p.Config = &rest.Config{
-		Host: "https://" + ports.Address(port), BearerToken: token, QPS: -1,
+		Host: "https://" + p.Address, BearerToken: token, QPS: -1,
 		TLSClientConfig: rest.TLSClientConfig{CAData: p.Cert}, WarningHandler: rest.NoWarnings{},
 	}
-	return p.WriteKubeconfig(p.Kubeconfig, token)
+	return WriteKubeconfig(p.Kubeconfig, p.Address, p.Cert, token)
 }
 
 func (p *Plane) awaitReady(ctx context.Context) error {

@@ -98,6 +98,9 @@ func (in *Injector) EditEnv(pod string, env map[string]string) {
 	}
 }
 
+// Tampers is true for a pod whose calls Intercept may change.
+func (in *Injector) Tampers(pod string) bool { return in.affecting(pod).traffic != nil }
+
 // Intercept is the pod network's seam.
 func (in *Injector) Intercept(call podnet.Call, deliver podnet.Deliver) (*http.Response, error) {
 	if i := in.affecting(call.To); i.traffic != nil {

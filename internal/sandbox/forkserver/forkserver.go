@@ -9,11 +9,10 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"sync"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/confine"
 )
 
 //go:embed forkserver.py
@@ -25,8 +24,9 @@ var errStopped = errors.New("the preloaded interpreter has stopped")
 type Config struct {
 	Python  string
 	Preload Preload
-	Env     []string
-	Log     string
+	// Launch is the interpreter's own. Its Dir is also its home, where libraries keep what they note at import.
+	Launch confine.Launch
+	Log    string
 }
 
 // Preload names Python modules.
@@ -52,15 +52,15 @@ type Request struct {
 	Env   map[string]string `json:"env"`
 	Dir   string            `json:"dir"`
 	Log   string            `json:"log"`
-	Ports map[int32]int     `json:"ports"` // pod port to local port
+	Ports map[int32]int     `json:"ports"` // pod port to local port, for a container that shares the machine's network
+	Rules confine.Rules     `json:"rules"`
 }
 
 // A Server is one preloaded interpreter.
 type Server struct {
 	*supervisor.Process
-	// Python is the interpreter's program.
-	Python string
-	ready  chan struct{}
+	Config
+	ready chan struct{}
 
 	writing  sync.Mutex
 	requests io.Writer
@@ -76,9 +76,13 @@ func Start(config Config) (*Server, error) {
 	}
 	defer eventsOut.Close()
 	preload, _ := json.Marshal(config.Preload) // strings always marshal
-	cmd := exec.Command(config.Python, "-I", "-u", "-X", "utf8", "-c", source, string(preload))
-	cmd.Env, cmd.Dir, cmd.ExtraFiles = config.Env, filepath.Dir(config.Log), []*os.File{eventsOut}
-	server := &Server{Python: config.Python, ready: make(chan struct{})}
+	launcher, err := config.Launch.Save(config.Python, config.Log+".launch")
+	if err != nil {
+		return nil, errors.Join(err, events.Close())
+	}
+	cmd := launcher.Command(config.Python, "-I", "-u", "-X", "utf8", "-c", source, string(preload), confine.Source)
+	cmd.ExtraFiles = []*os.File{eventsOut}
+	server := &Server{Config: config, ready: make(chan struct{})}
 	if server.requests, err = cmd.StdinPipe(); err == nil {
 		server.Process, err = supervisor.StartLogged(cmd, config.Log)
 	}

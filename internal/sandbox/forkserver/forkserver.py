@@ -1,28 +1,33 @@
 """Imports a runtime once, then forks it for each container.
 
-The argument is forkserver.Preload as JSON. Requests arrive as JSON lines on
-standard input, and events leave as JSON lines on descriptor 3.
+The arguments are forkserver.Preload as JSON, and the source of confine.py. Requests
+arrive as JSON lines on standard input, and events leave as JSON lines on descriptor 3.
 """
 
 import contextlib
 import gc
 import importlib
+import importlib.machinery
 import json
 import os
+import py_compile
 import runpy
 import select
 import signal
 import socket
 import sys
+import tempfile
 import time
 import traceback
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from types import CodeType
 from typing import Any, NoReturn
 
 EVENTS = 3
 COLLECT_AFTER_OBJECTS = 20_000
 TRACE_RESOLUTION_SECONDS = 0.02
+
+Enter = Callable[[dict[str, Any]], None]
 
 
 def emit(**event: int | bool) -> None:
@@ -86,6 +91,27 @@ def trace_lines(source: str, folder: str) -> None:
     monitoring.set_events(tool, monitoring.events.PY_START)
 
 
+def report_compiled(pipe: int) -> None:
+    """A container cannot save the bytecode of what it imports, so it has the server do that for the next one."""
+    compile_source = importlib.machinery.SourceFileLoader.source_to_code
+
+    def compile_and_report(loader: Any, data: Any, path: Any, **options: Any) -> CodeType:
+        with contextlib.suppress(OSError):  # the pipe is full, or the program has closed it
+            os.write(pipe, os.fsencode(path) + b"\n")
+        return compile_source(loader, data, path, **options)
+
+    importlib.machinery.SourceFileLoader.source_to_code = compile_and_report  # type: ignore[method-assign, assignment]
+
+
+def save_bytecode(paths: bytes, source: str) -> None:
+    ours = tuple(os.path.realpath(folder) + os.sep for folder in (sys.prefix, sys.base_prefix, source))
+    for path in {os.path.realpath(os.fsdecode(line)) for line in paths.splitlines()}:
+        if path.startswith(ours):
+            with contextlib.suppress(OSError):  # the cache may be read-only
+                # By its hash, since the source may be edited within the second.
+                py_compile.compile(path, quiet=2, invalidation_mode=py_compile.PycInvalidationMode.CHECKED_HASH)
+
+
 def run_python(args: list[str]) -> None:
     if args[0] == "-m":
         sys.argv = args[1:]
@@ -98,7 +124,7 @@ def run_python(args: list[str]) -> None:
         runpy.run_path(args[0], run_name="__main__")
 
 
-def become_container(request: dict[str, Any], inherited: list[int], trace: str) -> NoReturn:
+def become_container(request: dict[str, Any], enter: Enter, inherited: list[int], compiled: int, trace: str) -> NoReturn:
     code = 1
     try:
         os.setpgid(0, request["group"])
@@ -110,13 +136,17 @@ def become_container(request: dict[str, Any], inherited: list[int], trace: str) 
             os.dup2(source, target)
         for descriptor in (log, null, *inherited):
             os.close(descriptor)
-        os.chdir(request["dir"])
         os.environ.clear()
         os.environ.update(request["env"])
-        remap_ports(request["ports"])
-        importlib.invalidate_caches()  # the source may have changed since the preload
         if trace:
             trace_lines(sys.path[0], trace)
+        enter(request["rules"])
+        os.chdir(request["dir"])
+        tempfile.tempdir = None  # it was found for the server
+        if request["ports"] is not None:
+            remap_ports(request["ports"])
+        report_compiled(compiled)
+        importlib.invalidate_caches()  # the source may have changed since the preload
         run_python(request["args"])
         code = 0
     except SystemExit as stop:
@@ -130,7 +160,9 @@ def become_container(request: dict[str, Any], inherited: list[int], trace: str) 
         os._exit(code)  # tearing the interpreter down would copy every shared page
 
 
-def serve(trace: str) -> None:
+def serve(enter: Enter, source: str, trace: str) -> None:
+    compiled_read, compiled_write = os.pipe()
+    os.set_blocking(compiled_write, False)
     wake_read, wake_write = os.pipe()
     os.set_blocking(wake_write, False)
     signal.set_wakeup_fd(wake_write)
@@ -138,7 +170,7 @@ def serve(trace: str) -> None:
     group_of: dict[int, int] = {}
     unread = b""
     while True:
-        readable, _, _ = select.select([0, wake_read], [], [])
+        readable, _, _ = select.select([0, wake_read, compiled_read], [], [])
         if 0 in readable:
             chunk = os.read(0, 1 << 16)
             if not chunk:
@@ -147,8 +179,11 @@ def serve(trace: str) -> None:
             for request in map(json.loads, lines):
                 pid = os.fork()
                 if pid == 0:
-                    become_container(request, [EVENTS, wake_read, wake_write], trace)
+                    inherited = [EVENTS, wake_read, wake_write, compiled_read]
+                    become_container(request, enter, inherited, compiled_write, trace)
                 group_of[pid] = request["group"]
+        elif compiled_read in readable:
+            save_bytecode(os.read(compiled_read, 1 << 16), source)
         if wake_read in readable:
             os.read(wake_read, 1 << 10)
         while group_of and (ended := os.waitpid(-1, os.WNOHANG))[0]:
@@ -159,7 +194,9 @@ def serve(trace: str) -> None:
 if __name__ == "__main__":
     config = json.loads(sys.argv[1])
     trace_folder, warm = config.pop("trace"), config.pop("warm")
+    confine: dict[str, Any] = {"__name__": "confine"}
+    exec(sys.argv.pop(2), confine)
     preload(**config)
     emit(ready=True)
     warm_up(warm)
-    serve(trace_folder)
+    serve(confine["enter"], config["source"], trace_folder)

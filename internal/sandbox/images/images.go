@@ -1,4 +1,4 @@
-// Package images says how the sandbox runs a container image as a local process.
+// Package images says how the sandbox runs a container image: as it is, or as a program of this machine.
 package images
 
 import (
@@ -14,6 +14,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/forkserver"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/oci"
 )
 
 const maxImages = 1000
@@ -29,6 +30,10 @@ type Image struct {
 	Dir  string   `yaml:"dir"`
 	// Env wins over the pod's own.
 	Env map[string]string `yaml:"env"`
+	// Reads are files and folders that the command needs, beyond those that the sandbox finds by itself.
+	Reads []string `yaml:"reads"`
+	// Archive has the image itself, in place of a command.
+	Archive string `yaml:"archive"`
 
 	// Tag, when given, limits the entry to references with that tag.
 	Tag string `yaml:"-"`
@@ -40,6 +45,10 @@ type Image struct {
 	InitCommand []string `yaml:"-"`
 	// StopSignal, when given, replaces SIGTERM, as a Dockerfile's STOPSIGNAL does.
 	StopSignal syscall.Signal `yaml:"-"`
+	// TakesAnyHost is true for a command that accepts any Host header, though it listens on loopback.
+	TakesAnyHost bool `yaml:"-"`
+	// Root is set for a real image.
+	Root *oci.Root `json:"-" yaml:"-"`
 }
 
 // A Map lists images, each repository once.
@@ -79,6 +88,11 @@ func (m Map) With(other Map) Map {
 			continue
 		}
 		base := &merged[i]
+		if image.Archive != "" || base.Archive != "" && image.Command != nil {
+			*base = image
+			continue
+		}
+		base.Reads = slices.Concat(base.Reads, image.Reads)
 		if image.Command != nil {
 			base.Command, base.Prepare = image.Command, nil
 		}
@@ -122,19 +136,43 @@ func (m Map) Resolve(i int, folder string, builtIn []string) error {
 		return errors.New(`an image needs "match", its repository`)
 	case m.index(image.Match) < i:
 		return fmt.Errorf("%s is mapped twice; keep one entry", image.Match)
+	case image.Archive != "":
+		return image.resolveArchive(folder)
 	case len(image.Command) == 0 && (image.Command != nil || !slices.Contains(builtIn, Repository(image.Match))):
-		return fmt.Errorf(`%s needs "command", the program that stands for the image`, image.Match)
+		return fmt.Errorf(`%s needs "command", the program that stands for the image, or "archive"`, image.Match)
 	default:
 		return image.resolvePaths(folder)
 	}
 }
 
+func (image *Image) resolveArchive(base string) error {
+	if image.Command != nil || image.Dir != "" || image.Reads != nil {
+		return fmt.Errorf(`%s has "archive", so it takes no "command", "dir" or "reads"`, image.Match)
+	}
+	image.Archive = from(base, image.Archive)
+	if _, err := os.Stat(image.Archive); err != nil {
+		return fmt.Errorf(`"archive" of %s cannot be read: %w; docker save writes one`, image.Match, err)
+	}
+	return nil
+}
+
+func from(base, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(base, path)
+}
+
 // resolvePaths makes paths absolute, since a pod has neither the user's folder nor their PATH.
 func (image *Image) resolvePaths(base string) error {
-	if image.Dir != "" {
-		if !filepath.IsAbs(image.Dir) {
-			image.Dir = filepath.Join(base, image.Dir)
+	for i, path := range image.Reads {
+		image.Reads[i] = from(base, path)
+		if _, err := os.Stat(image.Reads[i]); err != nil {
+			return fmt.Errorf(`"reads" of %s: %w`, image.Match, err)
 		}
+	}
+	if image.Dir != "" {
+		image.Dir = from(base, image.Dir)
 		if info, err := os.Stat(image.Dir); err != nil || !info.IsDir() {
 			return fmt.Errorf(`"dir" of %s is not a folder: %s`, image.Match, image.Dir)
 		}
@@ -143,8 +181,8 @@ func (image *Image) resolvePaths(base string) error {
 		return nil
 	}
 	program := image.Command[0]
-	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-		program = filepath.Join(base, program)
+	if strings.Contains(program, "/") {
+		program = from(base, program)
 	}
 	found, err := exec.LookPath(program)
 	if err != nil {

@@ -1,11 +1,9 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/images"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
 )
 
 const (
@@ -28,8 +27,8 @@ type container struct {
 
 	status corev1.ContainerStatus
 	runs   int
-	// running is how its process was started, for kubectl exec.
-	running launched
+	// running is its newest run.
+	running isolation.Running
 }
 
 func newContainer(p *pod, spec corev1.Container, init bool) *container {
@@ -48,62 +47,82 @@ func (c *container) run() {
 		c.wait("NotOnTheSandbox", "the sandbox's node cannot run "+lack)
 		return
 	}
-	image, mapped := c.pod.node.FindImage(c.pod.Namespace, c.Container)
-	if !mapped {
-		c.wait("ErrImageNeverPull", fmt.Sprintf(
-			"the sandbox pulls no images and cannot run %s; add {match: %s, command: [...]} under \"images\" in the file that E2E_IMAGE_MAP names",
-			c.Image, images.Repository(c.Image)))
+	image, err := c.pod.node.FindImage(c.pod.Namespace, c.Container)
+	if err != nil {
+		c.wait("ErrImageNeverPull", err.Error())
 		return
 	}
-	if image.Prepare != nil {
-		var err error
-		if image, err = image.Prepare(); err != nil {
-			c.wait("ErrImageNeverPull", err.Error())
-			return
-		}
-	}
 	for backoff := firstBackoff; c.pod.alive.Err() == nil; backoff = min(2*backoff, maxBackoff) {
-		log := c.logPath(c.runs)
-		if process, err := c.start(image, log); err != nil {
-			c.wait("CreateContainerConfigError", err.Error())
-		} else if ended := c.supervise(process, cmp.Or(image.StopSignal, syscall.SIGTERM), log); !c.restarts(ended.ExitCode) {
-			c.update(func() {
-				c.status.State, c.status.Ready = corev1.ContainerState{Terminated: ended}, c.init && ended.ExitCode == 0
-			})
-			if c.pod.alive.Err() == nil {
-				c.pod.node.Finished(c.pod.Pod, int(ended.ExitCode), log)
-			}
+		if !c.runOnce(image, backoff) {
 			return
-		} else {
-			if c.pod.alive.Err() == nil {
-				c.warn("BackOff", fmt.Sprintf("Back-off restarting container %s, which exited with status %d", c.Name, ended.ExitCode))
-			}
-			c.update(func() {
-				c.status.LastTerminationState, c.status.Ready = corev1.ContainerState{Terminated: ended}, false
-				c.status.State = waiting("CrashLoopBackOff", fmt.Sprintf("back-off %s restarting failed container %s", backoff, c.Name))
-			})
 		}
 		pause(c.pod.alive, backoff)
 	}
 }
 
+// runOnce reports whether the container is to be started again.
+func (c *container) runOnce(image images.Image, backoff time.Duration) bool {
+	log := c.logPath(c.runs)
+	running, err := c.start(image, log)
+	if err != nil {
+		c.wait("CreateContainerConfigError", err.Error())
+		return true
+	}
+	ended := c.supervise(running, log)
+	if !c.restarts(ended.ExitCode) {
+		c.update(func() {
+			c.status.State = corev1.ContainerState{Terminated: ended}
+			c.status.Ready = c.init && ended.ExitCode == 0
+		})
+		if c.pod.alive.Err() == nil {
+			c.pod.node.Finished(c.pod.Pod, int(ended.ExitCode), log)
+		}
+		return false
+	}
+	if c.pod.alive.Err() == nil {
+		c.warn("BackOff", fmt.Sprintf("Back-off restarting container %s, which exited with status %d", c.Name, ended.ExitCode))
+	}
+	c.update(func() {
+		c.status.LastTerminationState = corev1.ContainerState{Terminated: ended}
+		c.status.Ready = false
+		c.status.State = waiting("CrashLoopBackOff", fmt.Sprintf("back-off %s restarting failed container %s", backoff, c.Name))
+	})
+	return true
+}
+
+func (c *container) start(image images.Image, log string) (isolation.Running, error) {
+	env, err := c.resolveEnv()
+	if err != nil {
+		return nil, err
+	}
+	mounts, err := c.mountVolumes(env)
+	if err != nil {
+		return nil, err
+	}
+	return c.pod.sandbox.Start(c.pod.alive, isolation.Container{
+		Spec: c.Container, Init: c.init, Image: image, Env: env, Mounts: mounts, Log: log,
+		Token:   c.pod.accountToken,
+		EditEnv: func(env map[string]string) { c.pod.node.EditEnv(c.pod.Name, env) },
+	})
+}
+
 // supervise probes a started process until it ends or the pod stops.
-func (c *container) supervise(process *supervisor.Process, stop syscall.Signal, log string) *corev1.ContainerStateTerminated {
+func (c *container) supervise(run isolation.Running, log string) *corev1.ContainerStateTerminated {
+	process := run.Process()
 	started := metav1.Now()
 	c.pod.node.events.Event(c.pod.Pod, corev1.EventTypeNormal, "Started", "Started container "+c.Name)
-	c.pod.node.groups.Store(process.Group(), c.pod.Namespace+"/"+c.pod.Name)
-	defer c.pod.node.groups.Delete(process.Group())
 	c.update(func() {
 		c.status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: started}}
 		c.status.RestartCount = int32(c.runs)
 		c.runs++
+		c.running = run
 	})
 	running, ended := context.WithCancel(c.pod.alive)
 	go func() {
 		<-process.Done()
 		ended()
 	}()
-	go c.pod.stampLog(running, log)
+	go c.pod.clock(log).follow(running)
 	if !c.init && c.probeStartup(running, ended) {
 		go c.probeLiveness(running, ended)
 		c.probeReadiness(running)
@@ -111,7 +130,7 @@ func (c *container) supervise(process *supervisor.Process, stop syscall.Signal, 
 	<-running.Done()
 	grace, cancel := context.WithTimeout(c.pod.grace, time.Duration(ptr.Deref(c.pod.Spec.TerminationGracePeriodSeconds, 30))*time.Second)
 	defer cancel()
-	process.Stop(grace, stop)
+	run.Stop(grace)
 
 	state := &corev1.ContainerStateTerminated{ExitCode: int32(process.ExitCode()), Reason: "Completed", StartedAt: started, FinishedAt: metav1.Now()}
 	if state.ExitCode != 0 {

@@ -17,8 +17,6 @@ var capacity = corev1.ResourceList{
 	corev1.ResourceCPU: resource.MustParse("2"), corev1.ResourceMemory: resource.MustParse("8Gi"), corev1.ResourceEphemeralStorage: resource.MustParse("8Gi"),
 }
 
-func (p *pod) account() string { return cmp.Or(p.Spec.ServiceAccountName, "default") }
-
 // downward gives a field of the pod, or a resource of the container that is named or else of the one that asks.
 func (p *pod) downward(field *corev1.ObjectFieldSelector, amount *corev1.ResourceFieldSelector, asking string) (string, error) {
 	if field != nil {

@@ -2,29 +2,14 @@ package node
 
 import (
 	"fmt"
-	"regexp"
+	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
 )
-
-var reference = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
-
-// expand follows Kubernetes: $(NAME) is replaced if known and otherwise kept, and $$ is one dollar.
-func expand(text string, scopes ...map[string]string) string {
-	return reference.ReplaceAllStringFunc(text, func(match string) string {
-		if match == "$$" {
-			return "$"
-		}
-		for _, scope := range scopes {
-			if value, ok := scope[match[2:len(match)-1]]; ok {
-				return value
-			}
-		}
-		return match
-	})
-}
 
 func (c *container) resolveEnv() (map[string]string, error) {
 	env := map[string]string{}
@@ -45,7 +30,7 @@ func (c *container) resolveEnv() (map[string]string, error) {
 	}
 	for _, variable := range c.Env {
 		if variable.ValueFrom == nil {
-			env[variable.Name] = expand(variable.Value, env)
+			env[variable.Name] = isolation.Expand(variable.Value, env)
 		} else if err := c.setFrom(env, variable.Name, variable.ValueFrom); err != nil {
 			return nil, fmt.Errorf("variable %s: %w", variable.Name, err)
 		}
@@ -81,7 +66,12 @@ func (p *pod) configMap(name string, optional *bool) (map[string]string, error) 
 	if err != nil {
 		return nil, unlessOptional(err, optional)
 	}
-	return object.Data, nil
+	data := map[string]string{}
+	maps.Copy(data, object.Data)
+	for key, value := range object.BinaryData {
+		data[key] = string(value)
+	}
+	return data, nil
 }
 
 func (p *pod) secret(name string, optional *bool) (map[string]string, error) {

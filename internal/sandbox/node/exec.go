@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -16,14 +15,7 @@ import (
 	utilexec "k8s.io/utils/exec"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/forkserver"
 )
-
-type launched struct {
-	forkserver.Request
-	mounts      mounts
-	interpreter *forkserver.Server
-}
 
 func (p *pod) serveExec(w http.ResponseWriter, r *http.Request) {
 	options, err := remotecommand.NewOptions(r)
@@ -35,7 +27,6 @@ func (p *pod) serveExec(w http.ResponseWriter, r *http.Request) {
 		streamIdleTimeout, streamCreationTimeout, remotecommand.SupportedStreamingProtocols)
 }
 
-// command runs with the container's variables and folder, and with its interpreter as python.
 func (p *pod) command(name string, words []string) (*exec.Cmd, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -43,16 +34,7 @@ func (p *pod) command(name string, words []string) (*exec.Cmd, error) {
 	if i < 0 || len(words) == 0 {
 		return nil, fmt.Errorf("container %q is not running", name)
 	}
-	running := p.containers[i].running
-	cmd := exec.Command("/usr/bin/env", append([]string{"--"}, mapEach(words, running.mounts.localPath)...)...) // env looks in the container's PATH
-	cmd.Dir = running.Dir
-	for name, value := range running.Env {
-		if name == "PATH" && running.interpreter != nil {
-			value = filepath.Dir(running.interpreter.Python) + ":" + value
-		}
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
-	return cmd, nil
+	return p.containers[i].running.Command(words), nil
 }
 
 // ExecInContainer runs one command of kubectl exec, which ends with the pod at the latest.
@@ -96,7 +78,6 @@ func runUntil(ctx context.Context, cmd *exec.Cmd) (int, error) {
 
 // runOnTerminal needs no watchdog: when the terminal closes, its processes get SIGHUP.
 func (p *pod) runOnTerminal(cmd *exec.Cmd, in io.Reader, out io.Writer, resize <-chan remotecommand.TerminalSize) (int, error) {
-	cmd.Env = append(cmd.Env, "TERM=xterm")
 	terminal, err := pty.Start(cmd)
 	if err != nil {
 		return 0, err

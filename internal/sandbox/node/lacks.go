@@ -9,6 +9,9 @@ import (
 
 // lack names the first thing that the container asks for and this node cannot do, or is "".
 func (c *container) lack() string {
+	if c.pod.sandboxErr != nil {
+		return "this pod: " + c.pod.sandboxErr.Error()
+	}
 	for _, volume := range c.pod.Spec.Volumes {
 		sources := projections(volume)
 		if sources == nil && volume.EmptyDir == nil && volume.PersistentVolumeClaim == nil || slices.ContainsFunc(sources, isForeign) {

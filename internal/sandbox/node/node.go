@@ -1,4 +1,4 @@
-// Package node is the sandbox's scheduler and kubelet. It runs each container as a local process.
+// Package node is the sandbox's scheduler and kubelet. How a container runs is up to its isolation.
 package node
 
 import (
@@ -10,7 +10,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
@@ -21,27 +20,27 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/ports"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/images"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 )
 
 const nodeName = "sandbox"
 
 // Config is what a Node is made of.
 type Config struct {
-	Client kubernetes.Interface
-	Dir    string
-	Ports  *ports.Pool
-	// FindImage says how a container runs.
-	FindImage func(namespace string, container corev1.Container) (images.Image, bool)
+	Client  kubernetes.Interface
+	Dir     string
+	Ports   *ports.Pool
+	Runtime isolation.Runtime
+	Network *podnet.Network
+	// FindImage says how a container runs. It may have to pull or install the image.
+	FindImage func(namespace string, container corev1.Container) (images.Image, error)
 	// Cert secures the endpoint for logs and port-forwards. A caller must hold it too.
 	Cert tls.Certificate
-	// NetworkEnv gives the variables that connect a pod to the pod network.
-	NetworkEnv func(namespace, pod string) map[string]string
-	// WriteKubeconfig stores API access for a ServiceAccount's token.
-	WriteKubeconfig func(path, token string) error
 	// EditEnv may change a container's environment just before it starts.
-	EditEnv func(namespace, pod string, env map[string]string)
-	// Exposed hears of a pod that listens beyond loopback.
-	Exposed func(warning string)
+	EditEnv func(pod string, env map[string]string)
+	// ProbeScale multiplies the times of a namespace's probes.
+	ProbeScale func(namespace string) float64
 	// Finished hears of a container that ended and will not restart.
 	Finished func(pod *corev1.Pod, code int, log string)
 }
@@ -52,25 +51,15 @@ type Node struct {
 	running sync.WaitGroup
 	events  record.EventRecorder
 
-	mu     sync.Mutex
-	pods   map[types.UID]*pod
+	mu   sync.Mutex
+	pods map[types.UID]*pod
+	// lastIP is at first the one that the pods' gateway has.
 	lastIP netip.Addr
-
-	groups    sync.Map // each running container's process group, with its pod's name
-	checking  sync.Mutex
-	listeners map[string]netip.AddrPort
-}
-
-// An Endpoint is a port of a running pod.
-type Endpoint struct {
-	Pod     string
-	Address string
 }
 
 // Start registers the node and runs pods until ctx ends.
 func Start(ctx context.Context, config Config) (*Node, error) {
-	// Kubernetes refuses loopback pod addresses. This range is reserved, and nothing dials it.
-	n := &Node{Config: config, pods: map[types.UID]*pod{}, lastIP: netip.MustParseAddr("198.18.0.1")}
+	n := &Node{Config: config, pods: map[types.UID]*pod{}, lastIP: podnet.PodRange.Addr().Next()}
 	events := record.NewBroadcaster(record.WithContext(ctx))
 	events.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: n.Client.CoreV1().Events("")})
 	n.events = events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "kubelet", Host: nodeName})
@@ -102,35 +91,11 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 		DeleteFunc: n.forget,
 	})
 	n.running.Go(func() { informer.RunWithContext(ctx) })
-	n.running.Go(func() { n.watchExposure(ctx) })
 	return n, err
 }
 
 // Wait returns once every pod's processes have ended, after Start's context has.
 func (n *Node) Wait() { n.running.Wait() }
-
-// ByIP finds the listener behind a pod's address and port.
-func (n *Node) ByIP(ip string, port int32) (Endpoint, bool) {
-	return n.find(func(p *pod) bool { return p.ip == ip }).endpoint(port)
-}
-
-// ByService finds a ready pod behind a port of a Service.
-func (n *Node) ByService(service *corev1.Service, port corev1.ServicePort) (Endpoint, bool) {
-	selector := labels.SelectorFromValidatedSet(service.Spec.Selector)
-	found := n.find(func(p *pod) bool {
-		return p.Namespace == service.Namespace && !selector.Empty() && selector.Matches(labels.Set(p.Labels)) && p.serving()
-	})
-	if found == nil {
-		return Endpoint{}, false
-	}
-	return found.endpoint(portNumber(found.Spec.Containers, port.TargetPort))
-}
-
-// RunsCold is true for a pod whose program is no fork of a built-in interpreter. Such a program knows that it listens on loopback.
-func (n *Node) RunsCold(name string) bool {
-	p := n.find(func(p *pod) bool { return p.Name == name })
-	return p != nil && p.cold.Load()
-}
 
 func (n *Node) find(match func(*pod) bool) *pod {
 	n.mu.Lock()
@@ -154,7 +119,7 @@ func (n *Node) observe(ctx context.Context, object *corev1.Pod) {
 	p, known := n.pods[object.UID]
 	if !known {
 		n.lastIP = n.lastIP.Next()
-		p = newPod(ctx, n, object, n.lastIP.String())
+		p = newPod(ctx, n, object, n.lastIP)
 		n.pods[object.UID] = p
 		n.running.Go(p.run)
 	}

@@ -2,19 +2,19 @@ package node
 
 import (
 	"context"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/ports"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 )
 
 const apiRetryInterval = 200 * time.Millisecond
@@ -27,7 +27,10 @@ type pod struct {
 	started    metav1.Time
 	containers []*container // init containers first
 	changed    chan struct{}
-	cold       atomic.Bool
+	member     *podnet.Pod
+	// sandbox is nil until the pod runs, and with a sandboxErr.
+	sandbox    isolation.Pod
+	sandboxErr error
 
 	nodeUp context.Context
 	alive  context.Context // ends when the pod should stop
@@ -36,15 +39,15 @@ type pod struct {
 	kill   context.CancelFunc
 
 	mu     sync.Mutex // guards these, and every container's status
-	ports  map[int32]int
-	stamps map[string][]stamp
+	clocks map[string]*logClock
 }
 
-func newPod(ctx context.Context, n *Node, object *corev1.Pod, ip string) *pod {
+func newPod(ctx context.Context, n *Node, object *corev1.Pod, ip netip.Addr) *pod {
 	p := &pod{
-		Pod: object, node: n, ip: ip, dir: filepath.Join(n.Dir, string(object.UID)), started: metav1.Now(),
-		changed: make(chan struct{}, 1), ports: map[int32]int{}, stamps: map[string][]stamp{}, nodeUp: ctx,
+		Pod: object, node: n, ip: ip.String(), dir: filepath.Join(n.Dir, string(object.UID)), started: metav1.Now(),
+		changed: make(chan struct{}, 1), clocks: map[string]*logClock{}, nodeUp: ctx,
 	}
+	p.member = &podnet.Pod{Pod: object, IP: ip, Ready: p.serving}
 	p.grace, p.kill = context.WithCancel(ctx)
 	p.alive, p.stop = context.WithCancel(p.grace)
 	for i, spec := range slices.Concat(object.Spec.InitContainers, object.Spec.Containers) {
@@ -69,6 +72,7 @@ func (p *pod) run() {
 		})
 	}
 
+	leave := p.joinNetwork()
 	var running sync.WaitGroup
 	running.Go(p.reportStatus)
 	for _, c := range p.containers {
@@ -80,20 +84,34 @@ func (p *pod) run() {
 	}
 	running.Wait()
 
-	p.mu.Lock()
-	for port, local := range p.ports {
-		if int(port) != local {
-			p.node.Ports.Release(local)
-		}
-	}
-	clear(p.ports)
-	p.mu.Unlock()
+	leave()
 	_ = os.RemoveAll(p.dir) // the sandbox's folder goes as a whole in the end
 	p.insist(func(ctx context.Context) error {
 		return api.Delete(ctx, p.Name, metav1.DeleteOptions{
 			GracePeriodSeconds: new(int64(0)), Preconditions: metav1.NewUIDPreconditions(string(p.UID)),
 		})
 	})
+}
+
+// joinNetwork readies what the containers share. Where it cannot, each of them says so.
+func (p *pod) joinNetwork() (leave func()) {
+	if p.sandboxErr = os.MkdirAll(p.dir, 0o700); p.sandboxErr != nil {
+		return func() {}
+	}
+	sandbox, err := p.node.Runtime.NewPod(p.member, p.dir)
+	if err != nil {
+		p.sandboxErr = err
+		return func() {}
+	}
+	p.mu.Lock()
+	p.sandbox = sandbox
+	p.mu.Unlock()
+	p.member.Dial = sandbox.Dial
+	p.node.Network.Add(p.member)
+	return func() {
+		p.node.Network.Remove(p.member)
+		sandbox.Close()
+	}
 }
 
 // insist repeats a write until it lands, the pod is gone or replaced, or the node stops.
@@ -106,49 +124,10 @@ func (p *pod) insist(write func(context.Context) error) {
 	}
 }
 
-// localPort is the loopback port that stands for one of the pod's. A hostPort stands for itself.
-func (p *pod) localPort(port int32) (int, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if local, ok := p.ports[port]; ok {
-		return local, nil
-	}
-	local := int(port)
-	if !slices.ContainsFunc(p.Spec.Containers[0].Ports, func(declared corev1.ContainerPort) bool { return declared.HostPort == port }) {
-		var err error
-		if local, err = p.node.Ports.Take(); err != nil {
-			return 0, err
-		}
-	}
-	p.ports[port] = local
-	return local, nil
-}
-
-func (p *pod) endpoint(port int32) (Endpoint, bool) {
-	if p == nil {
-		return Endpoint{}, false
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	local, ok := p.ports[port]
-	return Endpoint{Pod: p.Name, Address: ports.Address(local)}, ok
-}
-
 func (p *pod) serving() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.alive.Err() == nil && !slices.ContainsFunc(p.containers, func(c *container) bool { return !c.status.Ready })
-}
-
-func portNumber(containers []corev1.Container, port intstr.IntOrString) int32 {
-	for _, container := range containers {
-		for _, declared := range container.Ports {
-			if port.Type == intstr.String && declared.Name == port.StrVal {
-				return declared.ContainerPort
-			}
-		}
-	}
-	return port.IntVal
 }
 
 // pause reports whether the whole duration passed before ctx ended.

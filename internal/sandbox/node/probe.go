@@ -4,24 +4,35 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"fmt"
 	"net"
 	"net/http"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
 )
 
 const (
 	firstProbeInterval = 20 * time.Millisecond
 	maxProbeInterval   = 150 * time.Millisecond
 	// All pods share the machine's few cores, so a second says little here.
-	minProbeTimeout = 5 * time.Second
+	minProbeSeconds = 5
 )
 
-// A kubelet checks no certificate in a probe either.
-var probeTransport = &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
+// seconds stretches one of a probe's times, as E2E_TIMEOUT_SCALE asks.
+func (c *container) seconds(count int32) time.Duration {
+	return time.Duration(float64(count) * c.pod.node.ProbeScale(c.pod.Namespace) * float64(time.Second))
+}
+
+// endFor uses the kubelet's own words, by which a run tells this from a crash.
+func (c *container) endFor(probe string, kill func()) {
+	c.warn("Unhealthy", fmt.Sprintf("%s probe of container %s failed, so it is restarted", probe, c.Name))
+	c.pod.node.events.Eventf(c.pod.Pod, corev1.EventTypeNormal, "Killing", "Container %s failed %s probe, will be restarted", c.Name, strings.ToLower(probe))
+	kill()
+}
 
 // probeStartup reports whether the container has started. It calls kill once the probe's time is up.
 func (c *container) probeStartup(ctx context.Context, kill func()) bool {
@@ -29,12 +40,11 @@ func (c *container) probeStartup(ctx context.Context, kill func()) bool {
 	if probe == nil {
 		return true
 	}
-	limit, cancel := context.WithTimeout(ctx, time.Duration(probe.InitialDelaySeconds+probe.FailureThreshold*probe.PeriodSeconds)*time.Second)
+	limit, cancel := context.WithTimeout(ctx, c.seconds(probe.InitialDelaySeconds+probe.FailureThreshold*probe.PeriodSeconds))
 	defer cancel()
 	started := c.awaitAnswer(limit, probe)
 	if !started && ctx.Err() == nil {
-		c.warn("Unhealthy", "Startup probe of container "+c.Name+" failed, so it is restarted")
-		kill()
+		c.endFor("Startup", kill)
 	}
 	return started
 }
@@ -58,10 +68,9 @@ func (c *container) probeReadiness(ctx context.Context) {
 		return
 	}
 	for c.awaitAnswer(ctx, probe) {
-		c.pod.node.CheckExposure()
 		c.update(func() { c.status.Ready = true })
 		for failures := int32(0); failures < probe.FailureThreshold; {
-			if !pause(ctx, time.Duration(probe.PeriodSeconds)*time.Second) {
+			if !pause(ctx, c.seconds(probe.PeriodSeconds)) {
 				return
 			}
 			if failures++; c.answers(ctx, probe) {
@@ -79,32 +88,33 @@ func (c *container) probeLiveness(ctx context.Context, kill func()) {
 	if probe == nil {
 		return
 	}
-	for failures, delay := int32(0), probe.InitialDelaySeconds; pause(ctx, time.Duration(delay)*time.Second); delay = probe.PeriodSeconds {
+	for failures, delay := int32(0), probe.InitialDelaySeconds; pause(ctx, c.seconds(delay)); delay = probe.PeriodSeconds {
 		if failures++; c.answers(ctx, probe) {
 			failures = 0
-		} else if failures >= probe.FailureThreshold {
-			c.warn("Unhealthy", "Liveness probe of container "+c.Name+" failed, so it is restarted")
-			kill()
+		} else if failures >= probe.FailureThreshold && ctx.Err() == nil {
+			c.endFor("Liveness", kill)
 		}
 	}
 }
 
 func (c *container) answers(ctx context.Context, probe *corev1.Probe) bool {
-	ctx, cancel := context.WithTimeout(ctx, max(time.Duration(probe.TimeoutSeconds)*time.Second, minProbeTimeout))
+	ctx, cancel := context.WithTimeout(ctx, c.seconds(max(probe.TimeoutSeconds, minProbeSeconds)))
 	defer cancel()
 	if probe.Exec != nil {
 		code, err := c.pod.execute(ctx, c.Name, probe.Exec.Command)
 		return code == 0 && err == nil
 	}
-	endpoint, ok := c.pod.endpoint(c.probedPort(probe))
-	if !ok {
+	port := isolation.ProbedPort(c.Container, probe)
+	conn, err := c.pod.sandbox.Dial(ctx, port)
+	if err != nil {
 		return false
 	}
-	if probe.HTTPGet == nil {
-		conn, err := (&net.Dialer{}).DialContext(ctx, "tcp", endpoint.Address)
-		return err == nil && conn.Close() == nil
-	}
-	url := strings.ToLower(string(probe.HTTPGet.Scheme)) + "://" + endpoint.Address + "/" + strings.TrimPrefix(probe.HTTPGet.Path, "/")
+	defer conn.Close()
+	return probe.HTTPGet == nil || answersHTTP(ctx, conn, port, probe)
+}
+
+func answersHTTP(ctx context.Context, conn net.Conn, port int32, probe *corev1.Probe) bool {
+	url := fmt.Sprintf("%s://127.0.0.1:%d/%s", strings.ToLower(string(probe.HTTPGet.Scheme)), port, strings.TrimPrefix(probe.HTTPGet.Path, "/"))
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return false
@@ -113,19 +123,11 @@ func (c *container) answers(ctx context.Context, probe *corev1.Probe) bool {
 		request.Header.Add(header.Name, header.Value)
 	}
 	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
-	response, err := probeTransport.RoundTrip(request)
-	return err == nil && response.Body.Close() == nil && response.StatusCode < http.StatusBadRequest
-}
-
-// probedPort is 0 for a missing probe, and for one that runs a command.
-func (c *container) probedPort(probe *corev1.Probe) int32 {
-	var port intstr.IntOrString
-	switch {
-	case probe == nil:
-	case probe.HTTPGet != nil:
-		port = probe.HTTPGet.Port
-	case probe.TCPSocket != nil:
-		port = probe.TCPSocket.Port
+	transport := http.Transport{
+		DisableKeepAlives: true,
+		DialContext:       func(context.Context, string, string) (net.Conn, error) { return conn, nil },
+		TLSClientConfig:   &tls.Config{InsecureSkipVerify: true}, // a kubelet checks no certificate in a probe either
 	}
-	return portNumber([]corev1.Container{c.Container}, port)
+	response, err := transport.RoundTrip(request)
+	return err == nil && response.Body.Close() == nil && response.StatusCode < http.StatusBadRequest
 }

@@ -76,7 +76,7 @@ func (p *pod) serveLogs(w http.ResponseWriter, r *http.Request) {
 	if seconds, err := strconv.Atoi(query.Get("sinceSeconds")); err == nil {
 		from = time.Now().Add(-time.Duration(seconds) * time.Second)
 	}
-	text = p.since(log.Name(), text, from, query.Get("timestamps") == "true")
+	text = p.clock(log.Name()).since(text, from, query.Get("timestamps") == "true")
 	if count, err := strconv.Atoi(query.Get("tailLines")); err == nil {
 		lines := slices.Collect(bytes.Lines(text))
 		text = bytes.Join(lines[max(0, len(lines)-count):], nil)
@@ -118,11 +118,13 @@ func (p *pod) servePortForward(w http.ResponseWriter, r *http.Request) {
 // PortForward joins one forwarded stream to the pod's port.
 func (p *pod) PortForward(ctx context.Context, _, _ string, port int32, stream io.ReadWriteCloser) error {
 	defer stream.Close()
-	endpoint, ok := p.endpoint(port)
-	if !ok {
-		return fmt.Errorf("pod %s has no port %d", p.Name, port)
+	p.mu.Lock()
+	sandbox := p.sandbox
+	p.mu.Unlock()
+	if sandbox == nil {
+		return fmt.Errorf("pod %s is not running", p.Name)
 	}
-	conn, err := (&net.Dialer{}).DialContext(ctx, "tcp", endpoint.Address)
+	conn, err := sandbox.DialInside(ctx, port)
 	if err != nil {
 		return err
 	}

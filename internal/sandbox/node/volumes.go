@@ -1,59 +1,72 @@
 package node
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
 )
 
-// mounts maps a path inside the container to the local folder that stands for it.
-type mounts map[string]string
-
-// localPath rewrites a path under a mount, given alone or as --flag=path. Other text is kept.
-func (m mounts) localPath(word string) string {
-	flag, path := "", word
-	if name, value, found := strings.Cut(word, "="); found && strings.HasPrefix(name, "-") {
-		flag, path = name+"=", value
-	}
-	longest := ""
-	for inside := range m {
-		if (path == inside || strings.HasPrefix(path, inside+"/")) && len(inside) > len(longest) {
-			longest = inside
-		}
-	}
-	return flag + m[longest] + path[len(longest):]
-}
-
-func (c *container) mountVolumes(env map[string]string) (mounts, error) {
-	mounted := mounts{}
+func (c *container) mountVolumes(env map[string]string) (mounts []isolation.Mount, err error) {
 	for _, volume := range c.pod.Spec.Volumes {
-		dir := filepath.Join(c.pod.dir, "volumes", volume.Name)
-		var err error
-		if claim := volume.PersistentVolumeClaim; claim != nil {
-			dir, err = c.pod.bindClaim(claim.ClaimName)
-		} else {
-			err = os.MkdirAll(dir, 0o700)
-			for _, source := range projections(volume) {
-				err = errors.Join(err, c.pod.project(dir, source))
-			}
-		}
+		dir, err := c.pod.fillVolume(volume)
 		if err != nil {
 			return nil, fmt.Errorf("volume %s: %w", volume.Name, err)
 		}
 		for _, mount := range c.VolumeMounts {
-			if mount.Name == volume.Name {
-				mounted[filepath.Clean(mount.MountPath)] = filepath.Join(dir, mount.SubPath, expand(mount.SubPathExpr, env))
+			if mount.Name != volume.Name {
+				continue
 			}
+			subPath := filepath.Join(mount.SubPath, isolation.Expand(mount.SubPathExpr, env))
+			if subPath != "" && !filepath.IsLocal(subPath) {
+				return nil, fmt.Errorf("volume %s: the subPath %s leaves it", volume.Name, subPath)
+			}
+			source := filepath.Join(dir, subPath)
+			if _, absent := os.Stat(source); absent != nil {
+				if err := os.MkdirAll(source, 0o755); err != nil {
+					return nil, err
+				}
+			}
+			readOnly := mount.ReadOnly || projections(volume) != nil
+			mounts = append(mounts, isolation.Mount{Source: source, Path: filepath.Join("/", mount.MountPath), ReadOnly: readOnly})
 		}
 	}
-	return mounted, nil
+	return mounts, nil
+}
+
+// fillVolume gives the folder that stands for it.
+func (p *pod) fillVolume(volume corev1.Volume) (string, error) {
+	if claim := volume.PersistentVolumeClaim; claim != nil {
+		return p.bindClaim(claim.ClaimName)
+	}
+	into := folder{dir: filepath.Join(p.dir, "volumes", volume.Name), mode: defaultModeOf(volume)}
+	err := os.MkdirAll(into.dir, 0o700)
+	for _, source := range projections(volume) {
+		err = errors.Join(err, p.project(into, source))
+	}
+	return into.dir, err
+}
+
+// defaultModeOf is nil for a volume that the API does not fill.
+func defaultModeOf(volume corev1.Volume) *int32 {
+	switch {
+	case volume.Projected != nil:
+		return volume.Projected.DefaultMode
+	case volume.DownwardAPI != nil:
+		return volume.DownwardAPI.DefaultMode
+	case volume.ConfigMap != nil:
+		return volume.ConfigMap.DefaultMode
+	case volume.Secret != nil:
+		return volume.Secret.DefaultMode
+	}
+	return nil
 }
 
 // projections reads any volume that the API fills as a projected one. It is nil for other kinds.
@@ -77,25 +90,31 @@ func projections(volume corev1.Volume) []corev1.VolumeProjection {
 	return nil
 }
 
-func (p *pod) project(dir string, source corev1.VolumeProjection) (err error) {
+func (p *pod) project(into folder, source corev1.VolumeProjection) (err error) {
 	switch {
 	case source.ServiceAccountToken != nil:
-		return p.projectToken(dir, source.ServiceAccountToken)
+		return p.projectToken(into, source.ServiceAccountToken)
 	case source.ConfigMap != nil:
 		data, err := p.configMap(source.ConfigMap.Name, source.ConfigMap.Optional)
-		return errors.Join(err, writeKeys(dir, data, source.ConfigMap.Items, err != nil || isSet(source.ConfigMap.Optional)))
+		return errors.Join(err, into.writeKeys(data, source.ConfigMap.Items, err != nil || isSet(source.ConfigMap.Optional)))
 	case source.Secret != nil:
 		data, err := p.secret(source.Secret.Name, source.Secret.Optional)
-		return errors.Join(err, writeKeys(dir, data, source.Secret.Items, err != nil || isSet(source.Secret.Optional)))
+		return errors.Join(err, into.writeKeys(data, source.Secret.Items, err != nil || isSet(source.Secret.Optional)))
 	}
 	for _, item := range source.DownwardAPI.Items {
 		value, problem := p.downward(item.FieldRef, item.ResourceFieldRef, "")
-		err = errors.Join(err, problem, writeFile(filepath.Join(dir, item.Path), value))
+		err = errors.Join(err, problem, into.write(item.Path, value, item.Mode))
 	}
 	return err
 }
 
-func writeKeys(dir string, data map[string]string, items []corev1.KeyToPath, mayLack bool) (err error) {
+// A folder is a volume that is being filled.
+type folder struct {
+	dir  string
+	mode *int32
+}
+
+func (f folder) writeKeys(data map[string]string, items []corev1.KeyToPath, mayLack bool) (err error) {
 	if items == nil {
 		for key := range data {
 			items = append(items, corev1.KeyToPath{Key: key, Path: key})
@@ -103,7 +122,7 @@ func writeKeys(dir string, data map[string]string, items []corev1.KeyToPath, may
 	}
 	for _, item := range items {
 		if value, found := data[item.Key]; found {
-			err = errors.Join(err, writeFile(filepath.Join(dir, item.Path), value))
+			err = errors.Join(err, f.write(item.Path, value, item.Mode))
 		} else if !mayLack {
 			return fmt.Errorf("its source has no key %s", item.Key)
 		}
@@ -111,8 +130,9 @@ func writeKeys(dir string, data map[string]string, items []corev1.KeyToPath, may
 	return err
 }
 
-// writeFile replaces a file in one step, since a process may be reading it.
-func writeFile(path, content string) error {
+// write replaces a file in one step, since a process may be reading it.
+func (f folder) write(name, content string, mode *int32) error {
+	path := filepath.Join(f.dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -121,13 +141,13 @@ func writeFile(path, content string) error {
 		return err
 	}
 	_, err = file.WriteString(content)
-	return errors.Join(err, file.Close(), os.Rename(file.Name(), path))
+	readable := os.FileMode(*cmp.Or(mode, f.mode)) | 0o400 // the pod's user owns it, in place of fsGroup
+	return errors.Join(err, file.Chmod(readable), file.Close(), os.Rename(file.Name(), path))
 }
 
 // projectToken keeps the token fresh for as long as the pod lives.
-func (p *pod) projectToken(dir string, source *corev1.ServiceAccountTokenProjection) error {
-	path := filepath.Join(dir, source.Path)
-	if _, err := os.Stat(path); err == nil {
+func (p *pod) projectToken(into folder, source *corev1.ServiceAccountTokenProjection) error {
+	if _, err := os.Stat(filepath.Join(into.dir, source.Path)); err == nil {
 		return nil // from an earlier start
 	}
 	request := authenticationv1.TokenRequestSpec{ExpirationSeconds: source.ExpirationSeconds}
@@ -139,7 +159,7 @@ func (p *pod) projectToken(dir string, source *corev1.ServiceAccountTokenProject
 		if err != nil {
 			return err
 		}
-		return writeFile(path, token)
+		return into.write(source.Path, token, nil)
 	}
 	if err := renew(); err != nil {
 		return err
@@ -150,13 +170,4 @@ func (p *pod) projectToken(dir string, source *corev1.ServiceAccountTokenProject
 		}
 	}()
 	return nil
-}
-
-func (p *pod) token(request authenticationv1.TokenRequestSpec) (string, error) {
-	accounts := p.node.Client.CoreV1().ServiceAccounts(p.Namespace)
-	token, err := accounts.CreateToken(p.alive, p.account(), &authenticationv1.TokenRequest{Spec: request}, metav1.CreateOptions{})
-	if err != nil {
-		return "", err
-	}
-	return token.Status.Token, nil
 }

@@ -1,162 +1,138 @@
-// Package podnet is the sandbox's pod network: a loopback proxy that maps pod
-// addresses and Service names to local ports, and refuses every other destination that was not allowed.
+// Package podnet is the sandbox's pod network, under every kind of isolation. It does the work of
+// cluster DNS and kube-proxy, and refuses each destination outside that was not allowed.
 package podnet
 
 import (
-	"bytes"
 	"context"
-	"encoding/base64"
-	"io"
-	"log"
 	"net"
 	"net/http"
-	"net/http/httputil"
-	"net/url"
-	"strings"
-	"time"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 )
 
-const (
-	maxRequestBytes = 32 << 20
-	headerTimeout   = time.Minute
+// These ranges are reserved or private, and exist only among the pods.
+var (
+	PodRange     = netip.MustParsePrefix("198.18.0.0/15")
+	ServiceRange = netip.MustParsePrefix("10.96.0.0/16")
 )
 
-// A Resolver finds the pod behind host:port, as seen from a namespace, and its loopback address.
-type Resolver func(namespace, hostPort string) (pod, address string, ok bool)
+// A Pod is one on the network.
+type Pod struct {
+	*corev1.Pod
+	IP    netip.Addr
+	Ready func() bool
+	Dial  func(ctx context.Context, port int32) (net.Conn, error)
+	// WantsLocalHost is true for a program that may refuse its real name in the Host header, since it listens on loopback.
+	WantsLocalHost atomic.Bool
 
-// A Call is one HTTP request on its way to a pod.
-type Call struct {
-	*http.Request
-	// From is the calling pod, or "" for the gateway. To is the pod that answers.
-	From, To string
-	Payload  []byte
+	// called is when it last received something through a Service, in nanoseconds.
+	called atomic.Int64
 }
 
-// A Deliver function takes a Call to its pod.
-type Deliver func(Call) (*http.Response, error)
+// Workload gives the kind and name of the pod's KAOS resource, or else those of the pod.
+func (p *Pod) Workload() (kind, name string) {
+	for _, kind := range kinds.All {
+		if name := p.Labels[kind.Prefix()]; name != "" && p.Labels["app"] == kind.Prefix() {
+			return kind.Name, name
+		}
+	}
+	return "Pod", p.Name
+}
 
-// A Network has an HTTP entrance for Python pods, and a SOCKS entrance for the
-// gateway, whose requests through an HTTP proxy would lose the pod's address.
+// A Cluster is what the network knows of the control plane.
+type Cluster struct {
+	// Services lists those of every namespace.
+	Services func() []*corev1.Service
+	// APIServer is its address on this machine, and APIServerCert its certificate.
+	APIServer     string
+	APIServerCert []byte
+}
+
+// A Tamperer changes the HTTP calls to some pods on purpose.
+type Tamperer interface {
+	Tampers(pod string) bool
+	Intercept(Call, Deliver) (*http.Response, error)
+}
+
+// A Network joins the pods of one sandbox.
 type Network struct {
-	// WantsLocalHost is true for a pod that would refuse its real name in the Host header, since it listens on loopback.
-	WantsLocalHost func(pod string) bool
+	life     context.Context
+	tamperer Tamperer
+	cluster  atomic.Pointer[Cluster]
 
-	http, socks net.Listener
+	mu       sync.Mutex
+	pods     map[netip.Addr]*Pod
+	grants   map[string]Grant
+	refusals map[string][]Refusal
 }
 
-// Listen opens both entrances until ctx ends. Connections wait there until Serve.
-func Listen(ctx context.Context) (*Network, error) {
-	n := Network{WantsLocalHost: func(string) bool { return false }}
-	for _, entrance := range []*net.Listener{&n.http, &n.socks} {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
+// New makes a network that has no pods and no Services yet. Its connections end with ctx.
+func New(ctx context.Context, tamperer Tamperer) *Network {
+	n := &Network{
+		life: ctx, tamperer: tamperer,
+		pods: map[netip.Addr]*Pod{}, grants: map[string]Grant{}, refusals: map[string][]Refusal{},
+	}
+	n.Attach(Cluster{Services: func() []*corev1.Service { return nil }})
+	return n
+}
+
+// Attach gives it a control plane.
+func (n *Network) Attach(cluster Cluster) { n.cluster.Store(&cluster) }
+
+// Cluster gives what was attached.
+func (n *Network) Cluster() Cluster { return *n.cluster.Load() }
+
+// Add puts a pod on the network.
+func (n *Network) Add(pod *Pod) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.pods[pod.IP] = pod
+}
+
+// Remove takes it off.
+func (n *Network) Remove(pod *Pod) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	delete(n.pods, pod.IP)
+}
+
+// PodAt gives the pod with an address, or nil.
+func (n *Network) PodAt(address netip.Addr) *Pod {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.pods[address.Unmap()]
+}
+
+// PodsIn lists a namespace's pods, in no order.
+func (n *Network) PodsIn(namespace string) (pods []*Pod) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, pod := range n.pods {
+		if pod.Namespace == namespace {
+			pods = append(pods, pod)
 		}
-		context.AfterFunc(ctx, func() { _ = listener.Close() })
-		*entrance = listener
 	}
-	// Linux lets a program listen on a loopback interface that is down. Only a connection shows it.
-	probe, err := (&net.Dialer{Timeout: headerTimeout}).DialContext(ctx, "tcp", n.http.Addr().String())
-	if err != nil {
-		return nil, err
-	}
-	return &n, probe.Close()
+	return pods
 }
 
-// Env gives the variables that send a pod's HTTP traffic here. The proxy credentials name the caller.
-func (n *Network) Env(namespace, pod string) map[string]string {
-	proxy := (&url.URL{Scheme: "http", User: url.UserPassword(namespace, pod), Host: n.http.Addr().String()}).String()
-	return map[string]string{"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "http_proxy": proxy, "https_proxy": proxy}
+// An Endpoint is a pod's port, or with no Pod an Address that this machine dials.
+type Endpoint struct {
+	Pod     *Pod
+	Port    int32
+	Address string
 }
 
-// SOCKS is the proxy URL for the gateway.
-func (n *Network) SOCKS() string { return "socks5://" + n.socks.Addr().String() }
-
-// Serve routes traffic until ctx ends. Every call passes through intercept.
-func (n *Network) Serve(ctx context.Context, resolve Resolver, intercept func(Call, Deliver) (*http.Response, error)) {
-	// A connection for each request, since a pod may close an idle one just as it is reused.
-	transport := &http.Transport{DisableKeepAlives: true, DisableCompression: true}
-	deliver := func(call Call) (*http.Response, error) {
-		request := call.Clone(call.Context())
-		request.Body, request.ContentLength, request.TransferEncoding = http.NoBody, int64(len(call.Payload)), nil
-		if len(call.Payload) > 0 {
-			request.Body = io.NopCloser(bytes.NewReader(call.Payload))
-		}
-		return transport.RoundTrip(request)
+// Dial connects to it.
+func (e Endpoint) Dial(ctx context.Context) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	if e.Pod != nil {
+		return e.Pod.Dial(ctx, e.Port)
 	}
-	quiet := log.New(io.Discard, "", 0)
-	server := &http.Server{
-		ReadHeaderTimeout: headerTimeout, ErrorLog: quiet, ConnContext: withSOCKSConn,
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			namespace, from := caller(r)
-			to, address, ok := resolve(namespace, destination(r))
-			if !ok {
-				panic(http.ErrAbortHandler) // as a real network would: no connection, not an HTTP error
-			} else if r.Method == http.MethodConnect {
-				tunnel(w, address)
-				return
-			}
-			// Go's server may close the body at the first flush of a streamed reply, so read it first.
-			payload, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
-			if err != nil {
-				panic(http.ErrAbortHandler)
-			}
-			(&httputil.ReverseProxy{
-				FlushInterval: -1, ErrorLog: quiet,
-				Rewrite: func(proxied *httputil.ProxyRequest) {
-					proxied.Out.URL.Scheme, proxied.Out.URL.Host = "http", address
-					if n.WantsLocalHost(to) {
-						proxied.Out.Host = address
-					}
-				},
-				Transport: roundTripper(func(out *http.Request) (*http.Response, error) {
-					return intercept(Call{Request: out, From: from, To: to, Payload: payload}, deliver)
-				}),
-				ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
-			}).ServeHTTP(w, r)
-		}),
-	}
-	context.AfterFunc(ctx, func() { _ = server.Close() })
-	go func() { _ = server.Serve(n.http) }()
-	go func() { _ = server.Serve(socksListener{n.socks}) }()
-}
-
-// tunnel carries what is not plain HTTP, such as gRPC.
-func tunnel(w http.ResponseWriter, address string) {
-	far, err := net.Dial("tcp", address)
-	if err != nil {
-		panic(http.ErrAbortHandler)
-	}
-	defer far.Close()
-	near, buffered, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		return
-	}
-	defer near.Close()
-	_, _ = io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
-	go func() {
-		_, _ = io.Copy(far, buffered)
-		_ = far.Close()
-	}()
-	_, _ = io.Copy(near, far)
-}
-
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
-
-func caller(r *http.Request) (namespace, pod string) {
-	credentials, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(r.Header.Get("Proxy-Authorization"), "Basic "))
-	namespace, pod, _ = strings.Cut(string(credentials), ":")
-	return namespace, pod
-}
-
-func destination(r *http.Request) string {
-	if conn, ok := r.Context().Value(socksKey{}).(*socksConn); ok {
-		return conn.destination
-	}
-	if r.URL.Port() == "" {
-		return net.JoinHostPort(r.URL.Hostname(), "80")
-	}
-	return r.URL.Host
+	return (&net.Dialer{}).DialContext(ctx, "tcp", e.Address)
 }

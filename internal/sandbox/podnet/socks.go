@@ -1,7 +1,6 @@
 package podnet
 
 import (
-	"context"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -9,58 +8,35 @@ import (
 	"net/netip"
 )
 
-type socksKey struct{}
-
-// socksListener lets an http.Server read the requests inside SOCKS5 connections.
-type socksListener struct{ net.Listener }
-
-func (l socksListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	return &socksConn{Conn: conn}, err
-}
-
-// socksConn shakes hands on its first read, so that a slow client holds up nobody else.
-type socksConn struct {
-	net.Conn
-	destination string
-}
-
-func withSOCKSConn(ctx context.Context, conn net.Conn) context.Context {
-	if socks, ok := conn.(*socksConn); ok {
-		return context.WithValue(ctx, socksKey{}, socks)
-	}
-	return ctx
-}
-
-func (c *socksConn) Read(p []byte) (int, error) {
-	if c.destination == "" {
-		if err := c.handshake(); err != nil {
-			return 0, err
+// ServeGateway takes the gateway's connections to pods, by SOCKS. Through an HTTP proxy they would lose the pod's address.
+func (n *Network) ServeGateway(listener net.Listener) {
+	n.Accept(listener, func(conn net.Conn) {
+		destination, err := acceptSOCKS(conn)
+		if pod := n.PodAt(destination.Addr()); err == nil && pod != nil {
+			n.Carry(conn, nil, Endpoint{Pod: pod, Port: int32(destination.Port())})
 		}
-	}
-	return c.Conn.Read(p)
+	})
 }
 
-// handshake accepts what the gateway sends: no authentication, then CONNECT to an IPv4 address (RFC 1928).
-func (c *socksConn) handshake() error {
+// acceptSOCKS accepts what the gateway sends: no authentication, then CONNECT to an IPv4 address (RFC 1928).
+func acceptSOCKS(conn net.Conn) (destination netip.AddrPort, err error) {
 	var greeting [2]byte
-	if _, err := io.ReadFull(c.Conn, greeting[:]); err != nil {
-		return err
+	if _, err := io.ReadFull(conn, greeting[:]); err != nil {
+		return destination, err
 	}
-	if _, err := io.CopyN(io.Discard, c.Conn, int64(greeting[1])); err != nil {
-		return err
+	if _, err := io.CopyN(io.Discard, conn, int64(greeting[1])); err != nil {
+		return destination, err
 	}
-	if _, err := c.Write([]byte{5, 0}); err != nil {
-		return err
+	if _, err := conn.Write([]byte{5, 0}); err != nil {
+		return destination, err
 	}
 	var request [10]byte
-	if _, err := io.ReadFull(c.Conn, request[:]); err != nil {
-		return err
+	if _, err := io.ReadFull(conn, request[:]); err != nil {
+		return destination, err
 	}
 	if [4]byte(request[:4]) != [4]byte{5, 1, 0, 1} {
-		return errors.New("not a SOCKS5 CONNECT to an IPv4 address")
+		return destination, errors.New("not a SOCKS5 CONNECT to an IPv4 address")
 	}
-	c.destination = netip.AddrPortFrom(netip.AddrFrom4([4]byte(request[4:8])), binary.BigEndian.Uint16(request[8:])).String()
-	_, err := c.Write([]byte{5, 0, 0, 1, 0, 0, 0, 0, 0, 0})
-	return err
+	_, err = conn.Write([]byte{5, 0, 0, 1, 0, 0, 0, 0, 0, 0})
+	return netip.AddrPortFrom(netip.AddrFrom4([4]byte(request[4:8])), binary.BigEndian.Uint16(request[8:])), err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,14 +23,15 @@ var Result = regexp.MustCompile(`\{\{\s*result\s*\}\}`)
 
 // A Scenario is one file, with the objects of its manifests. docs/scenario.schema.json describes each key.
 type Scenario struct {
-	Name      string
-	Manifests []Manifest
-	Skip      []string
-	Secrets   map[string]map[string]Secret
-	Images    []Image
-	Stubs     map[string]map[string]List[Entry]
-	HTTP      map[string]API
-	Cases     []Case
+	Name        string
+	Manifests   []Manifest
+	Skip        []string
+	Secrets     map[string]map[string]Secret
+	Images      []Image
+	Stubs       map[string]map[string]List[Entry]
+	HTTP        map[string]API
+	IgnoreHosts []string `yaml:"ignoreHosts"`
+	Cases       []Case
 
 	// Source has anchors and each written out.
 	Source  yamlfile.Source `yaml:"-"`
@@ -37,6 +39,8 @@ type Scenario struct {
 	Packed  Packed          `yaml:"-"`
 	// Read lists the files and folders that it was read from.
 	Read []string `yaml:"-"`
+	// HiddenAPIs names those whose address is not in the manifests, so that only a container's network leads there.
+	HiddenAPIs []string `yaml:"-"`
 	// Unresolved names the references that would keep the manifests from running.
 	Unresolved error    `yaml:"-"`
 	Remarks    []string `yaml:"-"`
@@ -44,6 +48,19 @@ type Scenario struct {
 
 // Deployed is true for a scenario about agents that are already there.
 func (s *Scenario) Deployed() bool { return len(s.Manifests) == 0 }
+
+// Ignores is true for a refused host that ignoreHosts covers. An entry covers the names under it, and any port unless it has one.
+func (s *Scenario) Ignores(refused string) bool {
+	hostPort := refused[:strings.IndexAny(refused+" ", " /")]
+	host, _, _ := strings.Cut(hostPort, ":")
+	return slices.ContainsFunc(s.IgnoreHosts, func(entry string) bool {
+		under := "." + strings.ToLower(entry)
+		if !strings.Contains(hostPort, ":") { // only its name was looked up
+			under, _, _ = strings.Cut(under, ":")
+		}
+		return strings.HasSuffix("."+host, under) || strings.HasSuffix("."+hostPort, under)
+	})
+}
 
 // File is the path that it was read from.
 func (s *Scenario) File() string { return s.Source.Name }
@@ -78,9 +95,9 @@ type Secret struct{ Env, Value string }
 
 // An Image is an entry of an image map.
 type Image struct {
-	Match, Dir    string
-	Command, Args []string
-	Env           map[string]string
+	Match, Dir, Archive  string
+	Command, Args, Reads []string
+	Env                  map[string]string
 }
 
 // An API is an outside one that the suite serves.

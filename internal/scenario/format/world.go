@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"regexp"
@@ -33,7 +34,7 @@ func (s Secret) Text() string {
 
 // world checks what stands around the agents.
 func (c *check) world() {
-	for key, count := range map[string]int{"skip": len(c.Skip), "secrets": len(c.Secrets), "images": len(c.Images), "stubs": len(c.Stubs), "http": len(c.HTTP)} {
+	for key, count := range map[string]int{"skip": len(c.Skip), "secrets": len(c.Secrets), "images": len(c.Images), "stubs": len(c.Stubs), "http": len(c.HTTP), "ignoreHosts": len(c.IgnoreHosts)} {
 		if c.Deployed() && count > 0 {
 			c.refuse(path{key}, "%s changes what is deployed, so it needs manifests", key)
 		}
@@ -53,7 +54,7 @@ func (c *check) world() {
 	c.listTools()
 }
 
-// addresses checks that each outside API replaces something, and that nothing else leads to the real application.
+// addresses notes each outside API that replaces nothing, and checks that nothing else leads to the real application.
 func (c *check) addresses(readable string) {
 	var texts []string
 	for _, o := range c.Objects.Objects {
@@ -71,7 +72,9 @@ func (c *check) addresses(readable string) {
 	left := readable
 	for _, name := range sortedKeys(c.HTTP) {
 		if left = strings.ReplaceAll(left, c.HTTP[name].Replaces, ""); !strings.Contains(readable, c.HTTP[name].Replaces) {
-			c.refuse(path{"http", name, "replaces"}, "the manifests do not have the text %q, so nothing would be led to %s", c.HTTP[name].Replaces, name)
+			c.HiddenAPIs = append(c.HiddenAPIs, name)
+			c.Remarks = append(c.Remarks, fmt.Sprintf("%s: the manifests do not have the text %q, so only the sandbox's containers lead a program to %s",
+				c.Position("http", name, "replaces"), c.HTTP[name].Replaces, name))
 		}
 		for route, entries := range c.HTTP[name].Routes {
 			c.entries(entries, "http", name, "routes", route)

@@ -28,6 +28,9 @@ var warning = regexp.MustCompile(`\b(WARN|WARNING|ERROR|CRITICAL|FATAL)\b|"level
 
 // Warnings gives those in the pods' logs since a time. Where the logs cannot be read, there are none.
 func (c *Cast) Warnings(ctx context.Context, since time.Time) (lines []string) {
+	if since.IsZero() { // the turn never began
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, timeouts.React)
 	defer cancel()
 	var pods corev1.PodList

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
@@ -30,8 +31,12 @@ type Cast struct {
 	*stage.Layout
 	Namespace *cluster.Namespace
 	Deployer  *deploy.Deployer
+	// Sandbox is nil on any other cluster.
+	Sandbox *sandbox.Description
 
-	inventory *inventory
+	inventory    *inventory
+	remarks      []string
+	remarksGiven int
 	// secret is the proxy's, once it has been read.
 	secret string
 	// released is true where the first release deployed the stage, before an upgrade.
@@ -49,6 +54,10 @@ type Case struct {
 type Turn struct {
 	judge.Trace
 	Replies map[string][]format.Reply
+	// Began is on the clock of the pods' logs.
+	Began time.Time
+	// Refused has the hosts outside that the turn's pods were kept from.
+	Refused []string
 }
 
 // Begin starts a case under a unique id.
@@ -115,14 +124,22 @@ func (c *Case) session(t format.Turn) string {
 
 // Play has a turn. Its error is one of the suite's own means; what the agents do wrong is in the trace.
 func (c *Case) Play(ctx context.Context, t format.Turn) (seen Turn, err error) {
-	if t.Remember != "" {
-		return seen, c.remember(ctx, t)
+	if t.Remember == "" {
+		c.takeInventory(ctx, t.To)
 	}
-	c.takeInventory(ctx, t.To)
-	if c.Deployed() {
+	before, err := c.mark(ctx)
+	if err != nil {
+		return seen, err
+	}
+	c.remarkOn(before.Refusals)
+	seen.Began = before.At
+	switch {
+	case t.Remember != "":
+		return seen, c.remember(ctx, t)
+	case c.Deployed():
 		seen.Trace, err = c.witness(ctx, t)
-	} else {
-		seen, err = c.onStage(ctx, t)
+	default:
+		err = c.onStage(ctx, t, &seen)
 	}
 	seen.Tools, seen.Unlisted = append(seen.Tools, c.inventory.tools...), cmp.Or(seen.Unlisted, c.inventory.unlisted)
 	if c.Live {

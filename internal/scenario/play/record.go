@@ -40,8 +40,10 @@ type event struct {
 	Kind, Caller, To, Name, Args, Text  string
 	Began, Ended, Status, Oversize      int
 	Failed, Chat, Unanswered, InStrings bool
-	Tokens                              *int
-	Calls                               []asked
+	// BeganAt and EndedAt are on the proxy's clock, in nanoseconds.
+	BeganAt, EndedAt int64
+	Tokens           *int
+	Calls            []asked
 }
 
 // An asked is a call in a model's reply.

@@ -48,10 +48,10 @@ func scripted(t format.Turn) fields {
 	return all
 }
 
-func (c *Case) onStage(ctx context.Context, t format.Turn) (seen Turn, err error) {
+func (c *Case) onStage(ctx context.Context, t format.Turn, seen *Turn) error {
 	own, err := c.proxy(ctx)
 	if err != nil {
-		return seen, err
+		return err
 	}
 	cue := fields{"replies": scripted(t), "text": t.User + t.Task}
 	if t.Iteration != "" {
@@ -60,19 +60,23 @@ func (c *Case) onStage(ctx context.Context, t format.Turn) (seen Turn, err error
 	if c.released == nil {
 		response, err := own.Get(ctx, "/take")
 		if err != nil {
-			return seen, err
+			return err
 		}
 		c.released = new(response.Status == http.StatusNotFound)
 	}
 	if *c.released {
 		seen.Trace, err = c.onReleasedStage(ctx, t, cue)
-		return seen, err
+		return err
 	}
 	if cue["case"] = c.id; c.Live {
 		delete(cue, "replies")
 	}
-	if err := own.JSON(ctx, http.MethodPut, "/take", cue, new(any)); err != nil {
-		return seen, err
+	var clock struct{ Now int64 }
+	if err := own.JSON(ctx, http.MethodPut, "/take", cue, &clock); err != nil {
+		return err
+	}
+	if c.Sandbox == nil && clock.Now != 0 { // this machine's clock may differ from the cluster's
+		seen.Began = time.Unix(0, clock.Now)
 	}
 	if t.Iteration != "" {
 		seen.Trace = c.awaitIteration(ctx, t, own, "/take")
@@ -81,10 +85,15 @@ func (c *Case) onStage(ctx context.Context, t format.Turn) (seen Turn, err error
 	}
 	var r record
 	if err := own.JSON(gateway.ForLongReply(ctx), http.MethodDelete, "/take", nil, &r); err != nil {
-		return seen, err
+		return err
 	}
-	reading{c.Cast, t, &seen}.read(r)
-	return seen, c.renew(ctx, c.stillBusy(t, seen.Hung != "", r))
+	reading{c.Cast, t, seen}.read(r)
+	after, err := c.mark(ctx)
+	if err != nil {
+		return err
+	}
+	c.remarkOn(seen.addRefusals(after.Refusals, t.To, r.Events))
+	return c.renew(ctx, c.stillBusy(t, seen.Hung != "", r))
 }
 
 func (c *Case) awaitIteration(ctx context.Context, t format.Turn, proxy gateway.Route, path string) (trace judge.Trace) {

@@ -19,7 +19,10 @@ import (
 // Name is the stage's own MCPServer.
 const Name = "kaos-acceptance-model"
 
-const address = "http://mcpserver-" + Name + ":8000"
+// HostPort is its Service.
+const HostPort = "mcpserver-" + Name + ":8000"
+
+const address = "http://" + HostPort
 
 // A Layout is what is applied for a scenario.
 type Layout struct {

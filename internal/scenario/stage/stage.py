@@ -16,6 +16,7 @@ import json
 import os
 import re
 import threading
+import time
 import urllib.request
 from collections.abc import Callable
 
@@ -80,7 +81,7 @@ class Stage(recorder.Handler):
             return
         with self.changed:
             last = self.take
-            text = "{}" if self.command == "PUT" else json.dumps(last.record())
+            text = json.dumps({"now": time.time_ns()} if self.command == "PUT" else last.record())
             if self.command != "GET":
                 last.closed.set()
                 Stage.take = Take(**json.loads(payload)) if payload else Take(last.case)

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,13 +43,14 @@ class Take:
         return self.clock
 
     def begin(self, **event: Any) -> Json:
-        self.events.append({**event, "began": self.tick()})
+        self.events.append({**event, "began": self.tick(), "beganAt": time.time_ns()})
         return self.events[-1]
 
     def end(self, event: Json, text: str, **outcome: Any) -> None:
         if "ended" not in event:
             is_kept = len(text) <= MAX_TEXT
-            event.update(outcome, ended=self.tick(), **({"text": text} if is_kept else {"oversize": len(text)}))
+            event.update(outcome, ended=self.tick(), endedAt=time.time_ns())
+            event.update({"text": text} if is_kept else {"oversize": len(text)})
 
     def hear(self, agent: str, messages: list[Json]) -> None:
         texts = [m["content"] for m in messages]

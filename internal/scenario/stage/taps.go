@@ -71,7 +71,7 @@ func (l *Layout) serveAPIs() {
 		var pairs []string
 		longestFirst := func(a, b string) int { return cmp.Compare(l.HTTP[b].Replaces, l.HTTP[a].Replaces) }
 		for _, name := range slices.SortedFunc(maps.Keys(l.HTTP), longestFirst) {
-			pairs = append(pairs, l.HTTP[name].Replaces, address+Tap(HTTP, caller, name))
+			pairs = append(pairs, l.HTTP[name].Replaces, APIAddress(caller, name))
 		}
 		return strings.NewReplacer(pairs...)
 	}

@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 )
 
 const schemaLine = "# yaml-language-server: $schema=https://raw.githubusercontent.com/kaos-acceptance/kaos-acceptance/main/docs/scenario.schema.json\n"
@@ -21,9 +23,11 @@ const schemaLine = "# yaml-language-server: $schema=https://raw.githubuserconten
 // quoted gives JSON, which is YAML.
 func quoted(text string) string { return format.JSON(text) }
 
+// A Sandbox says why it could not run a container's image, or gives nil.
+type Sandbox func(corev1.Container) error
+
 // obstacle says why the sandbox cannot run an object, or gives "".
-func obstacle(o manifest.Object) string {
-	image := o.Text("spec", "container", "image")
+func (d *draft) obstacle(o manifest.Object) string {
 	switch runtime := o.Text("spec", "runtime"); {
 	case o.IsEntrance():
 		return ""
@@ -33,18 +37,24 @@ func obstacle(o manifest.Object) string {
 		return "its kind needs a CRD that the sandbox lacks"
 	case slices.Contains([]string{"Endpoints", "EndpointSlice"}, o.GetKind()):
 		return "its addresses may be those of the real application"
-	case slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob", "Pod"}, o.GetKind()):
-		return "the sandbox runs its image only by an entry under images"
-	case o.GetKind() != cluster.ModelAPI && image != "" && !strings.Contains(image, "axsauze/kaos-"):
-		return "the sandbox runs its image only by an entry under images"
-	case o.GetKind() == cluster.MCPServer && !slices.Contains([]string{"python-string", "kubernetes", "fastmcp-codemode"}, runtime):
+	case slices.Contains([]string{"DaemonSet", "CronJob", "ReplicationController"}, o.GetKind()):
+		return "the sandbox starts no pod for its kind"
+	case o.GetKind() == cluster.ModelAPI: // it is replaced
+		return ""
+	case o.GetKind() == cluster.MCPServer && o.Images() == nil && !slices.Contains([]string{"python-string", "kubernetes", "fastmcp-codemode"}, runtime):
 		return "the sandbox does not have its runtime"
+	}
+	for _, container := range o.Images() {
+		if err := d.sandbox(container); err != nil {
+			return strings.Join(strings.Fields(redact.Text(err.Error())), " ") + "; an entry under images runs it another way"
+		}
 	}
 	return ""
 }
 
 // A draft is a first scenario.
 type draft struct {
+	sandbox   Sandbox
 	objects   manifest.Set
 	manifests []string
 	hasModels bool
@@ -53,8 +63,8 @@ type draft struct {
 }
 
 // Init gives a scenario for manifests that passes as it is, when it is saved as that file.
-func Init(paths []string, file string, linter manifest.Linter) (string, error) {
-	d := draft{skips: map[string]string{}, stubs: map[string]string{}}
+func Init(paths []string, file string, linter manifest.Linter, sandbox Sandbox) (string, error) {
+	d := draft{sandbox: sandbox, skips: map[string]string{}, stubs: map[string]string{}}
 	if err := d.read(paths, file, linter); err != nil {
 		return "", err
 	}
@@ -110,7 +120,7 @@ func (d *draft) read(paths []string, file string, linter manifest.Linter) error 
 		}
 		d.manifests = append(d.manifests, written)
 		for _, o := range objects {
-			switch why := obstacle(o); {
+			switch why := d.obstacle(o); {
 			case o.GetKind() == "Namespace":
 			case why == "":
 				d.objects.Put(o)

@@ -1,4 +1,4 @@
-package program
+package oci
 
 import (
 	"archive/tar"
@@ -67,7 +67,7 @@ func saved(t *testing.T, image v1.Image) string {
 }
 
 func output(t *testing.T, source, cache string) (string, error) {
-	command, err := Find(t.Context(), source, cache, io.Discard)
+	command, err := Program(t.Context(), source, cache, io.Discard)
 	if err != nil {
 		return "", err
 	}
@@ -144,7 +144,7 @@ func TestWhatCannotRunIsRefusedWithItsCause(t *testing.T) {
 		saved(t, imageOf(here, entry("/manager"), "manager", ".wh.manager")):  "no such file",
 		saved(t, imageOf(here, entry("/a"), "a -> b", "b -> a")):              "loop",
 		saved(t, imageOf(here, entry(), "manager")):                           "no entry point",
-		file("some text", 0o755): "is no program, and no usable archive", file(script, 0o644): "chmod +x", file(string(forSparc), 0o755): "build it for that",
+		file("some text", 0o755): "is no usable archive", file(script, 0o644): "chmod +x", file(string(forSparc), 0o755): "build it for that",
 		"bin/manager": "is no file, and no image reference with a tag",
 	} {
 		NewWithT(t).Expect(output(t, source, t.TempDir())).Error().To(MatchError(ContainSubstring(cause)), source)

@@ -1,5 +1,6 @@
-// Package program finds the program to run for a binary, an image archive or an image reference, with no Docker.
-package program
+// Package oci reads container images from registries and archives, with no Docker.
+// It gives an image's files to run a container in, or only its program.
+package oci
 
 import (
 	"bytes"
@@ -12,19 +13,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"time"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
 )
 
-const (
-	pullTimeout = 10 * time.Minute
-	// maxBytes limits an archive's content, and a program.
-	maxBytes = 4 << 30
-)
+// maxBytes limits the content of an archive and of an image.
+const maxBytes = 32 << 30
 
 var here = v1.Platform{OS: runtime.GOOS, Architecture: runtime.GOARCH}
 
@@ -64,54 +59,21 @@ func Check(source string) error {
 	return nil
 }
 
-// Find gives the command for a source. What it takes out of an image stays in the cache folder, by the image's digest.
-func Find(ctx context.Context, source, cache string, progress io.Writer) ([]string, error) {
-	if err := errors.Join(Check(source), os.MkdirAll(cache, 0o755)); err != nil || IsBinary(source) {
+// Program gives the command for a source. What it takes out of an image stays in the cache folder, by the image's digest.
+func Program(ctx context.Context, source, cache string, progress io.Writer) ([]string, error) {
+	if err := Check(source); err != nil || IsBinary(source) {
 		return []string{source}, err
-	} else if !filepath.IsAbs(source) {
-		return Pull(ctx, source, cache, progress)
 	}
-	scratch, err := os.MkdirTemp(cache, "archive-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	image, err := openArchive(source, scratch)
-	if err != nil {
-		return nil, fmt.Errorf("%s is no program, and no usable archive of docker save or of an OCI layout: %w", source, err)
-	}
-	return entryPoint(image, source, cache)
+	return PullProgram(ctx, source, cache, progress)
 }
 
-// Pull is Find for a reference. It uses the user's Docker credentials.
-func Pull(ctx context.Context, source, cache string, progress io.Writer) ([]string, error) {
-	reference, err := name.ParseReference(source)
-	if err := errors.Join(err, os.MkdirAll(cache, 0o755)); err != nil {
-		return nil, err
-	}
-	if digest, pinned := reference.(name.Digest); pinned {
-		if command, found := cached(cache, digest.DigestStr()); found {
-			return command, nil
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, pullTimeout)
-	defer cancel()
-	fmt.Fprintf(progress, "Looking up the image %s\n", source)
-	found, err := remote.Get(reference, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain), remote.WithPlatform(here))
-	if err != nil {
-		return nil, fmt.Errorf("the image %s cannot be pulled: %w; check its name, and docker login for a private one", source, err)
-	} else if command, known := cached(cache, found.Digest.String()); known {
-		return command, nil
-	}
-	image, err := found.Image()
-	if err != nil {
-		return nil, fmt.Errorf("the image %s has nothing for %s: %w", source, here, err)
-	}
-	command, err := entryPoint(image, source, cache)
-	if err == nil {
-		err = remember(cache, found.Digest.String(), command)
-	}
-	return command, err
+// PullProgram is Program for an image, whose reference needs no tag.
+func PullProgram(ctx context.Context, source, cache string, progress io.Writer) ([]string, error) {
+	return take(ctx, source, cache, progress, product[[]string]{
+		suffix:   ".json",
+		isWhole:  func(command []string) bool { return len(command) > 0 && checkRuns(command[0], "") == nil },
+		takeFrom: func(image v1.Image) ([]string, error) { return entryPoint(image, source, cache) },
+	})
 }
 
 // checkRuns refuses a program that this machine cannot start.

@@ -1,9 +1,8 @@
-package program
+package oci
 
 import (
 	"archive/tar"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,30 +18,12 @@ import (
 
 const maxLinks = 40
 
-func recordOf(cache, digest string) string {
-	return filepath.Join(cache, strings.ReplaceAll(digest, ":", "-")+".json")
-}
-
-func cached(cache, digest string) (command []string, found bool) {
-	text, _ := os.ReadFile(recordOf(cache, digest))
-	return command, json.Unmarshal(text, &command) == nil && len(command) > 0 && checkRuns(command[0], "") == nil
-}
-
-func remember(cache, digest string, command []string) error {
-	text, _ := json.Marshal(command) // texts
-	return os.WriteFile(recordOf(cache, digest), text, 0o644)
-}
-
 // entryPoint takes that one file out of the image. Nothing else of it is written to disk.
 func entryPoint(image v1.Image, shown, cache string) ([]string, error) {
 	id, idErr := image.ConfigName()
 	config, err := image.ConfigFile()
 	if err := errors.Join(idErr, err); err != nil {
 		return nil, fmt.Errorf("reading the image %s: %w", shown, err)
-	} else if platform := config.Platform(); platform != nil && !platform.Satisfies(here) {
-		return nil, fmt.Errorf("the image %s is for the platform %s, and this machine is %s; build it for that, or name a binary", shown, platform, here)
-	} else if command, found := cached(cache, id.String()); found {
-		return command, nil
 	}
 	command := slices.Clone(config.Config.Entrypoint)
 	if len(command) == 0 {
@@ -71,7 +52,7 @@ func entryPoint(image v1.Image, shown, cache string) ([]string, error) {
 		return nil, err
 	}
 	command[0] = kept
-	return command, errors.Join(os.Rename(draft, kept), remember(cache, id.String(), command))
+	return command, os.Rename(draft, kept)
 }
 
 // walk visits the image's files as its layers leave them, by their absolute names.

@@ -1,4 +1,4 @@
-package program
+package oci
 
 import (
 	"archive/tar"
