@@ -59,6 +59,8 @@ func (b tab) show(run Run) {
 	b.do(chromedp.Navigate("file://" + filepath.Join(b.dir, "report.html")))
 }
 
+// eval must not leave the document, or the browser may drop its answer with the page.
+// Use chromedp's Navigate and NavigateBack for that, which also wait for the next page.
 func (b tab) eval(expression string) any {
 	b.THelper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[any](expression))

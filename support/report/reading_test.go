@@ -43,10 +43,9 @@ func checkBack(b tab, run Run) {
 	other.dir = filepath.Join(b.dir, "other")
 	other.show(run)
 	b.press("notes", kb.End+" Second.")
-	b.eval("history.back(); true")
-	b.Eventually(func() (any, error) {
-		return chromedp.Run(b.ctx, chromedp.Evaluate[any](`location.href.includes("other") || byId("notes").value`))
-	}).Should(Equal("First. Second."))
+	b.do(chromedp.NavigateBack())
+	b.Expect(b.eval("location.href")).NotTo(HaveSuffix("other/report.html"))
+	b.Expect(b.eval(`byId("notes").value`)).To(Equal("First. Second."))
 	b.press("notes", kb.End+" Third.")
 	b.Expect(b.eval(`storage.load("notes").text`)).To(Equal("First. Second. Third."))
 	b.Expect(b.eval(`parseFloat(byId("clock").textContent) - byId("scrubber").value`)).To(BeZero())
