@@ -53,24 +53,45 @@ func initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "init MANIFEST...", Short: "Print a first scenario for your manifests", Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			_, _ = readSettings(cmd)                        // a chart needs the tool cache
-			redirected, _ := os.Readlink("/proc/self/fd/1") // Linux says where > leads
-			if !manifest.IsScenario(redirected) {
-				redirected = "your.scenario.yaml"
-			}
-			text, err := write.Init(paths, cmp.Or(output, redirected), linter())
-			if _, taken := os.Lstat(output); err == nil && taken == nil {
-				err = fmt.Errorf("%s is there already; name another file", output)
-			} else if err == nil && output != "" {
-				err = report.WriteFile(output, []byte(text))
-			} else {
-				fmt.Print(text)
-			}
-			return run.BadInput(err)
+			_, _ = readSettings(cmd) // a chart needs the tool cache
+			return run.BadInput(initScenario(paths, output))
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write this new `FILE`, with its paths from that file's folder")
 	return cmd
+}
+
+// initScenario writes a first scenario to output, or prints it.
+func initScenario(paths []string, output string) error {
+	redirected, _ := os.Readlink("/proc/self/fd/1") // Linux says where > leads
+	file := cmp.Or(output, "your.scenario.yaml")
+	if output == "" && manifest.IsScenario(redirected) {
+		file = redirected
+	}
+	text, err := write.Init(paths, file, linter())
+	if err != nil {
+		return err
+	}
+	if output == "" {
+		fmt.Print(text)
+	} else if _, err := os.Lstat(output); err == nil {
+		return fmt.Errorf("%s is there already; name another file", output)
+	} else if err := report.WriteFile(output, []byte(text)); err != nil {
+		return err
+	}
+
+	// Only an editor needs the schema, so the scenario is good without it.
+	if output == "" && !printsToAFile() {
+		fmt.Fprintln(os.Stderr, "For an editor, save the schema beside the scenario: kaos-acceptance schema >"+write.SchemaFile)
+	} else if err := write.Schema(filepath.Dir(cmp.Or(output, redirected))); err != nil {
+		fmt.Fprintln(os.Stderr, "Warning: an editor may not complete the scenario's keys:", err)
+	}
+	return nil
+}
+
+func printsToAFile() bool {
+	info, err := os.Stdout.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 func schemaCommand() *cobra.Command {

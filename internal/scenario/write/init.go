@@ -16,7 +16,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
-const schemaLine = "# yaml-language-server: $schema=https://raw.githubusercontent.com/kaos-acceptance/kaos-acceptance/main/docs/scenario.schema.json\n"
+const schemaLine = "# yaml-language-server: $schema=./" + SchemaFile + "\n"
 
 // quoted gives JSON, which is YAML.
 func quoted(text string) string { return format.JSON(text) }
