@@ -21,8 +21,8 @@ inputs:
     description: A release, latest, or source to build the Action's own commit
     default: latest
   releases-url:
-    description: Where the releases are
-    default: https://github.com/kaos-acceptance/kaos-acceptance/releases
+    description: Where the releases are. By default they are those of the repository that this Action was taken from.
+    default: ""
   working-directory:
     description: Where paths start
     default: .
@@ -50,6 +50,7 @@ runs:
       env:
         VERSION: ${{ inputs.version }}
         RELEASES_URL: ${{ inputs.releases-url }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
     - uses: actions/cache@v4
       with:
         path: |

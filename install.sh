@@ -1,14 +1,17 @@
 #!/bin/sh
 # Downloads a release's archive for this machine, checks it, and puts the program in the folder $1, or else in this one.
-# VERSION names a release other than the latest, and RELEASES_URL a mirror.
+# RELEASES_URL says where the releases are, and VERSION names one other than the latest.
 set -eu
 
 folder=${1:-.}
-releases=${RELEASES_URL:-https://github.com/kaos-acceptance/kaos-acceptance/releases}
+releases=${RELEASES_URL:-}
 refuse() {
   echo "install: $1" >&2
   exit 1
 }
+
+# A script that is piped into sh cannot know where it came from.
+[ -n "$releases" ] || refuse "RELEASES_URL is not set; set it to https://github.com/OWNER/kaos-acceptance/releases, or run make build in a clone"
 
 case $(uname -s)/$(uname -m) in
   Linux/x86_64) platform=linux_amd64 ;;
@@ -20,7 +23,9 @@ esac
 
 version=${VERSION:-latest}
 if [ "$version" = latest ]; then
-  version=$(curl -fsSL -o /dev/null -w '%{url_effective}' "$releases/latest") || refuse "$releases/latest cannot be read; set VERSION"
+  version=$(curl -fsSL -o /dev/null -w '%{url_effective}' "$releases/latest") || refuse "$releases/latest cannot be read; check RELEASES_URL, or set VERSION"
+  # GitHub leads back to the list when it is empty.
+  [ "${version##*/}" != releases ] || refuse "$releases has no release yet; publish one, or run make build in a clone"
   version=${version##*/}
 fi
 version=${version#v}

@@ -24,7 +24,7 @@ const (
 const Unconfirmed = "unconfirmed"
 
 const doubt = "This spec has never passed against a real operator, so the fault may be its own. " +
-	"If KAOS is right, report it with run.json at https://github.com/kaos-acceptance/kaos-acceptance/issues"
+	"If KAOS is right, send run.json to whoever maintains your copy of this suite."
 
 // nothingPassed is the problem of a run that is red for no other reason. One shard of several may well have it.
 const nothingPassed = "no spec passed, so this run shows nothing: each one chosen is a known failure or unsupported; choose more of them"

@@ -111,7 +111,7 @@ func TestAMergeIsRedUnlessItsShardsAreWholeAndAlike(t *testing.T) {
 func TestAnUnconfirmedSpecDoubtsItselfOnlyOnARealOperator(t *testing.T) {
 	failed := result("any", report.Broken, "")
 	failed.Labels = []string{AboutPrefix + component.Operator, Unconfirmed}
-	for isReal, console := range map[bool]OmegaMatcher{true: MatchRegexp(`hint: .*fault may be its own.*/issues`), false: Not(ContainSubstring("hint:"))} {
+	for isReal, console := range map[bool]OmegaMatcher{true: MatchRegexp(`hint: .*fault may be its own.*send run.json`), false: Not(ContainSubstring("hint:"))} {
 		rules := Rules{Components: component.List{{Name: component.Operator, Real: isReal}}}
 		NewWithT(t).Expect(rules.Run(report.Run{}, []Result{failed}).Console()).To(console)
 	}
