@@ -29,7 +29,7 @@ for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64};
   top=$stage/$name
   mkdir -p "$top/manifests"
   build "$top"
-  cp -R README.md LICENSE docs examples "$top"
+  cp -R README.md CHANGELOG.md LICENSE docs examples "$top"
   rm "$top"/docs/*.go
   cp -R manifests/rbac "$top/manifests"
   tar -czf "$dist/$name.tar.gz" -C "$stage" "$name"
