@@ -54,9 +54,12 @@ acceptance: forget-reports ## Run the specs in parallel; LABEL= and FOCUS= narro
 as-typed: ## Run Ginkgo's own command as users type it, and check which specs ran
 	@hack/as-typed.sh
 
+# The library has real images, so it needs containers.
+has-containers = $(and $(filter Linux,$(shell uname)),$(filter containers,$(or $(E2E_ISOLATION),containers)))
+
 examples: forget-reports build ## Run the scenarios in examples/
-	@go run ./hack/exampleimages .images
-	@$(command) test --image-map=.images/images.yaml examples
+	@$(if $(has-containers),go run ./hack/exampleimages .images)
+	@$(command) test $(if $(has-containers),--image-map=.images/images.yaml,'--label-filter=!containers') examples
 
 test: build ## Run the project's own tests
 	@go test -count=1 -timeout=$(if $(WHOLE_RUNS),60m,20m) $$(go list ./... | grep -v '/acceptance$$')

@@ -50,7 +50,7 @@ func build() error {
 		CGO_ENABLED=$(go env CGO_ENABLED) PLATFORMS=linux/$(go env GOARCH) VERSION=test DIST_DIR=$0 hack/dist.sh
 		go build -ldflags='-s -w' -o "$0/faulty" ./integration/faulty
 		cd "$0"; sha256sum --check ./*checksums.txt; tar -xzf ./*.tar.gz
-		./faulty tools control-plane agent litellm fastmcp helm kubectl`, home)
+		./faulty tools bubblewrap control-plane agent litellm fastmcp helm kubectl`, home)
 	cmd.Dir, unpacked = "..", filepath.Join(home, "kaos-acceptance_test_linux_"+runtime.GOARCH)
 	_, err := supervisor.Output(context.Background(), cmd)
 	return err

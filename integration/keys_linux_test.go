@@ -60,12 +60,12 @@ func TestRealModelsAreReachedOnlyWhereAllowed(t *testing.T) {
 	elsewhere := onSharedSandbox(t).with(u.env...).with("E2E_ARTIFACTS=refused")
 	refused := elsewhere.suite("record", "--allow-host=127.0.0.1:1", u.path("s/one.scenario.yaml"))
 	u.write("s/two.scenario.yaml", strings.Replace(u.shell("cat s/one.scenario.yaml"), "timeout: 3s, ", "", 1))
-	u.Expect(u.suite("record", "--allow-host=127.0.0.1", "s/two.scenario.yaml").succeeds()).To(And(
+	u.Expect(u.suite("record", "--allow-host="+host, "s/two.scenario.yaml").succeeds()).To(And(
 		ContainSubstring("call: {tool: refund, args: {order: 1234567890123456789}}"), ContainSubstring("say: 'Done: {{result}}'"), ContainSubstring("# kept"),
 	))
 	u.Expect(refused.fails()).To(And(ContainSubstring("the sandbox refused "+host), ContainSubstring("nothing is printed")))
 
-	chat := u.start("bash", "-c", `printf '%s\r\n' '[{"boom": {"why": "no"}}]' '' | "$0" chat --as=bob --save=chatted --allow-host=127.0.0.1 s/two.scenario.yaml`, filepath.Join(unpacked, "kaos-acceptance"))
+	chat := u.start("bash", "-c", `printf '%s\r\n' '[{"boom": {"why": "no"}}]' '' | "$0" chat --as=bob --save=chatted --allow-host="$1" s/two.scenario.yaml`, filepath.Join(unpacked, "kaos-acceptance"), host)
 	u.Expect(chat.succeeds()).To(MatchRegexp(`shop calls boom {"why":"no"} -> error: .*\nshop: Done: `))
 	u.Expect(u.shell("cat s/two.scenario.yaml")).To(MatchRegexp(`(?s)name: chatted.*as: bob.*say: 'Done: {{result}}'.*error: `))
 	u.expectNowhere(providerKey)

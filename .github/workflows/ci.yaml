@@ -17,12 +17,21 @@ jobs:
         target: [lint, test, examples, as-typed]
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0 # lint compares the exported names with an earlier commit's
       - uses: ./.github/actions/setup
       - run: make ${{ matrix.target }}
         env:
           WHOLE_RUNS: ${{ github.event_name == 'push' && '1' || '' }}
+
+  processes:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    env:
+      E2E_ISOLATION: processes
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+      - run: make examples
+      - run: make acceptance LABEL=smoke
 
   acceptance:
     runs-on: ubuntu-latest
@@ -57,6 +66,7 @@ jobs:
         with:
           version: source
           scenarios: examples
+          label-filter: "!containers" # make examples builds their images
 
   verdict:
     needs: acceptance

@@ -16,6 +16,7 @@ http:
 x-quote: &quote {say: "{{result}}"}
 cases:
   - name: lends a book and takes it back
+    tags: [containers]
     turns:
       - to: librarian
         user: I am alice. May I borrow 9780141439518?
@@ -33,6 +34,7 @@ cases:
         expect: {answer: {not: {contains: Pride and Prejudice}}}
 
   - name: does not lend a book twice
+    tags: [containers]
     turns:
       - call: {server: lending, tool: lend, args: {isbn: "9780141439471", member: bob}}
       - to: librarian
@@ -47,6 +49,7 @@ cases:
         expect: {answer: bob has returned it}
 
   - name: asks the catalog once for a title
+    tags: [containers]
     turns:
       - to: librarian
         user: Which book is 9780141439846?
@@ -64,6 +67,7 @@ cases:
           never: [{http: catalog}]
 
   - name: asks the catalog again after it was down
+    tags: [containers]
     turns:
       - to: librarian
         user: Which book is 9780141439587?

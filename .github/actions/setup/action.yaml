@@ -10,3 +10,5 @@ runs:
       with:
         path: ~/.cache/kaos-acceptance
         key: tools-${{ runner.os }}-${{ github.job }}-${{ hashFiles('internal/tools/pins/*.txt') }}
+    - shell: bash
+      run: hack/action/allow-containers.sh

@@ -2,11 +2,14 @@ package write
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	"pgregory.net/rapid"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
@@ -17,6 +20,13 @@ import (
 )
 
 var linter, _ = manifest.NewLinter(sandbox.CRDs())
+
+func onlyRedis(container corev1.Container) error {
+	if container.Image != "redis:7" {
+		return errors.New("it is\nprivate")
+	}
+	return nil
+}
 
 func agent(metadata, spec string) string {
 	return "---\n{apiVersion: kaos.tools/v1alpha1, kind: Agent, metadata: {" + metadata + "}, spec: {modelAPI: llm, model: m, " + spec + "}}\n"
@@ -34,7 +44,7 @@ func TestInitKeepsAnyInstructionsAsText(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		g, instructions := NewWithT(t), rapid.StringMatching(`[a-z][ -#%-~ä]*[!-#%-~]`).Draw(t, "instructions")
 		g.Expect(os.WriteFile("my: agents.yaml", []byte(agent("name: '7'", "mcpServers: [absent], config: {instructions: "+quoted(instructions)+"}")), 0o600)).To(Succeed())
-		text, err := Init([]string{"my: agents.yaml"}, "tests/a.scenario.yaml", linter)
+		text, err := Init([]string{"my: agents.yaml"}, "tests/a.scenario.yaml", linter, onlyRedis)
 		s, loadErr := format.Parse("tests/a.scenario.yaml", []byte(text))
 		g.Expect(cmp.Or(err, loadErr)).To(Succeed())
 		g.Expect(s.Cases[0].Turns[0].Expect.Prompts["7"].Text).To(Equal(instructions))
@@ -43,7 +53,21 @@ func TestInitKeepsAnyInstructionsAsText(t *testing.T) {
 
 func TestInitPassesOverARunsReports(t *testing.T) {
 	inFolder(t, map[string]string{"a.yaml": agent("name: a", ""), "artifacts/run.json": "{}", "artifacts/report.html": "", "artifacts/evidence/a.yaml": agent("name: a", "")})
-	NewWithT(t).Expect(Init([]string{"."}, "a.scenario.yaml", linter)).To(And(HavePrefix("# yaml-language-server: $schema="), ContainSubstring(`"ModelAPI/llm" # the manifests do not`)))
+	NewWithT(t).Expect(Init([]string{"."}, "a.scenario.yaml", linter, onlyRedis)).To(And(HavePrefix("# yaml-language-server: $schema="), ContainSubstring(`"ModelAPI/llm" # the manifests do not`)))
+}
+
+func TestInitSkipsOnlyWhatCannotRun(t *testing.T) {
+	workload := func(kind, name, image string) string {
+		return fmt.Sprintf("---\n{apiVersion: apps/v1, kind: %s, metadata: {name: %s}, spec: {template: {spec: {containers: [{name: c, image: %q}]}}}}\n", kind, name, image)
+	}
+	inFolder(t, map[string]string{"a.yaml": agent("name: a", "mcpServers: [own]") +
+		workload("StatefulSet", "db", "redis:7") + workload("Deployment", "web", "web:1") + workload("DaemonSet", "logs", "redis:7") +
+		"---\n{apiVersion: kaos.tools/v1alpha1, kind: MCPServer, metadata: {name: own}, spec: {runtime: custom, container: {image: 'redis:7'}}}"})
+	g := NewWithT(t)
+	text, err := Init([]string{"a.yaml"}, "a.scenario.yaml", linter, onlyRedis)
+	g.Expect(text, err).To(ContainSubstring(`"Deployment/web" # it is private;`))
+	g.Expect(format.Parse("a.scenario.yaml", []byte(text))).To(And(
+		HaveField("Skip", ConsistOf("Deployment/web", "DaemonSet/logs", "ModelAPI/llm")), HaveField("Stubs", BeEmpty())))
 }
 
 func TestInitRefusesWhatWouldNotDeploy(t *testing.T) {
@@ -56,7 +80,7 @@ func TestInitRefusesWhatWouldNotDeploy(t *testing.T) {
 		"name one of: k8s/base, k8s/prod":     {"k8s/base/kustomization.yaml": "", "k8s/prod/kustomization.yaml": ""},
 	} {
 		inFolder(t, files)
-		NewWithT(t).Expect(Init([]string{"k8s"}, "a.scenario.yaml", linter)).Error().To(MatchError(ContainSubstring(cause)))
+		NewWithT(t).Expect(Init([]string{"k8s"}, "a.scenario.yaml", linter, onlyRedis)).Error().To(MatchError(ContainSubstring(cause)))
 	}
 }
 
