@@ -52,6 +52,11 @@ func chatCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, note := range studio.Spec.Notes {
+				if strings.HasPrefix(note, "WARNING") {
+					fmt.Fprintln(os.Stderr, note)
+				}
+			}
 			chat.ReadLine = lineReader(ctx, "to "+chat.To+"> ")
 			turns, err := studio.Chat(ctx, cast, chat)
 			if save != "" && turns != nil {

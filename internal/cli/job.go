@@ -24,6 +24,7 @@ func jobCommand() *cobra.Command {
 	cmd.Flags().StringVar(&image, "image", "", "the suite's image, as a `REF` that the cluster can pull")
 	cmd.Flags().BoolVar(&printOnly, "print", false, "only print the objects")
 	addPlayFlags(cmd, &options)
+	addHostFlag(cmd, &options)
 	return withRequest(cmd, uses{narrowing: true, reports: true}, func(cmd *cobra.Command, r run.Request, paths []string) (err error) {
 		if len(paths) > 1 && paths[0] == "test" {
 			paths = paths[1:]
@@ -31,8 +32,8 @@ func jobCommand() *cobra.Command {
 		if options.Paths = paths; len(paths) > 0 {
 			r.Specs = scenarioSource(options)
 			r.Specs.Command = r.Specs.Command[1:]
-		} else if options.Live || options.AllowUnchecked || options.Repeat != 1 || options.MinPass != 1 {
-			return run.BadInput(errors.New("--live, --repeat, --min-pass and --allow-unchecked are for scenarios; name some"))
+		} else if options.Live || options.AllowUnchecked || options.Repeat != 1 || options.MinPass != 1 || options.AllowHosts != nil {
+			return run.BadInput(errors.New("--live, --repeat, --min-pass, --allow-host and --allow-unchecked are for scenarios; name some"))
 		}
 		r.Specs.Command = append([]string{"job", "--image=" + image}, r.Specs.Command...)
 		r.Settings.Cluster = r.Settings.Cluster || r.Settings.Given["E2E_TARGET"] == "" // the only place for a Job

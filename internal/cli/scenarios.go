@@ -81,7 +81,7 @@ func schemaCommand() *cobra.Command {
 }
 
 func addHostFlag(cmd *cobra.Command, o *scenario.Options) {
-	cmd.Flags().StringSliceVar(&o.AllowHosts, "allow-host", nil, "let the sandbox's pods reach this `HOST` or HOST:PORT")
+	cmd.Flags().StringSliceVar(&o.AllowHosts, "allow-host", nil, "let a scenario's pods reach this `HOST` or HOST:PORT")
 }
 
 func addUncheckedFlag(cmd *cobra.Command, o *scenario.Options) {

@@ -37,7 +37,9 @@ func upgradeCommand() *cobra.Command {
 	before := &cobra.Command{Use: "before --state FILE [SCENARIO...]", Short: "Deploy and check what is to survive an upgrade, and leave it running"}
 	after, second := &cobra.Command{Use: "after --state FILE", Short: "Check it again, and remove it if all is well", Args: cobra.NoArgs}, &upgrade.Half{After: true}
 	after.Flags().BoolVar(&second.SameVersion, "same-version", false, "accept that nothing was upgraded")
-	cmd.AddCommand(halfCommand(before, &upgrade.Half{}), halfCommand(after, second))
+	first := &upgrade.Half{}
+	before.Flags().StringSliceVar(&first.AllowHosts, "allow-host", nil, "let a scenario's pods reach this `HOST` or HOST:PORT")
+	cmd.AddCommand(halfCommand(before, first), halfCommand(after, second))
 	refusing(cmd)
 	return cmd
 }
@@ -51,6 +53,9 @@ func halfCommand(cmd *cobra.Command, half *upgrade.Half) *cobra.Command {
 		command := append([]string{"upgrade", cmd.Name(), "--state", *state}, paths...)
 		if half.SameVersion {
 			command = append(command, "--same-version")
+		}
+		for _, host := range half.AllowHosts {
+			command = append(command, "--allow-host="+host)
 		}
 		s, err := readSettings(cmd)
 		if err == nil {

@@ -65,6 +65,10 @@ func New(r run.Request, image, version string) (*Job, error) {
 	if len(unobeyed) > 0 || !s.Cluster {
 		err = errors.Join(err, fmt.Errorf("a Job tests the KAOS that is on the cluster, and has no other program; unset E2E_TARGET and %v", slices.Sorted(maps.Keys(unobeyed))))
 	}
+	err = errors.Join(err, s.Isolation.CheckOnCluster())
+	if r.Specs.Scenarios != nil {
+		err = errors.Join(err, r.Specs.Scenarios.CheckClusterHosts())
+	}
 	for _, address := range []string{s.Gateway.URL, s.JudgeURL} {
 		if parsed, _ := url.Parse(address); parsed != nil && (parsed.Hostname() == "localhost" || net.ParseIP(parsed.Hostname()).IsLoopback()) {
 			err = errors.Join(err, fmt.Errorf("%s is this machine's, and a pod cannot reach it; unset it, or name an address inside the cluster", address))

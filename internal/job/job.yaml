@@ -3,13 +3,14 @@
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: NAME, namespace: OWN}, data: DATA}
 ---
-# To find the gateway, and the versions of KAOS's parts.
+# To find the gateway, the versions of KAOS's parts, and what stands behind a Service that a scenario may reach.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: NAME}
 rules:
   - {apiGroups: [gateway.networking.k8s.io], resources: [gateways, gatewayclasses], verbs: [get]}
   - {apiGroups: [""], resources: [services], verbs: [list]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
   - {apiGroups: [apps], resources: [deployments], verbs: [list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -18,6 +18,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 //go:embed job.yaml
@@ -27,6 +28,13 @@ type (
 	fields = map[string]any
 	object = *unstructured.Unstructured
 )
+
+// policyRule lets a Job close a scenario in, and open the way for its check of that.
+var policyRule = fields{
+	"apiGroups": []any{"networking.k8s.io"},
+	"resources": []any{"networkpolicies"},
+	"verbs":     []any{"create", "patch", "delete"},
+}
 
 // places are a Job's namespaces. It has no right in any other.
 type places struct {
@@ -82,6 +90,9 @@ func (j *Job) objects(id string, at places) ([]object, error) {
 	}
 	if j.Settings.Namespace == "" {
 		objects = append(objects, byKind["ClusterRole"], byKind["ClusterRoleBinding"])
+	}
+	if len(j.scenarios) > 0 && j.Settings.Isolation != settings.NoIsolation {
+		rules = append(rules, policyRule)
 	}
 	if len(j.scenarios) > 0 && j.scenarios[0].Deployed() {
 		grant(at.specs, byKind["Role"].Object["rules"].([]any))

@@ -20,7 +20,8 @@ import (
 
 var hostAndPort = regexp.MustCompile(`^([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?$`)
 
-func checkHosts(hosts []string) (problems error) {
+// CheckHosts refuses a value of --allow-host that is no HOST or HOST:PORT.
+func CheckHosts(hosts []string) (problems error) {
 	for _, host := range hosts {
 		if !hostAndPort.MatchString(host) {
 			problems = errors.Join(problems, fmt.Errorf("--allow-host %q is no host; write one like api.openai.com or 127.0.0.1:8080", host))
@@ -32,6 +33,9 @@ func checkHosts(hosts []string) (problems error) {
 // Prepare checks a scenario against the target, readies a sandbox for it, and gives the objects to apply.
 func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Scenario, namespace *cluster.Namespace) (*stage.Layout, *cluster.Bundle, error) {
 	layout := stage.Lay(s, namespace.Name, o.Live)
+	if err := o.confine(ctx, run, layout); err != nil {
+		return nil, nil, err
+	}
 	for _, remark := range s.Remarks {
 		run.Spec.Notes = append(run.Spec.Notes, "Note: "+remark)
 	}
@@ -49,10 +53,7 @@ func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Sc
 	if file := os.Getenv("SSL_CERT_FILE"); file != "" {
 		grant.CAFile, _ = filepath.Abs(file)
 	}
-	switch host, isSandbox := run.Info.Platform().(target.Host); {
-	case !isSandbox && o.AllowHosts != nil:
-		return nil, nil, errors.New("only the sandbox obeys --allow-host; on a cluster, the pods reach what the cluster lets them")
-	case isSandbox && len(o.AllowHosts)+len(s.Images) > 0:
+	if host, isSandbox := run.Info.Platform().(target.Host); isSandbox && len(o.AllowHosts)+len(s.Images) > 0 {
 		if err := host.Grant(ctx, namespace.Name, grant); err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", s.Position("images"), err)
 		}
@@ -63,7 +64,10 @@ func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Sc
 
 // Start applies the named objects, and waits until they answer.
 func Start(ctx context.Context, run *session.Session, app *deploy.App, keys []string) error {
-	err := stage.Start(ctx, app, keys)
+	keys, err := enforce(ctx, run, app, keys)
+	if err == nil {
+		err = stage.Start(ctx, app, keys)
+	}
 	if err != nil {
 		f := failure.FromError(err)
 		f.Hint = refusedHosts(ctx, run, app.Namespace.Name)

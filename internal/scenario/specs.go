@@ -31,7 +31,7 @@ type Options struct {
 	Live, AllowUnchecked bool
 	Repeat               int
 	MinPass              float64
-	// AllowHosts are those outside that the sandbox's pods may reach.
+	// AllowHosts are those outside that a scenario's pods may reach.
 	AllowHosts []string
 	// Standing has the namespace of each file whose scenario the caller has deployed, and Refused why it could not.
 	Standing map[string]string
@@ -56,7 +56,7 @@ func (o Options) Load(run *session.Session) (scenarios []*format.Scenario, err e
 	if o.Repeat < 1 || o.Repeat > maxRepeats || !(o.MinPass > 0 && o.MinPass <= 1) {
 		err = errors.Join(err, fmt.Errorf("--repeat must be from 1 to %d, and --min-pass above 0 and at most 1", maxRepeats))
 	}
-	err = errors.Join(err, checkHosts(o.AllowHosts))
+	err = errors.Join(err, CheckHosts(o.AllowHosts))
 	for _, s := range scenarios {
 		switch given := run.Settings; {
 		case s.Deployed() && (!o.Live || given.Namespace == "" || !given.Cluster):

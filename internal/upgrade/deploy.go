@@ -40,8 +40,10 @@ func (c *check) deploy(ctx context.Context) error {
 func (c *check) deployScenario(s *format.Scenario) error {
 	ctx, cancel := c.run.Bound()
 	defer cancel()
+	options := once
+	options.AllowHosts = c.AllowHosts
 	at, err := c.open(ctx, func(namespace *cluster.Namespace) (*cluster.Bundle, error) {
-		_, bundle, err := once.Prepare(ctx, c.run, s, namespace)
+		_, bundle, err := options.Prepare(ctx, c.run, s, namespace)
 		return bundle, err
 	})
 	if err == nil {

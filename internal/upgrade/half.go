@@ -39,6 +39,8 @@ type Half struct {
 	State string
 	// Scenarios are the first half's paths. The second takes them from the state.
 	Scenarios []string
+	// AllowHosts are those outside that their pods may reach.
+	AllowHosts []string
 	// SameVersion accepts that nothing was upgraded.
 	SameVersion bool
 	// Rehearsed is true on a sandbox that ends with the command, where nothing can stay.
@@ -92,7 +94,7 @@ func (h Half) Register(run *session.Session) (err error) {
 		return errors.New("a scenario keeps its names, so it needs a namespace of its own; unset E2E_NAMESPACE, or leave the scenarios out")
 	}
 	if !h.After {
-		err = checkFree(h.State)
+		err = errors.Join(checkFree(h.State), scenario.CheckHosts(h.AllowHosts))
 	} else if c.state, err = ReadState(h.State); err == nil && c.state.Ended {
 		err = fmt.Errorf("%s is the state of an upgrade that has been checked and removed; start again with upgrade before", h.State)
 	} else if err == nil {

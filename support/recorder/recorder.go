@@ -80,6 +80,13 @@ func Reaches(ctx context.Context, route gateway.Route, endpoint string) error {
 	return err
 }
 
+// Connect has the model's pod dial another's, by its address. It gives why that failed, or "".
+func Connect(ctx context.Context, route gateway.Route, podIP string) (problem string, err error) {
+	var tried struct{ Error string }
+	err = route.JSON(ctx, http.MethodGet, "/reach/pod/"+podIP, nil, &tried)
+	return tried.Error, err
+}
+
 // Requests lists what the model has received, held requests too.
 func (c Conversation) Requests(ctx context.Context) ([]Request, error) {
 	var recorded struct{ Requests []Request }

@@ -9,6 +9,7 @@ Each RECORDER_KEY_<tenant> variable is that tenant's API key.
     PUT    /conversations/<id>/release  lets held replies go
     DELETE /conversations/<id>          releases and forgets it
     GET    /reach/<host>:<port>         whether this pod can connect to that Service of a KAOS resource
+    GET    /reach/pod/<address>         whether it can connect to this server's port at that address, with no DNS
     POST   /v1/chat/completions         the next reply of the conversation whose prompt is in the messages
     POST   /direct/v1/chat/completions  the same for an agent, which has no key
     POST   /v1/embeddings               vectors that are alike for texts that share words
@@ -17,10 +18,12 @@ Each RECORDER_KEY_<tenant> variable is that tenant's API key.
 """
 
 import hmac
+import ipaddress
 import json
 import math
 import os
 import re
+import socket
 import threading
 import time
 import urllib.error
@@ -135,6 +138,14 @@ def why_unreachable(service: str) -> str:
     return ""
 
 
+def why_unconnected(address: str, port: int) -> str:
+    try:
+        socket.create_connection((str(ipaddress.ip_address(address)), port), timeout=1).close()
+    except OSError as error:
+        return str(error)
+    return ""
+
+
 def message_for(reply: Json, turn: int) -> Json:
     message: Json = {"role": "assistant", "content": reply.get("text", "" if reply.get("empty") else None)}
     for index, call in enumerate(reply.get("calls", [])):
@@ -181,6 +192,8 @@ class Handler(BaseHTTPRequestHandler):
                     self.refuse(405, "this is a model, and no MCP server")
                 case "GET", ["reach", service] if KAOS_SERVICE.fullmatch(service):
                     self.answer(200, {"error": why_unreachable(service)})
+                case "GET", ["reach", "pod", address]:
+                    self.answer(200, {"error": why_unconnected(address, self.server.server_address[1])})
                 case "POST", ["v1", "chat", "completions"] | ["direct", "v1", "chat", "completions"]:
                     self.complete(body)
                 case "POST", ["v1", "embeddings"]:

@@ -120,6 +120,12 @@ def test_it_probes_no_host_but_the_service_of_a_kaos_resource(model):
     assert model.send("GET", "/reach/" + model.base.removeprefix("http://"))[0] == 404
 
 
+def test_it_dials_a_pod_by_its_address_and_never_by_a_name(model: Client) -> None:
+    assert model.send("GET", "/reach/pod/127.0.0.1") == (200, '{"error": ""}')
+    assert json.loads(model.send("GET", "/reach/pod/::1")[1])["error"]
+    assert model.send("GET", "/reach/pod/localhost")[0] == 400
+
+
 def test_a_site_plays_its_answers_and_withholds_the_token_that_scripted_it(model):
     model.send("PUT", "/sites/shop", {"answers": {"POST /pay": [{"json": "1"}, {"json": "2"}]}}, key="the-users-own")
     keys = ["the-users-own", "other", "other"]

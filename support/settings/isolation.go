@@ -15,6 +15,14 @@ const (
 	NoIsolation Isolation = "none"
 )
 
+// CheckOnCluster refuses the kinds that only the sandbox has.
+func (i Isolation) CheckOnCluster() error {
+	if i == Containers || i == Processes {
+		return fmt.Errorf("only the sandbox obeys --isolation=%s; on a cluster unset E2E_ISOLATION, for a NetworkPolicy, or write none", i)
+	}
+	return nil
+}
+
 func isolation(value string) (Isolation, error) {
 	switch kind := Isolation(strings.ToLower(value)); kind {
 	case "", Containers, Processes, NoIsolation:

@@ -80,7 +80,7 @@ func (anyCluster) Describe(t *Target) error {
 	if len(given) > 0 {
 		return fmt.Errorf("only the sandbox obeys %v; unset that for a cluster", slices.Sorted(maps.Keys(given)))
 	}
-	return nil
+	return t.settings.Isolation.CheckOnCluster()
 }
 
 func (anyCluster) OperatorLog(ctx context.Context, c *cluster.Client) (string, error) {

@@ -111,7 +111,7 @@ func (t *Target) followProbe(ctx context.Context, probe *cluster.Bundle) error {
 			return err
 		}
 	}
-	return t.detectFields(ctx, probe)
+	return errors.Join(t.detectOperatorHosts(ctx, probe), t.detectFields(ctx, probe))
 }
 
 func checkRuntimes(ctx context.Context, probe *cluster.Bundle) error {

@@ -41,6 +41,8 @@ type Info struct {
 	Missing    capability.Missing
 	// Joint is the namespace of the fixtures that all processes use. With "" each has its own.
 	Joint string
+	// OperatorHosts are those outside a pod's namespace that the operator's own variables name, as HOST or HOST:PORT.
+	OperatorHosts []string
 	// Sandbox is nil on any other cluster.
 	Sandbox *sandbox.Description
 }
