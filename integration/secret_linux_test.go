@@ -35,10 +35,11 @@ spec:
         return "closed"
 
     def release() -> str:
-        """Let it end."""
+        """Let it end, and name the request's headers."""
+        from fastmcp.server.dependencies import get_http_headers
         global released
         released.append(True)
-        return "released"
+        return " ".join(get_http_headers())
 `
 
 func TestAStrangerCannotReadOrChangeATurn(t *testing.T) {
@@ -69,8 +70,9 @@ func TestAStrangerCannotReadOrChangeATurn(t *testing.T) {
 
 	way, err := gateway.New(gateway.Config{URL: u.getenv("GATEWAY_URL")})
 	u.Expect(err).NotTo(HaveOccurred())
-	tools := gateway.MCP{Route: way.Route("/" + namespace + "/mcp/gated")}
-	u.Expect(tools.Call(t.Context(), "release", map[string]any{})).To(HaveField("Text", "released"))
+	tap := way.Route("/" + namespace + "/mcp/kaos-acceptance-model/tool/suite/gated/-")
+	tools := gateway.MCP{Route: tap.With("X-Acceptance-Secret", secret, "X-Other", "relayed")}
+	u.Expect(tools.Call(t.Context(), "release", map[string]any{})).To(HaveField("Text", And(ContainSubstring("x-other"), Not(ContainSubstring("secret")))))
 	run.fails()
 	u.Expect(u.spec("never closes")).To(HaveField("Verdict", report.Failed))
 	u.Expect(u.spec("never closes").Failure.Cause).To(ContainSubstring("close_account"))

@@ -29,7 +29,7 @@ func load(g Gomega, namespace, joint, file string) (*App, func(...string) []stri
 func TestAnAppBringsTheFixturesThatItUsesInOrder(t *testing.T) {
 	g := NewWithT(t)
 	app, parts := load(g, "here", "", "agent/startup.yaml")
-	g.Expect(parts("starter")).To(HaveExactElements("common-keys", Recorder, "shared-direct-model", "starter"))
+	g.Expect(parts("starter")).To(HaveExactElements("common-keys", recorderSecret, Recorder, "shared-direct-model", "starter"))
 
 	app.Parent = nil
 	g.Expect(parts("starter")).To(HaveExactElements("starter"), "without a parent, a name is the manifest's own")
