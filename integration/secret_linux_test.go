@@ -72,7 +72,8 @@ func TestAStrangerCannotReadOrChangeATurn(t *testing.T) {
 	u.Expect(err).NotTo(HaveOccurred())
 	tap := way.Route("/" + namespace + "/mcp/kaos-acceptance-model/tool/suite/gated/-")
 	tools := gateway.MCP{Route: tap.With("X-Acceptance-Secret", secret, "X-Other", "relayed")}
-	u.Expect(tools.Call(t.Context(), "release", map[string]any{})).To(HaveField("Text", And(ContainSubstring("x-other"), Not(ContainSubstring("secret")))))
+	withoutSecret := And(ContainSubstring("x-other"), Not(ContainSubstring("secret")))
+	u.Expect(tools.Call(t.Context(), "release", map[string]any{})).To(HaveField("Text", withoutSecret))
 	run.fails()
 	u.Expect(u.spec("never closes")).To(HaveField("Verdict", report.Failed))
 	u.Expect(u.spec("never closes").Failure.Cause).To(ContainSubstring("close_account"))

@@ -33,7 +33,8 @@ func workload(kind, name, spec, container string) string {
 		restart = "Never"
 	}
 	return fmt.Sprintf(`{apiVersion: %s, kind: %s, metadata: {name: %s}, spec: {%s %s template: {metadata: {labels: {app: shop}},
-  spec: {restartPolicy: %s, containers: [{%s name: main, image: "registry.example/%[3]s:1"}]}}}}`, version, kind, name, spec, selector, restart, container)
+  spec: {restartPolicy: %s, containers: [{%s name: main, image: "registry.example/%[3]s:1"}]}}}}`,
+		version, kind, name, spec, selector, restart, container)
 }
 
 const idles = "exec sleep 600"
@@ -45,7 +46,8 @@ func TestAScenarioWaitsForItsOwnWorkloads(t *testing.T) {
 	// Each of the last two fails until the agent, which starts after them, answers.
 	const agent = `env: [{name: AGENT, value: "http://agent-shop:8000"}],`
 	const asksAgent = `curl -fsS -m 5 "$AGENT/health"`
-	u.withWorkloads("green", map[string]string{"db": idles, "migrate": "echo migrated", "seed": asksAgent, "front": asksAgent + " && " + idles},
+	scripts := map[string]string{"db": idles, "migrate": "echo migrated", "seed": asksAgent, "front": asksAgent + " && " + idles}
+	u.withWorkloads("green", scripts,
 		workload("StatefulSet", "db", "serviceName: db,", ""),
 		workload("Job", "migrate", "ttlSecondsAfterFinished: 0,", ""),
 		workload("Job", "suspended", "suspend: true,", ""),
@@ -61,7 +63,8 @@ func TestAWorkloadThatDoesNotComeUpBlocksItsScenario(t *testing.T) {
 	u := onSharedSandbox(t)
 	u.copyOf("examples/tool", "tool")
 	db := workload("StatefulSet", "db", "serviceName: db,", "")
-	u.withWorkloads("migration", map[string]string{"db": idles, "migrate": "echo no such column; exit 3"}, db, workload("Job", "migrate", "", ""))
+	migrate := workload("Job", "migrate", "", "")
+	u.withWorkloads("migration", map[string]string{"db": idles, "migrate": "echo no such column; exit 3"}, db, migrate)
 	u.withWorkloads("database", map[string]string{"db": "echo no data folder; exit 4"}, db)
 	u.withWorkloads("daemon", map[string]string{"logs": idles}, workload("DaemonSet", "logs", "", ""))
 

@@ -44,7 +44,8 @@ func (o Options) confine(ctx context.Context, run *session.Session, layout *stag
 	}
 	for _, object := range layout.Copy.Objects {
 		if strings.Contains(format.JSON(object.Field("spec")), `"hostNetwork":true`) {
-			return fmt.Errorf("%s has hostNetwork, which no NetworkPolicy holds; add skip: [%[1]s] to the scenario. Or %s", object.Key(), egress.WayOut)
+			const refusal = "%s has hostNetwork, which no NetworkPolicy holds; add skip: [%[1]s] to the scenario. Or %s"
+			return fmt.Errorf(refusal, object.Key(), egress.WayOut)
 		}
 	}
 	resolver := egress.NewResolver(run.Namespace.Typed)
@@ -90,7 +91,8 @@ func (o Options) egressRules(ctx context.Context, resolver egress.Resolver, layo
 	}
 	rules.APIServer, err = resolver.Service(ctx, egress.APIServer)
 	if err != nil {
-		return rules, fmt.Errorf("the MCPServer %s needs the API server, whose address cannot be read: %w; grant that, or stub the server", rules.APIClients[0], err)
+		const refusal = "the MCPServer %s needs the API server, whose address cannot be read: %w; grant that, or stub the server"
+		return rules, fmt.Errorf(refusal, rules.APIClients[0], err)
 	}
 	return rules, nil
 }
@@ -98,10 +100,10 @@ func (o Options) egressRules(ctx context.Context, resolver egress.Resolver, layo
 func describeRules(rules egress.Rules, allowed []string) []string {
 	changes := []string{policyKey + " is added, and lets nothing leave the namespace but calls to: " + strings.Join(allowed, ", ")}
 	for _, name := range rules.Stores {
-		changes = append(changes, cluster.Key(cluster.MemoryStore, name)+" is exempt from it, since it downloads a tokenizer")
+		changes = append(changes, cluster.Key(cluster.MemoryStore, name)+" is exempt from the egress policy, since it downloads a tokenizer")
 	}
 	for _, name := range rules.Models {
-		changes = append(changes, cluster.Key(cluster.ModelAPI, name)+" is exempt from it, since the run is live")
+		changes = append(changes, cluster.Key(cluster.ModelAPI, name)+" is exempt from the egress policy, since the run is live")
 	}
 	for _, name := range rules.APIClients {
 		changes = append(changes, cluster.Key(cluster.MCPServer, name)+" may also reach the API server")

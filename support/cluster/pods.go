@@ -74,7 +74,8 @@ func (c *Client) containerTrouble(ctx context.Context, pod corev1.Pod, status co
 	if crash := status.LastTerminationState.Terminated; crash != nil && !status.Ready {
 		log, _ := c.Log(ctx, pod, status.Name, true, 200) // the exit status alone is still a cause
 		lines := strings.Split(log, "\n")
-		err = fmt.Errorf("pod %s %w with status %d. Its log ends:\n%s", pod.Name, ErrCrashed, crash.ExitCode, strings.Join(lines[max(0, len(lines)-shownLogLines):], "\n"))
+		end := strings.Join(lines[max(0, len(lines)-shownLogLines):], "\n")
+		err = fmt.Errorf("pod %s %w with status %d. Its log ends:\n%s", pod.Name, ErrCrashed, crash.ExitCode, end)
 		if fix := fixFor(log); fix != "" {
 			return Hopeless(fmt.Errorf("%w\n%s", err, fix))
 		}

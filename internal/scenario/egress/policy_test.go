@@ -25,7 +25,8 @@ func fromYAML[T any](text string) (value T) {
 }
 
 var services = map[string]string{
-	"data/db":            `{clusterIPs: [10.96.0.7], selector: {app: db}, ports: [{protocol: TCP, port: 80, targetPort: sql}, {protocol: TCP, port: 9, targetPort: 9}]}`,
+	"data/db": `{clusterIPs: [10.96.0.7], selector: {app: db},
+  ports: [{protocol: TCP, port: 80, targetPort: sql}, {protocol: TCP, port: 9, targetPort: 9}]}`,
 	"data/set":           `{clusterIP: None, clusterIPs: [None], selector: {app: set}}`,
 	"data/alias":         `{type: ExternalName, externalName: api.example}`,
 	"data/empty":         `{clusterIP: None, clusterIPs: [None], ports: [{protocol: TCP, port: 1}]}`,
@@ -44,7 +45,8 @@ var resolver = Resolver{
 		if service.Name != "kubernetes" {
 			return nil, nil
 		}
-		return fromYAML[[]discoveryv1.EndpointSlice](`[{endpoints: [{addresses: [192.0.2.9]}], ports: [{name: https, port: 6443}, {name: other, port: 1}]}]`), nil
+		const endpoints = `[{endpoints: [{addresses: [192.0.2.9]}], ports: [{name: https, port: 6443}, {name: other, port: 1}]}]`
+		return fromYAML[[]discoveryv1.EndpointSlice](endpoints), nil
 	},
 	Addresses: func(_ context.Context, name string) ([]netip.Addr, error) {
 		switch name {

@@ -120,7 +120,8 @@ func (w *workload) recreate(ctx context.Context, app *deploy.App) error {
 	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
 	defer cancel()
 	object := app.Render(w.key)
-	if err := app.Namespace.Delete(ctx, object, client.PropagationPolicy(metav1.DeletePropagationForeground)); client.IgnoreNotFound(err) != nil {
+	podsFirst := client.PropagationPolicy(metav1.DeletePropagationForeground)
+	if err := app.Namespace.Delete(ctx, object, podsFirst); client.IgnoreNotFound(err) != nil {
 		return err
 	}
 	err := cluster.Until(ctx, func(ctx context.Context) error {
