@@ -37,7 +37,10 @@ var extras = []extra{
 		return s.memoryImage(own, s.Source())
 	}},
 	{"code-mode", operator.CodeModeImage, func(s *Sandbox, own tools.Prefix, _ *installed) (images.Image, error) {
-		return s.startInterpreter(pythonRuntime{component: "code-mode", needs: "fastmcp", image: images.Image{Command: []string{"python", "-c", codeModeRunner}}}, own)
+		return s.startInterpreter(pythonRuntime{
+			component: "code-mode", needs: "fastmcp.experimental.transforms.code_mode", later: fastMCPModules + " fastmcp.server.providers.proxy",
+			image: images.Image{Command: []string{"python", "-c", codeModeRunner}},
+		}, own)
 	}},
 	{"postgres", "pgvector/pgvector", func(_ *Sandbox, own tools.Prefix, found *installed) (images.Image, error) {
 		return images.Image{

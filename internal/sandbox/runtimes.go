@@ -45,6 +45,9 @@ var runtimePackages = []string{"pais", "kaos_identity", "kaos_memory"}
 const serverModules = `uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto uvicorn.lifespan.on uvicorn.loops.auto
 	uvicorn.loops.asyncio uvicorn.loops.uvloop anyio._backends._asyncio fastapi.telemetry._runtime `
 
+const fastMCPModules = `fastmcp.server.http fastmcp.server.context fastmcp.tools.function_tool key_value.aio.stores.memory griffe jsonschema jsonref
+	key_value.aio.adapters.pydantic fastmcp.server.middleware.dereference fastmcp.server.sessions fastmcp.server.transforms.catalog rich.table`
+
 var pythonRuntimes = []pythonRuntime{
 	{
 		component: component.LiteLLM, pins: "litellm", distribution: "litellm",
@@ -76,9 +79,8 @@ OpenAIChatModel("any", provider=OpenAIProvider(base_url="http://model.invalid", 
 	},
 	{
 		component: component.PythonString, pins: "fastmcp", distribution: "fastmcp",
-		needs: "fastmcp.server.server",
-		later: `fastmcp.server.http fastmcp.server.context fastmcp.tools.function_tool key_value.aio.stores.memory griffe jsonschema jsonref
-			key_value.aio.adapters.pydantic fastmcp.server.middleware.dereference fastmcp.server.sessions fastmcp.server.transforms.catalog rich.table`,
+		needs:   "fastmcp.server.server",
+		later:   fastMCPModules,
 		standIn: "real FastMCP %s under a runner of ours",
 		image: images.Image{
 			Match: operator.PythonStringImage, Command: []string{"python", "-c", pythonStringRunner},

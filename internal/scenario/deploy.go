@@ -19,7 +19,8 @@ import (
 
 var hostAndPort = regexp.MustCompile(`^([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?$`)
 
-func checkHosts(hosts []string) (problems error) {
+// CheckHosts refuses a value of --allow-host that is no HOST or HOST:PORT.
+func CheckHosts(hosts []string) (problems error) {
 	for _, host := range hosts {
 		if !hostAndPort.MatchString(host) {
 			problems = errors.Join(problems, fmt.Errorf("--allow-host %q is no host; write one like api.openai.com or 127.0.0.1:8080", host))
@@ -39,6 +40,9 @@ func checkHosts(hosts []string) (problems error) {
 // Prepare checks a scenario against the target, readies a sandbox for it, and gives the objects to apply.
 func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Scenario, namespace *cluster.Namespace) (*stage.Layout, *cluster.Bundle, error) {
 	layout := stage.Lay(s, namespace.Name, o.Live)
+	if err := o.confine(ctx, run, layout); err != nil {
+		return nil, nil, err
+	}
 	for _, remark := range s.Remarks {
 		run.Spec.Notes = append(run.Spec.Notes, "Note: "+remark)
 	}
@@ -66,7 +70,10 @@ func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Sc
 
 // Start applies the named objects, and waits until they answer.
 func Start(ctx context.Context, run *session.Session, app *deploy.App, keys []string) error {
-	err := stage.Start(ctx, app, keys)
+	keys, err := enforce(ctx, run, app, keys)
+	if err == nil {
+		err = stage.Start(ctx, app, keys)
+	}
 	if err != nil {
 		f := failure.FromError(err)
 		f.Hint = refusedAtStart(ctx, run, app.Namespace.Name)
