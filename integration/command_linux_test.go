@@ -54,7 +54,7 @@ func TestASandboxThatIsUpRefusesOtherSettings(t *testing.T) {
 	u.with("E2E_IMAGE_MAP=" + u.write("map.yaml", "images: []")).refused("E2E_IMAGE_MAP is")
 
 	owner := u.with("E2E_WORKDIR=" + shared.dir)
-	u.Expect(owner.suite("sandbox", "status").succeeds()).To(HavePrefix("The sandbox is up; real: "))
+	u.Expect(owner.suite("sandbox", "status").succeeds()).To(HavePrefix("The sandbox is up (isolation: containers); real: "))
 	u.Expect(owner.suite("sandbox", "up", "--agent-package=six").isBadInput()).To(ContainSubstring("was started with none"))
 	u.Expect(u.suite("sandbox", "status").fails()).To(HavePrefix("No sandbox is up"))
 	u.Expect(newUser(t).suite("sandbox", "up", "--timeout-scale=0.001").fails()).To(ContainSubstring("raise E2E_TIMEOUT_SCALE"))

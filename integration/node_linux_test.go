@@ -38,12 +38,13 @@ const probedPod = `{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {team
     {name: mixed, projected: {sources: [
       {serviceAccountToken: {path: token, audience: mine}}, {configMap: {name: words}},
       {downwardAPI: {items: [{path: cpu, resourceFieldRef: {containerName: c, resource: limits.cpu, divisor: 1m}}]}}]}},
+    {name: scratch, emptyDir: {}},
     {name: about, downwardAPI: {items: [{path: labels, fieldRef: {fieldPath: metadata.labels}}]}}],
   containers: [{
     name: c, image: axsauze/kaos-mcp-python-string, command: [python, -c, "import time; time.sleep(600)"], workingDir: /mixed,
     resources: {limits: {cpu: 250m}}, env: [{name: TEAM, valueFrom: {fieldRef: {fieldPath: "metadata.labels['team']"}}}],
-    volumeMounts: [{name: mixed, mountPath: /mixed}, {name: about, mountPath: /about}],
-    startupProbe: {exec: {command: [test, -f, /mixed/started]}, failureThreshold: 60}, readinessProbe: {exec: {command: ["true"]}}}]}}`
+    volumeMounts: [{name: mixed, mountPath: /mixed}, {name: about, mountPath: /about}, {name: scratch, mountPath: /scratch}],
+    startupProbe: {exec: {command: [test, -f, /scratch/started]}, failureThreshold: 60}, readinessProbe: {exec: {command: ["true"]}}}]}}`
 
 func TestTheNodeProjectsVolumesAndRunsExecAndStartupProbes(t *testing.T) {
 	t.Parallel()
@@ -60,7 +61,7 @@ func TestTheNodeProjectsVolumesAndRunsExecAndStartupProbes(t *testing.T) {
 
 	u.Eventually(u.shell).WithArguments(k + "get events").Should(ContainSubstring("Startup probe of container c failed"))
 	u.Expect(u.shell(k + "get pod p -o jsonpath={.status.containerStatuses[0].ready}")).To(Equal("false"))
-	u.shell(k + "exec p -- touch started; " + k + "wait pod/p --for=condition=Ready")
+	u.shell(k + "exec p -- touch /scratch/started; " + k + "wait pod/p --for=condition=Ready")
 }
 
 func TestWhatTheNodeLacksIsNamedAtOnce(t *testing.T) {

@@ -2,6 +2,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -54,7 +55,7 @@ func Status() error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("The sandbox is up (isolation: %s); %s\n", description.Isolation, description.Components)
+	fmt.Printf("The sandbox is up (isolation: %s); %s\n", cmp.Or(description.Isolation, settings.NoIsolation), description.Components)
 	for _, name := range slices.Sorted(maps.Keys(description.Settings)) {
 		fmt.Printf("%s: %s\n", name, description.Settings[name])
 	}

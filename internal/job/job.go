@@ -57,6 +57,7 @@ func New(r run.Request, image, version string) (*Job, error) {
 		err = errors.Join(err, errors.New("--image must name the suite's image, as the cluster pulls it; make image builds one"))
 	}
 	unobeyed := target.SandboxOptions(s, nil).Fingerprints()
+	delete(unobeyed, "E2E_ISOLATION") // a cluster obeys one kind
 	for _, name := range []string{"E2E_CHART", "E2E_CHART_REPOSITORY", "HELM_VALUES_FILE", "E2E_DEFECT", "E2E_EXAMPLES"} {
 		if s.Given[name] != "" {
 			unobeyed[name] = ""

@@ -29,6 +29,22 @@ func (c *Client) endedByProbe(ctx context.Context, pod corev1.Pod, name string) 
 	return ""
 }
 
+// WhyUnready describes the first container that runs and does not pass its readiness probe, or is "".
+func (c *Client) WhyUnready(ctx context.Context, pods []corev1.Pod) string {
+	for _, pod := range pods {
+		for _, container := range pod.Spec.Containers {
+			isUnready := func(s corev1.ContainerStatus) bool {
+				return s.Name == container.Name && s.State.Running != nil && !s.Ready
+			}
+			if container.ReadinessProbe != nil && slices.ContainsFunc(pod.Status.ContainerStatuses, isUnready) {
+				log, _ := c.Log(ctx, pod, container.Name, false, shownLogLines) // the probe alone is still a cause
+				return fmt.Sprintf("pod %s waits for its readiness probe, %s. Its log ends:\n%s", pod.Name, describeProbe(container, container.ReadinessProbe), log)
+			}
+		}
+	}
+	return ""
+}
+
 func describeProbe(container corev1.Container, probe *corev1.Probe) string {
 	number := func(port string) string {
 		for _, declared := range container.Ports {

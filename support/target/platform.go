@@ -64,7 +64,8 @@ func (anyCluster) Prepare(context.Context, []string, io.Writer) error { return n
 
 func (anyCluster) Describe(t *Target) error {
 	given := SandboxOptions(t.settings, nil).Fingerprints()
-	delete(given, "E2E_KAOS") // here it chooses the chart, and that the images
+	delete(given, "E2E_KAOS")      // here it chooses the chart, and that the images
+	delete(given, "E2E_ISOLATION") // a cluster obeys one kind
 	if t.settings.Defect != "" {
 		given["E2E_DEFECT"] = ""
 	}

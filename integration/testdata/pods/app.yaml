@@ -10,7 +10,8 @@ spec:
     def value(code: str) -> str:
         """Gives the value of a Python expression, or the kind of its error."""
         import importlib
-        names = {name: importlib.import_module(name) for name in ("json", "os", "socket", "ssl", "subprocess", "httpx")}
+        names = {name: importlib.import_module(name) for name in ("json", "os", "socket", "ssl", "subprocess")}
+        names["httpx"] = importlib.import_module("httpx2")
 
         def ask(host, port, line):
             with names["socket"].create_connection((host, port), 5) as server:

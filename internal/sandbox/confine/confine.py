@@ -10,6 +10,7 @@ import os
 import signal
 import struct
 import sys
+import warnings  # noqa: F401  # os.execvpe imports it, by when an image's files have taken the place of Python's
 
 LANDLOCK_CREATE_RULESET, LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT_SELF = 444, 445, 446
 LANDLOCK_RULE_PATH, LANDLOCK_RULE_PORT = 1, 2

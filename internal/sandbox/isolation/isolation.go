@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"os"
 	"os/exec"
 
 	corev1 "k8s.io/api/core/v1"
@@ -46,6 +47,8 @@ type Running interface {
 	Process() *supervisor.Process
 	// Command runs in the container, with its variables and folder.
 	Command(words []string) *exec.Cmd
+	// OpenTerminal gives both ends of a new one, for such a command.
+	OpenTerminal() (outer, inner *os.File, err error)
 	// Stop asks it to end, kills it when ctx ends first, and removes what is left.
 	Stop(ctx context.Context)
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os/exec"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/creack/pty"
@@ -15,6 +16,7 @@ import (
 	utilexec "k8s.io/utils/exec"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
 )
 
 func (p *pod) serveExec(w http.ResponseWriter, r *http.Request) {
@@ -27,27 +29,28 @@ func (p *pod) serveExec(w http.ResponseWriter, r *http.Request) {
 		streamIdleTimeout, streamCreationTimeout, remotecommand.SupportedStreamingProtocols)
 }
 
-func (p *pod) command(name string, words []string) (*exec.Cmd, error) {
+func (p *pod) running(name string) (isolation.Running, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	i := slices.IndexFunc(p.containers, func(c *container) bool { return c.Name == name && c.status.State.Running != nil })
-	if i < 0 || len(words) == 0 {
+	if i < 0 {
 		return nil, fmt.Errorf("container %q is not running", name)
 	}
-	return p.containers[i].running.Command(words), nil
+	return p.containers[i].running, nil
 }
 
 // ExecInContainer runs one command of kubectl exec, which ends with the pod at the latest.
 func (p *pod) ExecInContainer(_ context.Context, _, _, name string, words []string, in io.Reader, out, errOut io.WriteCloser,
 	tty bool, resize <-chan remotecommand.TerminalSize, _ time.Duration,
 ) error {
-	cmd, err := p.command(name, words)
+	container, err := p.running(name)
 	if err != nil {
 		return err
 	}
+	cmd := container.Command(words)
 	code := 0
 	if tty {
-		code, err = p.runOnTerminal(cmd, in, out, resize)
+		code, err = p.runOnTerminal(container, cmd, in, out, resize)
 	} else {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, errOut
 		code, err = runUntil(p.alive, cmd)
@@ -59,12 +62,12 @@ func (p *pod) ExecInContainer(_ context.Context, _, _, name string, words []stri
 }
 
 // execute runs a probe's command.
-func (p *pod) execute(ctx context.Context, container string, words []string) (int, error) {
-	cmd, err := p.command(container, words)
+func (p *pod) execute(ctx context.Context, name string, words []string) (int, error) {
+	container, err := p.running(name)
 	if err != nil {
 		return 0, err
 	}
-	return runUntil(ctx, cmd)
+	return runUntil(ctx, container.Command(words))
 }
 
 func runUntil(ctx context.Context, cmd *exec.Cmd) (int, error) {
@@ -77,12 +80,17 @@ func runUntil(ctx context.Context, cmd *exec.Cmd) (int, error) {
 }
 
 // runOnTerminal needs no watchdog: when the terminal closes, its processes get SIGHUP.
-func (p *pod) runOnTerminal(cmd *exec.Cmd, in io.Reader, out io.Writer, resize <-chan remotecommand.TerminalSize) (int, error) {
-	terminal, err := pty.Start(cmd)
+func (p *pod) runOnTerminal(container isolation.Running, cmd *exec.Cmd, in io.Reader, out io.Writer, resize <-chan remotecommand.TerminalSize) (int, error) {
+	terminal, inner, err := container.OpenTerminal()
 	if err != nil {
 		return 0, err
 	}
 	defer terminal.Close()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = inner, inner, inner
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	if err := errors.Join(cmd.Start(), inner.Close()); err != nil {
+		return 0, err
+	}
 	defer context.AfterFunc(p.alive, func() { _ = cmd.Process.Kill() })()
 	go func() {
 		for size := range resize {

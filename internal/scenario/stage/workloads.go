@@ -163,7 +163,8 @@ func (ws *workloads) describe(ctx context.Context) (keys []string, seen string) 
 		}
 		if w.Pending != nil {
 			keys = append(keys, w.key)
-			lines = append(lines, fmt.Sprintf("%s: %s", w.key, w.Pending))
+			unready := ws.app.Namespace.WhyUnready(ctx, w.Pods)
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s: %s\n%s", w.key, w.Pending, unready)))
 		}
 	}
 	return keys, strings.Join(lines, "\n")

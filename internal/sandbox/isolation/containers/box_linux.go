@@ -42,6 +42,7 @@ type box struct {
 	*supervisor.Process
 	// first is the container's first process, with which all others end. It leads the program's process group.
 	first *os.Process
+	pid   int
 }
 
 func (p *pod) boxOptions(spec boxSpec) []string {
@@ -116,6 +117,7 @@ func (b *box) awaitSetUp(ctx context.Context, info *os.File) error {
 	if err := json.NewDecoder(info).Decode(&started); err != nil {
 		return err
 	}
+	b.pid = started.Pid
 	b.first, _ = os.FindProcess(started.Pid) // it never fails on Linux
 	return wait.PollUntilContextTimeout(ctx, setUpInterval, setUpTimeout, true, func(context.Context) (bool, error) {
 		session, _ := unix.Getsid(started.Pid)
@@ -135,7 +137,7 @@ func (b *box) hasEnded() bool {
 // namespaces has the user's last, since joining that gives up the right to join the others.
 func (b *box) namespaces() (paths []string) {
 	for _, kind := range []string{"ipc", "uts", "pid", "mnt", "user"} {
-		paths = append(paths, fmt.Sprintf("/proc/%d/ns/%s", b.first.Pid, kind))
+		paths = append(paths, fmt.Sprintf("/proc/%d/ns/%s", b.pid, kind))
 	}
 	return paths
 }
@@ -143,7 +145,7 @@ func (b *box) namespaces() (paths []string) {
 // signal goes to the program and its children.
 func (b *box) signal(signal syscall.Signal) {
 	if !b.hasEnded() {
-		_ = syscall.Kill(-b.first.Pid, signal)
+		_ = syscall.Kill(-b.pid, signal)
 	}
 }
 

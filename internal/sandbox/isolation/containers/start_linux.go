@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -114,6 +115,25 @@ type container struct {
 func (c *container) Process() *supervisor.Process { return cmp.Or(c.fork, c.box.Process) }
 
 func (c *container) Command(words []string) *exec.Cmd { return c.launcher.Command(words...) }
+
+// OpenTerminal takes one of the container's own, so that a program there can find its name.
+func (c *container) OpenTerminal() (outer, inner *os.File, err error) {
+	terminals := fmt.Sprintf("/proc/%d/root/dev/pts/", c.box.pid)
+	if outer, err = os.OpenFile(terminals+"ptmx", os.O_RDWR|unix.O_NOCTTY, 0); err != nil {
+		return nil, nil, err
+	}
+	number, err := unix.IoctlGetInt(int(outer.Fd()), unix.TIOCGPTN)
+	if err == nil {
+		err = unix.IoctlSetPointerInt(int(outer.Fd()), unix.TIOCSPTLCK, 0)
+	}
+	if err == nil {
+		inner, err = os.OpenFile(fmt.Sprint(terminals, number), os.O_RDWR|unix.O_NOCTTY, 0)
+	}
+	if err != nil {
+		_ = outer.Close()
+	}
+	return outer, inner, err
+}
 
 func (c *container) Stop(ctx context.Context) {
 	defer c.box.kill()

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/creack/pty"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/ports"
@@ -181,6 +182,8 @@ func (p *process) Command(words []string) *exec.Cmd {
 	}
 	return p.launcher.Command(local...)
 }
+
+func (p *process) OpenTerminal() (outer, inner *os.File, err error) { return pty.Open() }
 
 func (p *process) Stop(ctx context.Context) {
 	p.main.Stop(ctx, p.stop)
