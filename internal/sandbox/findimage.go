@@ -37,7 +37,7 @@ func (s *Sandbox) findImage(namespace string, container corev1.Container) (image
 // unpack reads an image once for each grant, so that a scenario's pods all run the same one.
 func (s *Sandbox) unpack(namespace, source string, neverPull bool) (oci.Root, error) {
 	if err := s.NeedsContainers(); err != nil {
-		return oci.Root{}, fmt.Errorf("the image %s needs a container. %w", source, err)
+		return oci.Root{}, fmt.Errorf("the image %s needs a container: %w", source, err)
 	}
 	if neverPull {
 		return oci.Root{}, fmt.Errorf("the image %s has the imagePullPolicy Never", source)

@@ -77,7 +77,7 @@ func (d Description) NeedsContainers() error {
 	case d.Isolation == settings.Containers:
 		return nil
 	case d.Weaker == "":
-		return fmt.Errorf("this sandbox has the isolation %s; start it with --isolation=containers", d.Isolation)
+		return fmt.Errorf("the sandbox has the isolation %s; start it with --isolation=containers", d.Isolation)
 	}
 	reason, _, _ := strings.Cut(d.Weaker, "\nThe isolation ")
 	return errors.New(reason)

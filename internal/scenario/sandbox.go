@@ -74,7 +74,7 @@ func readyBareProcesses(ctx context.Context, run *session.Session, layout *stage
 	}
 	if services := layout.Objects.Names("Service"); services != nil {
 		run.Spec.Notes = append(run.Spec.Notes, fmt.Sprintf(
-			"Note: in %s, only a client that uses HTTP_PROXY or a postgres:// URL reaches the Service %s; any other needs a container. %s",
+			"Note: in %s, only a client that uses HTTP_PROXY or a postgres:// URL reaches the Service %s; any other needs a container: %s",
 			layout.Name, strings.Join(services, ", "), whyNoContainers))
 	}
 	if len(layout.HTTP) == 0 {

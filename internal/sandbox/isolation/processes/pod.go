@@ -68,6 +68,7 @@ func (p *pod) takePorts(spec corev1.Container) error {
 }
 
 func (p *pod) Close() {
+	p.killStrays()
 	for _, local := range p.ports {
 		p.runtime.ports.Release(local)
 	}
