@@ -26,16 +26,16 @@ linters:
           deny: [&ours {pkg: github.com/kaos-acceptance/kaos-acceptance/, desc: it is not on this floor's list}, {pkg: k8s.io/client-go, desc: values have no client behind them}]
           allow: [
             &plumbing github.com/kaos-acceptance/kaos-acceptance/internal/plumbing,
-            &settings github.com/kaos-acceptance/kaos-acceptance/support/settings,
-            &report github.com/kaos-acceptance/kaos-acceptance/support/report,
-            &known github.com/kaos-acceptance/kaos-acceptance/support/known,
+            &settings github.com/kaos-acceptance/kaos-acceptance/internal/run/settings,
+            &report github.com/kaos-acceptance/kaos-acceptance/internal/report,
+            &known github.com/kaos-acceptance/kaos-acceptance/internal/report/known,
             &capability github.com/kaos-acceptance/kaos-acceptance/support/capability,
             &component github.com/kaos-acceptance/kaos-acceptance/support/component,
-            &redact github.com/kaos-acceptance/kaos-acceptance/support/redact,
+            &redact github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact,
             &timeouts github.com/kaos-acceptance/kaos-acceptance/support/timeouts,
-            &trace github.com/kaos-acceptance/kaos-acceptance/support/trace,
-            &kinds github.com/kaos-acceptance/kaos-acceptance/internal/kinds,
-            &failure github.com/kaos-acceptance/kaos-acceptance/internal/failure,
+            &trace github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/trace,
+            &kinds github.com/kaos-acceptance/kaos-acceptance/support/cluster/kinds,
+            &failure github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure,
           ]
         clients:
           files: ["**/support/{cluster,gateway,recorder,script,matchers,evidence,examples}/*.go", "!$test"]
@@ -47,18 +47,18 @@ linters:
             &gateway github.com/kaos-acceptance/kaos-acceptance/support/gateway,
             &recorder github.com/kaos-acceptance/kaos-acceptance/support/recorder,
             &script github.com/kaos-acceptance/kaos-acceptance/support/script,
-            &evidence github.com/kaos-acceptance/kaos-acceptance/support/evidence,
+            &evidence github.com/kaos-acceptance/kaos-acceptance/internal/session/evidence,
             &tools github.com/kaos-acceptance/kaos-acceptance/internal/tools,
-            &relocate github.com/kaos-acceptance/kaos-acceptance/internal/relocate,
-            &subset github.com/kaos-acceptance/kaos-acceptance/internal/subset,
+            &relocate github.com/kaos-acceptance/kaos-acceptance/support/cluster/relocate,
+            &subset github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/subset,
           ]
         targets:
-          files: ["**/support/target/**", "**/internal/sandbox/**", "!$test"]
+          files: ["**/internal/target/**", "**/internal/sandbox/**", "!$test"]
           list-mode: lax
           deny: [*ours]
           allow: [
             *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *tools,
-            &overlay github.com/kaos-acceptance/kaos-acceptance/internal/overlay,
+            &overlay github.com/kaos-acceptance/kaos-acceptance/support/cluster/overlay,
             &manifests github.com/kaos-acceptance/kaos-acceptance/manifests,
             &sandbox github.com/kaos-acceptance/kaos-acceptance/internal/sandbox,
           ]
@@ -69,13 +69,13 @@ linters:
           allow: [
             *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *overlay, *manifests,
             &docs github.com/kaos-acceptance/kaos-acceptance/docs,
-            &examples github.com/kaos-acceptance/kaos-acceptance/support/examples,
+            &examples github.com/kaos-acceptance/kaos-acceptance/internal/pages,
             &matchers github.com/kaos-acceptance/kaos-acceptance/support/matchers,
-            &target github.com/kaos-acceptance/kaos-acceptance/support/target,
+            &target github.com/kaos-acceptance/kaos-acceptance/internal/target,
             &session github.com/kaos-acceptance/kaos-acceptance/internal/session,
-            &deploy github.com/kaos-acceptance/kaos-acceptance/internal/deploy,
-            &verdict github.com/kaos-acceptance/kaos-acceptance/internal/verdict,
-            &selection github.com/kaos-acceptance/kaos-acceptance/internal/selection,
+            &deploy github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy,
+            &verdict github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict,
+            &selection github.com/kaos-acceptance/kaos-acceptance/internal/run/selection,
           ]
         specs:
           files: ["**/acceptance/*.go", "**/acceptance/{pinned,internal}/**", "!$test"]
@@ -109,7 +109,7 @@ linters:
           deny: [*ours]
           allow: [
             *plumbing, *settings, *report, *known, *capability, *component, *redact, *timeouts, *trace, *kinds, *failure, *cluster, *gateway, *recorder, *script, *evidence, *tools, *overlay, *manifests, *sandbox, *target, *session, *selection, *verdict, *scenario, *upgrade, *run,
-            &daemon github.com/kaos-acceptance/kaos-acceptance/internal/daemon,
+            &daemon github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/daemon,
             &campaign github.com/kaos-acceptance/kaos-acceptance/internal/campaign,
           ]
     forbidigo: {forbid: [{pattern: ^os\.Setenv$, msg: pass a value}]}

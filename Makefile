@@ -81,7 +81,7 @@ mutants: build ## Change KAOS's Python code at random, and show which changes th
 	@$(command) mutants $${COUNT:+--count="$$COUNT"} $${SEED:+--seed="$$SEED"} $(if $(filter-out 0,$(HARMLESS)),--harmless)
 
 durations: ## Record the last whole run's durations, by which --shard splits the specs
-	@go run ./hack/durations "$${E2E_ARTIFACTS:-artifacts}/run.json" internal/selection/durations.json
+	@go run ./hack/durations "$${E2E_ARTIFACTS:-artifacts}/run.json" internal/run/selection/durations.json
 
 bench: build ## Measure speed and memory, and write artifacts/bench.json; on a cluster it takes BASELINE= and LABEL=
 	@go run ./hack/bench --procs=$(or $(PROCS),4) --baseline="$${BASELINE:-}" --label="$$LABEL"

@@ -12,7 +12,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Needs(capability.AutonomousConfig, capability.A2A), func() {
@@ -80,13 +79,13 @@ var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Nee
 
 	It("does not keep a deleted Agent's pod until its grace period ends", func(ctx SpecContext) {
 		app, model := prepare(ctx, "maxIterRuntimeSeconds: 0", park)
-		grace := int(2 * timeouts.React.Seconds())
+		grace := int(2 * suite.Limits().React.Seconds())
 		app.Edit("starter", "spec: {podSpec: {terminationGracePeriodSeconds: %d, containers: [{name: agent}]}}", grace).Deploy(ctx)
 		Eventually(ctx, model.Count).Should(Equal(1))
 
 		pods := app.Get("starter").PodStates
 		app.Delete(ctx, "starter")
-		Eventually(ctx, pods).WithTimeout(timeouts.Ready).ShouldNot(ContainElement("ready"))
+		Eventually(ctx, pods).WithTimeout(suite.Limits().Ready).ShouldNot(ContainElement("ready"))
 		Eventually(ctx, pods).Should(BeEmpty(), "the agent's pods, after half of their grace period")
 	})
 })

@@ -8,7 +8,6 @@ import (
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var _ = Describe("An Agent and its dependencies", ofOperator, Label("core", "operator"), early, func() {
@@ -56,6 +55,6 @@ var _ = DescribeTable("Deleting a resource removes its Deployment, Service, rout
 
 		app.Delete(ctx, name)
 		Eventually(ctx, ref.Exists).Should(BeFalse(), "whether %s exists", ref)
-		Eventually(ctx, ref.Children).WithTimeout(timeouts.Ready).Should(BeEmpty(), "the children of %s", ref)
-		Eventually(ctx, ref.PodStates).WithTimeout(timeouts.Ready).Should(BeEmpty(), "the pods of %s", ref)
+		Eventually(ctx, ref.Children).WithTimeout(suite.Limits().Ready).Should(BeEmpty(), "the children of %s", ref)
+		Eventually(ctx, ref.PodStates).WithTimeout(suite.Limits().Ready).Should(BeEmpty(), "the pods of %s", ref)
 	}, forEachKind())

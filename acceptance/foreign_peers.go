@@ -16,7 +16,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var _ = Describe("Delegating to another maker's agent, an Agent", sharing, Label("multi-agent", "delegation"), needsA2A, func() {
@@ -167,7 +166,7 @@ var _ = Describe("An Agent whose peer", Label("multi-agent", "delegation"), func
 		suite.Script(ctx, job, block, block, script.Say("Finished.").Forever())
 		DeferCleanup(func(ctx SpecContext) { must(suite.CommonTools(ctx).Call(ctx, "release", script.Args{"key": job})) })
 
-		boss := gateway.Agent{Route: app.Route("boss").Within(longerThanAMinute + timeouts.Call), Name: app.Name("boss")}
+		boss := gateway.Agent{Route: app.Route("boss").Within(longerThanAMinute + suite.Limits().Call), Name: app.Name("boss")}
 		inBackground(func() (gateway.Reply, error) { return boss.Chat(ctx, order) })
 		Eventually(ctx, callsOf(job)).Should(Equal("1"))
 		Consistently(ctx, callsOf(job)).WithTimeout(longerThanAMinute).WithPolling(time.Second).Should(Equal("1"))

@@ -34,6 +34,6 @@ func remember(ctx context.Context, store gateway.Store, window int, owner gatewa
 	Expect(store.Write(ctx, gateway.Turns(owner, slices.Concat(facts, slices.Repeat([]string{"so"}, window))...))).
 		To(Answer(http.StatusAccepted))
 	// Each fact is embedded and stored in turn, so a hundred take as long as a pod's start.
-	Eventually(ctx, store.Facts).WithArguments(owner.At("agent")).WithTimeout(timeouts.Ready).
+	Eventually(ctx, store.Facts).WithArguments(owner.At("agent")).WithTimeout(suite.Limits().Ready).
 		WithPolling(timeouts.Poll * time.Duration(1+len(facts)/10)).Should(ContainElements(facts))
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var _ = Describe("Top-level Python in an MCPServer", ofPythonString, sharing, Label("mcp", "python-string"), func() {
@@ -35,7 +34,7 @@ var _ = DescribeTable("An MCPServer whose code cannot load is Failed, and names"
 		tools := suite.Load("trio.yaml").Edit("tools", "spec: {params: %q}", code).Apply(ctx, "tools").Get("tools")
 
 		By("waiting for the pod to crash")
-		Eventually(ctx, tools.Trouble).WithTimeout(timeouts.Ready).Should(MatchError(cluster.ErrCrashed))
+		Eventually(ctx, tools.Trouble).WithTimeout(suite.Limits().Ready).Should(MatchError(cluster.ErrCrashed))
 		Eventually(ctx, tools.State).Should(And(HaveField("Status.Phase", "Failed"), HaveField("Status.Message", ContainSubstring(cause))))
 	},
 	Entry("a syntax error", "def oops(:\n    return 1", "SyntaxError"),

@@ -16,7 +16,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var _ = Describe("For a ModelAPI, the operator", ofOperator, Label("core", "model-api"), func() {
@@ -137,7 +136,7 @@ var _ = Describe("A rollout under traffic", ofOperator, Label("core", "routes"),
 				return nil, StopTrying(state.GomegaString())
 			}
 			return texts, nil
-		}).WithTimeout(timeouts.Ready).Should(ContainElement("New."))
+		}).WithTimeout(suite.Limits().Ready).Should(ContainElement("New."))
 		Expect(texts).To(HaveEach(BeElementOf("Old.", "New.")))
 	})
 })

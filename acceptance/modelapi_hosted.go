@@ -9,7 +9,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var _ = Describe("A Hosted ModelAPI", ofOperator, sharing, Label("core", "model-api"), func() {
@@ -35,7 +34,7 @@ var _ = Describe("A Hosted ModelAPI", ofOperator, sharing, Label("core", "model-
 		Expect(must(hosted.Service(ctx)).Spec.Ports).To(HaveExactElements(And(
 			HaveField("Port", BeEquivalentTo(11434)), HaveField("TargetPort.IntVal", BeEquivalentTo(11434)),
 		)))
-		Eventually(ctx, hosted.HTTPRoute).WithTimeout(timeouts.Route).Should(BeAccepted())
+		Eventually(ctx, hosted.HTTPRoute).WithTimeout(suite.Limits().Route).Should(BeAccepted())
 		Expect(must(hosted.HTTPRoute(ctx)).Spec.Rules).To(HaveExactElements(HaveField("BackendRefs", HaveExactElements(And(
 			HaveField("Name", BeEquivalentTo(hosted.ChildName())), HaveField("Port", HaveValue(BeEquivalentTo(11434))),
 		)))))

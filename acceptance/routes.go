@@ -11,7 +11,6 @@ import (
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var _ = Describe("An Agent's route", ofOperator, Label("core", "routes"), func() {
@@ -23,7 +22,7 @@ var _ = Describe("An Agent's route", ofOperator, Label("core", "routes"), func()
 		for _, name := range []string{"north", "north-east"} {
 			agent := app.Get(name)
 			suite.WhileStarting(ctx, agent, agent.State).Should(BeReady())
-			Eventually(ctx, app.Agent(name).Health).WithTimeout(timeouts.Route).Should(HaveField("Name", app.Name(name)))
+			Eventually(ctx, app.Agent(name).Health).WithTimeout(suite.Limits().Route).Should(HaveField("Name", app.Name(name)))
 		}
 	})
 
@@ -50,7 +49,7 @@ var _ = Describe("A route timeout", ofOperator, Label("core", "routes"), func() 
 	DescribeTable("is set on an accepted route", func(ctx SpecContext, name string) {
 		ref := suite.Load("separate.yaml").Park().Edit(name, "spec: {gatewayRoute: {timeout: 1m7s}}").Apply(ctx, name).Get(name)
 
-		Eventually(ctx, ref.HTTPRoute).WithTimeout(timeouts.Route).Should(BeAccepted())
+		Eventually(ctx, ref.HTTPRoute).WithTimeout(suite.Limits().Route).Should(BeAccepted())
 		Expect(ref.RouteTimeout(ctx)).To(Equal("1m7s"))
 	}, forEachKind())
 

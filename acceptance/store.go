@@ -11,7 +11,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var _ = Describe("A MemoryStore on its own volume", sharing, ofAStore, earliest, func() {
@@ -40,7 +39,7 @@ var _ = Describe("A MemoryStore on PostgreSQL", sharing, ofAStore, Label("postgr
 		Expect(app.Store("external").Get(ctx, "/readyz")).To(AnswerWith(http.StatusOK, `{ready: true}`))
 		app.Delete(ctx, "database")
 		// Only the first to ask gets the store's own 503 at once. If that was the node's probe, the gateway's follows.
-		Eventually(retry.Never(ctx), app.Store("external").Get).WithArguments("/readyz").WithTimeout(timeouts.Ready).
+		Eventually(retry.Never(ctx), app.Store("external").Get).WithArguments("/readyz").WithTimeout(suite.Limits().Ready).
 			Should(Answer(http.StatusServiceUnavailable))
 	})
 })
@@ -116,7 +115,7 @@ func anyStorage(app **suite.App, name string) {
 		before := must((*app).Get(name).Pods(ctx))[0].UID
 
 		Expect((*app).Get(name).KillPods(ctx)).To(Succeed())
-		Eventually(ctx, (*app).Get(name).Pods).WithTimeout(timeouts.Ready).Should(HaveExactElements(HaveField("UID", Not(Equal(before)))))
+		Eventually(ctx, (*app).Get(name).Pods).WithTimeout(suite.Limits().Ready).Should(HaveExactElements(HaveField("UID", Not(Equal(before)))))
 		(*app).AwaitReplacement(ctx, name)
 		Expect(store.Post(ctx, "/v1/recall", gateway.Params{"scope": owner.At("user"), "query": "green tea"})).
 			To(AnswerWith(http.StatusOK, `{degraded: false,

@@ -13,7 +13,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var _ = Describe("A strict MemoryStore that summarises", sharing, ofAStore, early, func() {
@@ -110,7 +109,7 @@ var _ = Describe("An Agent with a MemoryStore", sharing, Label("multi-agent", "m
 		before := must(app.Get("keeper").Pods(ctx))[0].UID
 
 		Expect(app.Get("keeper").KillPods(ctx)).To(Succeed())
-		Eventually(ctx, app.Get("keeper").Pods).WithTimeout(timeouts.Ready).Should(HaveExactElements(HaveField("UID", Not(Equal(before)))))
+		Eventually(ctx, app.Get("keeper").Pods).WithTimeout(suite.Limits().Ready).Should(HaveExactElements(HaveField("UID", Not(Equal(before)))))
 		app.AwaitReplacement(ctx, "keeper")
 		Expect(say(ctx, agent, owner.Session, next)).To(HaveExactElements("user: "+prompt, "assistant: re "+prompt, "user: "+next))
 	})
@@ -141,7 +140,7 @@ var _ = Describe("An Agent with a MemoryStore", sharing, Label("multi-agent", "m
 		Eventually(ctx, model.ToolResults).Should(HaveLen(1))
 
 		// The turn is held open, since its own end would push the fact out of this small window.
-		Eventually(ctx, store.Facts).WithArguments(owner.At("user")).WithTimeout(3*timeouts.Quiet).
+		Eventually(ctx, store.Facts).WithArguments(owner.At("user")).WithTimeout(3*suite.Limits().Quiet).
 			Should(ConsistOf(fact), "the facts after the save")
 		Expect(model.Release(ctx)).To(Succeed())
 		Expect(reply()).To(HaveText("Saved."))

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/known"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
-	"github.com/kaos-acceptance/kaos-acceptance/support/known"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 
 	. "github.com/onsi/gomega"
 )
@@ -69,7 +69,7 @@ func TestDefectsKnownFailuresAndTheManualNameRealSpecs(t *testing.T) {
 	for _, defect := range sandbox.Defects() {
 		u.Expect(texts).To(ContainElement(MatchRegexp(defect.About)), defect.Name)
 	}
-	list, err := known.Load("")
+	list, _, err := known.Load("")
 	u.Expect(err).NotTo(HaveOccurred())
 	for _, entry := range list {
 		u.Expect(slices.Contains(texts, entry.Spec)).To(BeTrue(), entry.Position)

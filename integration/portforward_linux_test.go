@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 
 	. "github.com/onsi/gomega"
 )
@@ -67,7 +67,7 @@ func TestThePortForwardSurvivesADroppedConnection(t *testing.T) {
 
 	cut()
 	u.Expect(io.ReadAll(reader)).Error().NotTo(HaveOccurred(), "the kept-alive connection ends")
-	way, err := gateway.New(found.Gateway)
+	way, err := gateway.New(found.Gateway, found.Limits)
 	u.Expect(err).NotTo(HaveOccurred())
 	u.Expect(way.Route("/").Get(t.Context(), "")).To(HaveField("Status", http.StatusNotFound))
 

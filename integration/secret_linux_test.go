@@ -7,8 +7,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // The tool runs until it is released, so that the stranger's requests come in the middle of the turn.
@@ -68,7 +69,7 @@ func TestAStrangerCannotReadOrChangeATurn(t *testing.T) {
 	u.Expect(status("PUT", "/take", "a-guess")).To(Equal("401"))
 	u.Expect(status("GET", "/take", secret)).To(Equal("200"))
 
-	way, err := gateway.New(gateway.Config{URL: u.getenv("GATEWAY_URL")})
+	way, err := gateway.New(gateway.Config{URL: u.getenv("GATEWAY_URL")}, timeouts.OnSandbox(1))
 	u.Expect(err).NotTo(HaveOccurred())
 	tap := way.Route("/" + namespace + "/mcp/kaos-acceptance-model/tool/suite/gated/-")
 	tools := gateway.MCP{Route: tap.With("X-Acceptance-Secret", secret, "X-Other", "relayed")}

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 
 	. "github.com/onsi/gomega"
 )

@@ -12,8 +12,9 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 // A binary is the path of the kaos-acceptance that is measured, which may be another release's.
@@ -37,7 +38,7 @@ func (s binary) command(dir string, env []string, args ...string) *exec.Cmd {
 // The flags are those of "run", unless they begin with another command.
 func (s binary) run(ctx context.Context, dir string, env []string, flags ...string) (report.Run, error) {
 	result, console := filepath.Join(dir, "run.json"), filepath.Join(dir, "console.log")
-	if err := errors.Join(report.WriteFile(console, nil), os.RemoveAll(result)); err != nil {
+	if err := errors.Join(textfile.Write(console, nil), os.RemoveAll(result)); err != nil {
 		return report.Run{}, err
 	}
 	if len(flags) == 0 || strings.HasPrefix(flags[0], "-") {

@@ -18,10 +18,11 @@ import (
 	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 type results struct {
@@ -110,7 +111,7 @@ func run(ctx context.Context, procs int, suite, baseline binary, label string) e
 func (b *bench) publish(figures any) error {
 	text, err := json.MarshalIndent(figures, "", " ")
 	fmt.Printf("%s\n", text)
-	return errors.Join(err, report.WriteFile(b.dir+".json", text))
+	return errors.Join(err, textfile.Write(b.dir+".json", text))
 }
 
 func round(value float64) float64 { return math.Round(value*100) / 100 }

@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
@@ -21,8 +21,8 @@ const scaleTimeout = 10 * time.Minute
 
 // measureScale times from the first apply until each of 10, and then of 100 more, agents answers through the gateway.
 func (b *bench) measureScale(ctx context.Context, running *sandbox.Sandbox) error {
-	client, connectErr := (&target.Access{Kubeconfig: running.Kubeconfig}).Connect()
-	way, gatewayErr := gateway.New(gateway.Config{URL: running.GatewayURL})
+	client, connectErr := (&target.Access{Kubeconfig: running.Kubeconfig}).Connect(timeouts.OnSandbox(1))
+	way, gatewayErr := gateway.New(gateway.Config{URL: running.GatewayURL}, timeouts.OnSandbox(1))
 	if err := errors.Join(connectErr, gatewayErr); err != nil {
 		return err
 	}

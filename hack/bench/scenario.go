@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 const scenarioAgents = 5
@@ -29,7 +29,7 @@ func (b *bench) measureScenarios(ctx context.Context, running *sandbox.Sandbox) 
 		manifest += object("Agent", workers[i], "modelAPI: model, model: any, mcpServers: [tools]")
 	}
 	manifest += object("Agent", "boss", "modelAPI: model, model: any, agentNetwork: {access: ["+strings.Join(workers, ", ")+"]}")
-	if err := report.WriteFile(filepath.Join(b.dir, "team.yaml"), []byte(manifest)); err != nil {
+	if err := textfile.Write(filepath.Join(b.dir, "team.yaml"), []byte(manifest)); err != nil {
 		return err
 	}
 
@@ -41,7 +41,7 @@ func (b *bench) measureScenarios(ctx context.Context, running *sandbox.Sandbox) 
     boss: [{delegate: {to: %s, task: Double.}}, {say: "{{result}}"}], %[3]s: [{call: {tool: double, args: {n: %[1]d}}}, {say: "{{result}}"}]}}]}`+"\n", i, 2*i, workers[i%len(workers)])
 		}
 		file := filepath.Join(b.dir, name+".scenario.yaml")
-		err := cmp.Or(report.WriteFile(file, text), b.time(name, func() error {
+		err := cmp.Or(textfile.Write(file, text), b.time(name, func() error {
 			_, err := b.runGreen(ctx, name, on(running), "test", file)
 			return err
 		}))
@@ -56,7 +56,7 @@ func (b *bench) measureScenarios(ctx context.Context, running *sandbox.Sandbox) 
 func (b *bench) measureScenarioEdit(ctx context.Context, running *sandbox.Sandbox) error {
 	file := filepath.Join(b.dir, "watched", "edited.scenario.yaml")
 	save := func(answer int) error {
-		return report.WriteFile(file, fmt.Appendf(nil, `{version: 1, name: Team, manifests: [../team.yaml], cases: [
+		return textfile.Write(file, fmt.Appendf(nil, `{version: 1, name: Team, manifests: [../team.yaml], cases: [
   {name: answers, turns: [{to: boss, user: Go., model: {boss: [{say: %d}]}, expect: {answer: %[1]d}}]}]}`, answer))
 	}
 	watch := b.suite.command(filepath.Join(b.dir, "edited"), on(running), "test", "--watch", file)

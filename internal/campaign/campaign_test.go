@@ -17,11 +17,12 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 const (
@@ -43,7 +44,7 @@ type fake struct {
 
 func newFake(t *testing.T, holds func(*fake, run.Request) bool) *fake {
 	f, installed := &fake{WithT: NewWithT(t)}, filepath.Join(t.TempDir(), "sums")
-	f.Expect(report.WriteFile(filepath.Join(installed, "add.py"), []byte(program))).To(Succeed())
+	f.Expect(textfile.Write(filepath.Join(installed, "add.py"), []byte(program))).To(Succeed())
 	artifacts := t.TempDir()
 	s, err := settings.From(func(name string) string { return map[string]string{"E2E_ARTIFACTS": artifacts}[name] })
 	f.Expect(err).NotTo(HaveOccurred())

@@ -8,14 +8,14 @@ import (
 	"path/filepath"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/campaign/measure"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/daemon"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/daemon"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // traced runs specs on a new sandbox that writes each pod's lines to dir/trace. It calls then before that stops.
@@ -59,7 +59,7 @@ func (l Lab) Coverage(ctx context.Context, choice report.Selection) error {
 			l.printf("%5.1f%%  %s\n", share.Percent, share.Name)
 		}
 		l.printf("%5.1f%%  of the statements in functions. Results: %s.json and %[2]s/html/index.html\n", coverage.Percent, dir)
-		return report.WriteJSON(dir+".json", coverage)
+		return textfile.WriteJSON(dir+".json", coverage)
 	})
 	if err != nil || record.Green() {
 		return err
@@ -76,7 +76,7 @@ func (l Lab) coverOperator(ctx context.Context, stage Stage, dir string) error {
 	if !has("covmeta.*") {
 		return nil
 	}
-	c, err := daemon.Target(stage.Sandbox).Access.Connect()
+	c, err := daemon.Target(stage.Sandbox).Access.Connect(l.Settings.Limits())
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (l Lab) coverOperator(ctx context.Context, stage Stage, dir string) error {
 	if operator == nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	ctx, cancel := context.WithTimeout(ctx, c.Limits.Ready)
 	defer cancel()
 	l.printf("The operator's coverage: go tool covdata percent -i %s\n", shell.Quote(dir))
 	return errors.Join(c.Delete(ctx, operator), cluster.Until(ctx, func(context.Context) error {

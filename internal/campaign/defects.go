@@ -12,10 +12,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 // A defect touches only its own run, so several share the sandbox.
@@ -83,7 +84,7 @@ func (l Lab) Defects(ctx context.Context, choice report.Selection) error {
 	}
 	missed := slices.DeleteFunc(slices.Clone(results), func(d report.Defect) bool { return d.Verdict == report.Caught })
 	l.printf("%s\n%d of %d defects caught. Results: %s.json\n", matrix(results), len(results)-len(missed), len(results), dir)
-	if err := report.WriteJSON(dir+".json", map[string]any{"defects": results}); err != nil || len(missed) == 0 {
+	if err := textfile.WriteJSON(dir+".json", map[string]any{"defects": results}); err != nil || len(missed) == 0 {
 		return err
 	}
 	return fmt.Errorf("%d not caught; each has a report in %s", len(missed), dir)

@@ -6,8 +6,9 @@ import (
 	"os"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/campaign/measure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 // Harmless makes changes that keep behaviour, and is red if a spec of the contract turns red for one.
@@ -40,7 +41,7 @@ func (l Lab) Harmless(ctx context.Context, d Draws) error {
 		}
 	}
 	l.printf("%d harmless changes turned %d specs red, with seed %d. Results: %s.json\n", len(changes), len(red), seed, dir)
-	if err := report.WriteJSON(dir+".json", map[string]any{"seed": seed, "changes": changes}); err != nil || len(red) == 0 {
+	if err := textfile.WriteJSON(dir+".json", map[string]any{"seed": seed, "changes": changes}); err != nil || len(red) == 0 {
 		return err
 	}
 	return run.ErrRed

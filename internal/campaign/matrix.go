@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 )
 
 // matrix has a row for each defect and a column for each spec that caught one. Column numbers read downwards.

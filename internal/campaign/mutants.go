@@ -12,8 +12,9 @@ import (
 	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/campaign/measure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 const maxMutants = 2000
@@ -61,7 +62,7 @@ func (l Lab) Mutants(ctx context.Context, d Draws) error {
 		}
 	}
 	trace, err := measure.ReadTrace(filepath.Join(dir, "control", "trace"), control)
-	if err := errors.Join(err, report.WriteJSON(dir+".json", v)); err != nil {
+	if err := errors.Join(err, textfile.WriteJSON(dir+".json", v)); err != nil {
 		return err
 	} else if err := l.tryMutants(ctx, dir, trace, &v, d.Count); err != nil {
 		return err
@@ -118,7 +119,7 @@ func (l Lab) tryMutants(ctx context.Context, dir string, trace *measure.Trace, v
 			v.Mutants = append(v.Mutants, m)
 		}
 		l.printf("%3d/%d %-7s %3.0f s  %s:%d  %s\n", len(v.Mutants), count, cmp.Or(m.Verdict, "redrawn"), time.Since(began).Seconds(), m.File, m.Line.Line, m.Change)
-		if err := report.WriteJSON(dir+".json", v); err != nil {
+		if err := textfile.WriteJSON(dir+".json", v); err != nil {
 			return err
 		}
 	}

@@ -13,21 +13,21 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/overlay"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/known"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/upgrade"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/overlay"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
-	"github.com/kaos-acceptance/kaos-acceptance/support/known"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // A Side is the release before or after an upgrade.
@@ -95,7 +95,7 @@ func (l Lab) planRehearsal(u Upgrade) (rehearsal, error) {
 	r.from, problems[0] = u.From.over(s, "--from", u.Published)
 	r.to, problems[1] = u.To.over(s, "--to", u.Published)
 	_, problems[2] = upgrade.LoadScenarios(u.Scenarios)
-	_, problems[3] = known.Load(s.KnownFailures)
+	_, _, problems[3] = known.Load(s.KnownFailures)
 	_, problems[4] = overlay.Load(s.Overlay)
 	if r.from.NamesChart() != r.to.NamesChart() && errors.Join(problems[:2]...) == nil {
 		err = errors.Join(err, errors.New("only one side has a chart or an operator, and the stand-in cannot take turns with a real one; give both"))
@@ -139,7 +139,7 @@ func (r rehearsal) rehearse(ctx context.Context) (record report.Run, err error) 
 	if record.Notes = append(record.Notes, redact.Text(traffic.String())); r.defect.Name != "" {
 		record.Defect = record.Judge(r.defect.Name, regexp.MustCompile(r.defect.About), 1)
 	}
-	return record, report.WriteJSON(r.path("traffic.json"), traffic)
+	return record, textfile.WriteJSON(r.path("traffic.json"), traffic)
 }
 
 func (r rehearsal) check(ctx context.Context, stage Stage, when string, half upgrade.Half) (report.Run, error) {
@@ -161,8 +161,8 @@ func (r rehearsal) check(ctx context.Context, stage Stage, when string, half upg
 func (r rehearsal) swap(ctx context.Context, running *sandbox.Sandbox, statePath string) (traffic upgrade.Traffic, tookOver bool, err error) {
 	access := target.Access{Kubeconfig: running.Kubeconfig}
 	state, stateErr := upgrade.ReadState(statePath)
-	way, wayErr := gateway.New(gateway.Config{URL: running.GatewayURL})
-	c, err := access.Connect()
+	way, wayErr := gateway.New(gateway.Config{URL: running.GatewayURL}, r.to.Limits())
+	c, err := access.Connect(r.to.Limits())
 	if err := errors.Join(stateErr, wayErr, err); err != nil {
 		return traffic, false, err
 	}
@@ -176,7 +176,7 @@ func (r rehearsal) swap(ctx context.Context, running *sandbox.Sandbox, statePath
 	if err != nil {
 		return traffic, false, fmt.Errorf("the upgrade failed: %w", err)
 	}
-	waiting, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	waiting, cancel := context.WithTimeout(ctx, c.Limits.Ready)
 	defer cancel()
 	echo := c.Visit(state.Groups[0].Namespace.Name).Existing(cluster.Agent, state.Name("echo"))
 	err = cluster.Until(waiting, func(ctx context.Context) error { // the second half says what did not roll out

@@ -11,11 +11,12 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/campaign/releases"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 // A releaseSurvey is the content of releases.json.
@@ -77,7 +78,7 @@ func (l Lab) Releases(ctx context.Context, r run.Request, within string) error {
 				v.Releases = append(v.Releases, release)
 			}
 		}
-		return errors.Join(report.WriteJSON(path+".json", v), report.WriteFile(path+".md", []byte(releases.Table(v.Releases, all))))
+		return errors.Join(textfile.WriteJSON(path+".json", v), textfile.Write(path+".md", []byte(releases.Table(v.Releases, all))))
 	}
 	if err := save(); err != nil {
 		return run.BadInput(err)

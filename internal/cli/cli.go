@@ -13,11 +13,10 @@ import (
 	_ "golang.org/x/crypto/x509roots/fallback" // the suite's image has no file of public CAs
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // A Base is where relative paths start.
@@ -105,7 +104,6 @@ func readSettings(cmd *cobra.Command) (settings.Settings, error) {
 		return os.Getenv(variable)
 	})
 	tools.Folder = s.Cache
-	timeouts.Set(!s.Cluster, s.TimeoutScale)
 	return s, run.BadInput(err)
 }
 

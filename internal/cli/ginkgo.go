@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 )
 
 // filterFlags end up in a request's choice, and the others are passed on to Ginkgo.

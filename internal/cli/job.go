@@ -10,7 +10,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/job"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 func jobCommand() *cobra.Command {
@@ -37,7 +36,6 @@ func jobCommand() *cobra.Command {
 		}
 		r.Specs.Command = append([]string{"job", "--image=" + image}, r.Specs.Command...)
 		r.Settings.Cluster = r.Settings.Cluster || r.Settings.Given["E2E_TARGET"] == "" // the only place for a Job
-		timeouts.Set(false, r.Settings.TimeoutScale)
 		j, err := job.New(r, image, version())
 		if err != nil {
 			return err

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 )
 

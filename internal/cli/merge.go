@@ -9,10 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 func mergeCommand() *cobra.Command {
@@ -57,7 +58,7 @@ func copyEvidence(shard report.Run, from, to string) (problems error) {
 	for _, spec := range shard.Specs {
 		for _, file := range spec.Files {
 			if content, err := root.ReadFile(file); err == nil && filepath.IsLocal(file) {
-				problems = errors.Join(problems, report.WriteFile(filepath.Join(to, file), content))
+				problems = errors.Join(problems, textfile.Write(filepath.Join(to, file), content))
 			}
 		}
 	}

@@ -12,14 +12,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kaos-acceptance/kaos-acceptance/docs"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/write"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 )
 
 var linter = sync.OnceValue(func() manifest.Linter {
@@ -83,7 +83,7 @@ func initScenario(paths []string, output string, canRun write.Sandbox) error {
 		fmt.Print(text)
 	} else if _, err := os.Lstat(output); err == nil {
 		return fmt.Errorf("%s is there already; name another file", output)
-	} else if err := report.WriteFile(output, []byte(text)); err != nil {
+	} else if err := textfile.Write(output, []byte(text)); err != nil {
 		return err
 	}
 
@@ -147,7 +147,7 @@ func recordCommand() *cobra.Command {
 			return runErr
 		}
 		text, err := write.WithReplies(s, record)
-		if err = cmp.Or(err, report.WriteFile(draft, []byte(text)), runErr); err == nil && s.Deployed() {
+		if err = cmp.Or(err, textfile.Write(draft, []byte(text)), runErr); err == nil && s.Deployed() {
 			fmt.Fprintln(os.Stderr, "The recording was not played, since that needs manifests.")
 		} else if err == nil {
 			fmt.Fprintln(os.Stderr, "\nPlaying the recording")

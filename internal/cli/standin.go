@@ -7,7 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 func standInCommand() *cobra.Command {
@@ -16,7 +17,7 @@ func standInCommand() *cobra.Command {
 		Use: "stand-in", Short: "Run the stand-in operator on the cluster in KUBECONFIG", Args: cobra.NoArgs, Hidden: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, _ := readSettings(cmd) // only the context matters here
-			client, err := (&target.Access{Context: s.Context}).Connect()
+			client, err := (&target.Access{Context: s.Context}).Connect(timeouts.OnCluster(1))
 			if err != nil {
 				return err
 			}

@@ -8,9 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 )
 
 func sweepCommand() *cobra.Command {
@@ -22,7 +21,7 @@ func sweepCommand() *cobra.Command {
 			if s.Given["E2E_TARGET"] == "" {
 				s, err = s.With(map[string]string{"E2E_TARGET": "cluster"}) // the only kind that has leftovers
 			}
-			if timeouts.Set(false, s.TimeoutScale); err != nil {
+			if err != nil {
 				return run.BadInput(err)
 			}
 			return sweep(cmd.Context(), s, dryRun, held)
@@ -35,7 +34,7 @@ func sweepCommand() *cobra.Command {
 
 func sweep(ctx context.Context, s settings.Settings, dryRun, held bool) error {
 	access := target.Access{Context: s.Context}
-	client, err := access.Connect()
+	client, err := access.Connect(s.Limits())
 	if err != nil {
 		return err
 	}

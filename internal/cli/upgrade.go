@@ -10,8 +10,8 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/campaign"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/upgrade"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 func upgradeCommand() *cobra.Command {

@@ -24,12 +24,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // A sent is a Job on its cluster.
@@ -52,7 +52,7 @@ func (j *Job) Run(ctx context.Context, out io.Writer) (record report.Run, err er
 		return record, run.BadInput(err)
 	}
 	s, access := &sent{Job: j, id: cluster.NewRunID(), out: out}, target.Access{Context: j.Settings.Context}
-	if s.Client, err = access.Connect(); err != nil {
+	if s.Client, err = access.Connect(j.Settings.Limits()); err != nil {
 		return record, err
 	}
 	s.Overlay = j.patches
@@ -106,7 +106,7 @@ func (s *sent) pods(ctx context.Context) ([]corev1.Pod, error) {
 // follow reads the log to its end. After a lost connection it goes on where it was.
 func (s *sent) follow(ctx context.Context) error {
 	for heard := time.Now(); ; {
-		waiting, cancel := context.WithDeadline(ctx, heard.Add(timeouts.Ready))
+		waiting, cancel := context.WithDeadline(ctx, heard.Add(s.Limits.Ready))
 		pod, err := s.awaitPod(waiting)
 		if cancel(); err != nil {
 			return cmp.Or(context.Cause(ctx), fmt.Errorf("the Job's log cannot be read: %w", err))
@@ -191,13 +191,13 @@ func (s *sent) save() error {
 			return err
 		}
 		content, err := fs.ReadFile(files, name)
-		return cmp.Or(err, report.WriteFile(filepath.Join(s.Settings.Artifacts, name), content))
+		return cmp.Or(err, textfile.Write(filepath.Join(s.Settings.Artifacts, name), content))
 	})
 }
 
 // remove ends the Job first. In a namespace that is not ours, its run must still be able to clean up.
 func (s *sent) remove(ctx context.Context, keep bool) (problems error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeouts.Call)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.Limits.Call)
 	defer cancel()
 	if s.job != nil && s.job.GetKind() == "Job" && s.Settings.Namespace != "" {
 		problems = client.IgnoreNotFound(s.Delete(ctx, s.job, client.PropagationPolicy(metav1.DeletePropagationBackground)))

@@ -14,13 +14,13 @@ import (
 	"path"
 	"slices"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/overlay"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/overlay"
 )
 
 const (

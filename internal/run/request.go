@@ -5,14 +5,14 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/known"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/upgrade"
-	"github.com/kaos-acceptance/kaos-acceptance/support/known"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 )
 
 // A Request is all that a run is given. It travels to the run's processes as one file.

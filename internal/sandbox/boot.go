@@ -52,7 +52,7 @@ func (s *Sandbox) boot(found *installed, mapped images.Map, options Options) (er
 		return err
 	}
 	s.Kubeconfig = plane.Kubeconfig
-	client, err := cluster.Connect(plane.Config)
+	client, err := cluster.Connect(plane.Config, s.options.limits())
 	if err != nil {
 		return err
 	}

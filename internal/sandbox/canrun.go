@@ -7,10 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/images"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation/containers"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/oci"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 // CanRun gives the reason why a sandbox with these options could not run a container's image, or nil. It pulls nothing.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation/containers"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation/processes"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 // isolate takes the kind that the options name, or else the first that passes its check.

@@ -6,10 +6,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/images"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation/processes"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/oci"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 // findOperator is for a chart's operator, where the options say how that runs.

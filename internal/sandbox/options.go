@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,11 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/images"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/oci"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // Options choose the sandbox's parts. The zero value gives the defaults.
@@ -33,7 +35,7 @@ type Options struct {
 	NoOperator bool
 	// Isolation is "" for the strongest kind that works.
 	Isolation settings.Isolation
-	// TimeoutScale stretches the pods' probes. 0 is 1.
+	// TimeoutScale stretches the time limits and the pods' probes. 0 is 1.
 	TimeoutScale float64
 	// Next, if set, is what Upgrade goes to.
 	Next *Next
@@ -93,3 +95,5 @@ func (o Options) Check() error {
 	}
 	return err
 }
+
+func (o Options) limits() timeouts.Limits { return timeouts.OnSandbox(cmp.Or(o.TimeoutScale, 1)) }

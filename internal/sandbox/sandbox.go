@@ -27,7 +27,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var errStopped = errors.New("the sandbox was stopped")
@@ -87,7 +86,8 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 		return nil, err
 	}
 	s.life, s.end = context.WithCancelCause(context.WithoutCancel(ctx))
-	ctx, cancel := context.WithTimeoutCause(ctx, timeouts.Start, fmt.Errorf("not up after %s; on a busy machine, raise E2E_TIMEOUT_SCALE", timeouts.Start))
+	limit := options.limits().Start
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("not up after %s; on a busy machine, raise E2E_TIMEOUT_SCALE", limit))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { s.end(context.Cause(ctx)) })()
 	if err := s.boot(found, mapped, options); err != nil {

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/egress"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 var policyKey = cluster.Key("NetworkPolicy", egress.Name)
@@ -48,7 +48,7 @@ func (o Options) confine(ctx context.Context, run *session.Session, layout *stag
 			return fmt.Errorf(refusal, object.Key(), egress.WayOut)
 		}
 	}
-	resolver := egress.NewResolver(run.Namespace.Typed)
+	resolver := egress.NewResolver(run.Namespace.Typed, run.Info.Limits.React)
 	rules, err := o.egressRules(ctx, resolver, layout)
 	if err != nil {
 		return err

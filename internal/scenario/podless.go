@@ -7,10 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
 )
 
 // podless are the kinds whose controllers the sandbox does not run.
@@ -29,9 +28,9 @@ func refusePodless(run *session.Session, layout *stage.Layout) error {
 	}
 	names := strings.Join(keys, ", ")
 	return &failure.Failure{
-		Cause:  "the sandbox would start no pod for " + names,
-		Wanted: "only Deployments, StatefulSets, ReplicaSets, Pods and Jobs",
-		Seen:   fmt.Sprintf("the manifests have %s; add skip: [%[1]s] to the scenario, or run it on a cluster", names),
-		Layer:  evidence.Cluster,
+		Cause:    "the sandbox would start no pod for " + names,
+		Expected: "only Deployments, StatefulSets, ReplicaSets, Pods and Jobs",
+		Observed: fmt.Sprintf("the manifests have %s; add skip: [%[1]s] to the scenario, or run it on a cluster", names),
+		Layer:    failure.InCluster,
 	}
 }

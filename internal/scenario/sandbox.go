@@ -9,15 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 // readySandbox tells the sandbox what a scenario's pods run, and what they may reach.
@@ -59,11 +58,11 @@ func checkIsolation(box *sandbox.Description, asked settings.Isolation) error {
 		return nil
 	}
 	return &failure.Failure{
-		Cause:  "nothing here keeps a scenario's tools from your files and your network",
-		Wanted: "the isolation containers or processes",
-		Seen:   box.Weaker,
-		Hint:   "--isolation=none runs the scenario all the same",
-		Layer:  evidence.Cluster,
+		Cause:    "nothing here keeps a scenario's tools from your files and your network",
+		Expected: "the isolation containers or processes",
+		Observed: box.Weaker,
+		Hint:     "--isolation=none runs the scenario all the same",
+		Layer:    failure.InCluster,
 	}
 }
 
@@ -96,9 +95,9 @@ func refuseHiddenAPIs(s *format.Scenario, whyNoContainers error) error {
 	return &failure.Failure{
 		Cause:    fmt.Sprintf("the manifests do not have the text %q, so nothing would be led to %s", s.HTTP[name].Replaces, name),
 		Location: s.Position("http", name, "replaces"),
-		Wanted:   "that address in a variable, or the sandbox's containers, which catch it inside a program too",
-		Seen:     whyNoContainers.Error(),
-		Layer:    evidence.Cluster,
+		Expected: "that address in a variable, or the sandbox's containers, which catch it inside a program too",
+		Observed: whyNoContainers.Error(),
+		Layer:    failure.InCluster,
 	}
 }
 

@@ -5,14 +5,14 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 )
 
 func TestAScenarioNeverFallsToNoIsolation(t *testing.T) {
 	g := NewWithT(t)
 	fallen := &sandbox.Description{Isolation: settings.NoIsolation, Weaker: "no Landlock"}
-	g.Expect(checkIsolation(fallen, "")).To(HaveField("Seen", "no Landlock"))
+	g.Expect(checkIsolation(fallen, "")).To(HaveField("Observed", "no Landlock"))
 	g.Expect(checkIsolation(&sandbox.Description{}, "")).To(MatchError(ContainSubstring("an earlier release")))
 
 	g.Expect(checkIsolation(fallen, settings.NoIsolation)).To(Succeed())

@@ -13,7 +13,7 @@ import (
 	"github.com/onsi/ginkgo/v2/extensions/globals"
 	"github.com/onsi/ginkgo/v2/types"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/oci"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
@@ -21,7 +21,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 const maxRepeats = 1000
@@ -94,7 +93,7 @@ func (o Options) Register(run *session.Session) error {
 		ginkgo.Describe(s.Name, ginkgo.Ordered, ginkgo.ContinueOnFailure, Labels(s), func() {
 			var namespace *cluster.Namespace
 			ginkgo.BeforeAll(func(ginkgo.SpecContext) {
-				ctx, cancel := run.BoundBy(timeouts.Model + oci.PullTimeout)
+				ctx, cancel := run.BoundBy(run.Info.Limits.Model + oci.PullTimeout)
 				defer cancel()
 				var err error
 				if namespace, err = o.setUp(ctx, run, s); err != nil {
@@ -130,7 +129,7 @@ func (o Options) setUp(ctx context.Context, run *session.Session, s *format.Scen
 			return nil
 		}
 		return cmp.Or(forget(ctx), remove(ctx))
-	}, ginkgo.NodeTimeout(timeouts.Ready))
+	}, ginkgo.NodeTimeout(run.Info.Limits.Ready))
 	_, bundle, err := o.Prepare(ctx, run, s, namespace)
 	if err != nil {
 		return nil, err

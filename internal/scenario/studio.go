@@ -15,7 +15,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // A Studio keeps scenarios deployed between runs, for test --watch and for chat.
@@ -49,7 +48,7 @@ func (s *Studio) Open(ctx context.Context) error {
 
 // Close removes all that the studio made.
 func (s *Studio) Close(ctx context.Context) (err error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeouts.Ready)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.Settings.Limits().Ready)
 	defer cancel()
 	for _, deployed := range s.sets {
 		err = errors.Join(err, deployed.remove(ctx))
@@ -118,7 +117,7 @@ func (last *set) changes(bundle *cluster.Bundle, images string) (keys []string, 
 
 // removeWithPods leaves no old pod that could answer for the new object.
 func removeWithPods(ctx context.Context, bundle *cluster.Bundle, key string) error {
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	ctx, cancel := context.WithTimeout(ctx, bundle.Namespace.Limits.Ready)
 	defer cancel()
 	ref := bundle.Ref(key)
 	if err := bundle.Namespace.Delete(ctx, bundle.Render(key), client.PropagationPolicy(metav1.DeletePropagationBackground)); client.IgnoreNotFound(err) != nil {

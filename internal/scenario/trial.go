@@ -11,15 +11,15 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/write"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
@@ -58,7 +58,7 @@ func (t trial) repeat() {
 func (t trial) try(explain bool) (found *failure.Failure) {
 	var limit time.Duration
 	for _, turn := range t.Turns {
-		limit += play.Limit(turn, t.Live)
+		limit += play.Limit(turn, t.Live, t.run.Info.Limits)
 	}
 	ctx, cancel := t.run.BoundBy(limit)
 	defer cancel()
@@ -77,7 +77,7 @@ func (t trial) try(explain bool) (found *failure.Failure) {
 	for i, turn := range t.Turns {
 		ginkgo.By(fmt.Sprintf("turn %d, to %s", i+1, addressee(turn)))
 		seen, err := playing.Play(ctx, turn)
-		if found = t.judge(ctx, turn, seen, err); found != nil && len(seen.Steps) > 0 && strings.Contains(found.Seen, seen.Steps[0].String()) {
+		if found = t.judge(ctx, turn, seen, err); found != nil && len(seen.Steps) > 0 && strings.Contains(found.Observed, seen.Steps[0].String()) {
 			seen.Steps = nil // the finding lists them
 		}
 		if conversation = append(conversation, transcript(turn, seen.Trace)...); found != nil && explain {
@@ -116,7 +116,7 @@ func (t trial) judge(ctx context.Context, turn format.Turn, seen play.Turn, err 
 		return unplayable(err, turn)
 	}
 	verdict := judge.Judge{
-		Live: t.Live, AllowUnchecked: t.AllowUnchecked, Folder: t.cast.Path("."), Known: t.run.Known,
+		Live: t.Live, AllowUnchecked: t.AllowUnchecked, Folder: t.cast.Path("."), Known: t.run.Known, Limits: t.run.Info.Limits,
 		Model: judge.Model{URL: given.JudgeURL, Name: given.JudgeModel, Key: strings.TrimSpace(os.Getenv(settings.JudgeKey))},
 	}.Turn(ctx, turn, seen.Trace)
 	spec.Unchecked, spec.Reasons = append(spec.Unchecked, verdict.Unchecked...), append(spec.Reasons, verdict.Reasons...)

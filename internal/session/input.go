@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/docs"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/overlay"
-	"github.com/kaos-acceptance/kaos-acceptance/support/examples"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/pages"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/known"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/overlay"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
-	"github.com/kaos-acceptance/kaos-acceptance/support/known"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 )
 
 // Input is everything that a user gives a run, read and checked.
@@ -22,7 +22,7 @@ type Input struct {
 	Settings settings.Settings
 	Known    known.List
 	Overlay  overlay.Overlay
-	Pages    []examples.Page
+	Pages    []pages.Page
 	// Warnings name what was given and has no effect.
 	Warnings []string
 }
@@ -44,10 +44,12 @@ func Check(s settings.Settings) (in Input, err error) {
 	for _, name := range in.Settings.Unknown {
 		in.Warnings = append(in.Warnings, name+" is no setting of this suite, and has no effect; see docs/settings.md")
 	}
-	var listErr, overlayErr error
-	in.Known, listErr = known.Load(in.Settings.KnownFailures)
+	list, unmatched, listErr := known.Load(s.KnownFailures)
+	in.Known = list
+	in.Warnings = append(in.Warnings, unmatched...)
+	var overlayErr error
 	in.Overlay, overlayErr = overlay.Load(in.Settings.Overlay)
-	_, gatewayErr := gateway.New(in.Settings.Gateway)
+	_, gatewayErr := gateway.New(s.Gateway, s.Limits())
 	return in, errors.Join(listErr, overlayErr, gatewayErr, target.Check(s), in.findPages())
 }
 
@@ -61,13 +63,13 @@ func (in *Input) PagesFolder() fs.FS {
 }
 
 func (in *Input) findPages() error {
-	pages, idle, err := examples.Sort(in.PagesFolder())
+	found, idle, err := pages.Sort(in.PagesFolder())
 	if err != nil {
 		return fmt.Errorf("E2E_EXAMPLES: %w", err)
-	} else if len(pages) == 0 {
+	} else if len(found) == 0 {
 		return fmt.Errorf("E2E_EXAMPLES: no Markdown page in %s has jupytext front matter or a bash fence", in.Settings.Examples)
 	}
-	in.Pages = pages
+	in.Pages = found
 	for _, name := range idle {
 		in.Warnings = append(in.Warnings, "the example page "+name+" has nothing to run")
 	}

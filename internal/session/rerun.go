@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 )
 
 // Variables repeats the run's settings for a shell. Without them a rerun could reach another target and pass.

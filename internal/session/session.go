@@ -14,13 +14,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/ports"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
@@ -69,7 +69,7 @@ func (s *Session) Open(ctx context.Context, labels []string) (err error) {
 		return err
 	}
 	fmt.Fprintf(s.Console, "Target: %s; %s\n", s.Info.Description(), s.Info.Components)
-	s.Info.Joint = s.jointNamespace(ctx)
+	s.Info.CommonNamespace = s.commonNamespace(ctx)
 	s.printWarnings()
 	if err := s.Info.Platform().Prepare(ctx, labels, s.Console); err != nil {
 		return err
@@ -96,8 +96,8 @@ func (s *Session) printWarnings() {
 	go wait.UntilWithContext(s.alive, printNew, timeouts.Poll)
 }
 
-// jointNamespace is where all processes share the common fixtures, or "" if each needs its own.
-func (s *Session) jointNamespace(ctx context.Context) string {
+// commonNamespace is where all processes share the common fixtures, or "" if each needs its own.
+func (s *Session) commonNamespace(ctx context.Context) string {
 	agent, _ := s.Info.Components.Find(component.Agent)
 	// An older runtime has one MCP connection for all its runs, which the first of them to end closes.
 	if s.Namespace == nil || s.Settings.OwnFixtures || agent.Release() != nil && agent.Release().LessThan(semver.MustParse("0.8")) {
@@ -113,13 +113,12 @@ func (s *Session) jointNamespace(ctx context.Context) string {
 // Join connects a process to the target that the first one opened.
 func (s *Session) Join(ctx context.Context, info target.Info, process int) (err error) {
 	s.Info = info
-	timeouts.Set(info.Platform().Local(), s.Settings.TimeoutScale)
-	way, err := gateway.New(info.Gateway)
+	way, err := gateway.New(info.Gateway, info.Limits)
 	if err != nil {
 		return err
 	}
 	if s.Namespace == nil {
-		client, err := info.Access.Connect()
+		client, err := info.Access.Connect(info.Limits)
 		if err != nil {
 			return err
 		}
@@ -130,7 +129,7 @@ func (s *Session) Join(ctx context.Context, info target.Info, process int) (err 
 			return err
 		}
 	}
-	if s.Deployer, err = deploy.New(s.Namespace, info.Joint, way); err != nil {
+	if s.Deployer, err = deploy.New(s.Namespace, info.CommonNamespace, way); err != nil {
 		return err
 	}
 	s.Remote = !info.Platform().Local()
@@ -169,11 +168,13 @@ func (s *Session) Ended() error {
 
 // Bound gives a spec, or one part of a long one, a context that ends with the run, at an interrupt,
 // and at a limit that no wait of a spec reaches.
-func (s *Session) Bound() (context.Context, context.CancelFunc) { return s.BoundBy(timeouts.Model) }
+func (s *Session) Bound() (context.Context, context.CancelFunc) {
+	return s.BoundBy(s.Info.Limits.Model)
+}
 
 // BoundBy is Bound for work that may take that long beside its waits for pods.
 func (s *Session) BoundBy(work time.Duration) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithTimeout(s.Node, work+3*timeouts.Ready)
+	ctx, cancel := context.WithTimeout(s.Node, work+3*s.Info.Limits.Ready)
 	stop := context.AfterFunc(s.alive, cancel)
 	return ctx, func() {
 		stop()
@@ -186,17 +187,17 @@ func (s *Session) Rules() verdict.Rules {
 	return verdict.Rules{Known: s.Known, Components: s.Info.Components, Required: s.Settings.Required}
 }
 
-// Leave removes what this process created. The first process has the joint fixtures, so it leaves last.
+// Leave removes what this process created. The first process has the common fixtures, so it leaves last.
 func (s *Session) Leave(ctx context.Context) error {
 	first := s.Target != nil
 	switch {
 	case s.Namespace == nil || s.Lost() || s.Settings.Visit != "":
 		return nil
-	case s.keeping || first && s.Settings.Keep && s.Info.Joint != "" && s.anyEvidence():
+	case s.keeping || first && s.Settings.Keep && s.Info.CommonNamespace != "" && s.anyEvidence():
 		return s.Namespace.Abandon(ctx)
 	case s.Deployer == nil:
 		return s.Namespace.Close(ctx)
-	case s.Common.Joint && !first:
+	case s.Common.ForAllProcesses && !first:
 		return errors.Join(s.Shared.Remove(ctx), s.Namespace.Close(ctx))
 	}
 	return errors.Join(s.Shared.Remove(ctx), s.Common.Remove(ctx), s.Namespace.Close(ctx))

@@ -11,10 +11,10 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/trace"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
 )
 
 func TestTheLayerIsThatOfTheLastObservation(t *testing.T) {
@@ -22,9 +22,9 @@ func TestTheLayerIsThatOfTheLastObservation(t *testing.T) {
 	at := func(seconds time.Duration) time.Time { return began.Add(seconds * time.Second) }
 	exchanges := []trace.Exchange{{At: at(2), Path: "/ns/agent/a/", Status: 200}, {At: at(4), Path: "/ns/mcp/shared-recorder-1/x", Status: 200}}
 
-	g.Expect(layerOf(exchanges, cluster.Request{At: at(1)}, began)).To(Equal(evidence.Agent))
-	g.Expect(layerOf(exchanges, cluster.Request{At: at(3)}, began)).To(Equal(evidence.Operator))
-	g.Expect(layerOf(exchanges, cluster.Request{At: at(3), Failed: true}, began)).To(Equal(evidence.Cluster))
+	g.Expect(layerOf(exchanges, cluster.Request{At: at(1)}, began)).To(Equal(failure.InAgent))
+	g.Expect(layerOf(exchanges, cluster.Request{At: at(3)}, began)).To(Equal(failure.InOperator))
+	g.Expect(layerOf(exchanges, cluster.Request{At: at(3), Failed: true}, began)).To(Equal(failure.InCluster))
 	g.Expect(layerOf(nil, cluster.Request{At: at(-1)}, began)).To(BeEmpty())
 }
 

@@ -14,18 +14,18 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/trace"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/evidence"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
-	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
 )
 
 // The evidence folder has longer bodies.
@@ -98,7 +98,7 @@ func (s *Session) EndSpec(ctx context.Context, began time.Time) verdict.Result {
 		if result.Failure.Layer == "" && result.Failure.Conversation == "" { // a scenario's judge knows better
 			result.Failure.Layer = layerOf(result.Exchanges, s.Namespace.LastRequest(), began)
 		}
-		if s.Walled != nil && s.Common.Joint && result.Failure.Conversation == "" {
+		if s.Walled != nil && s.Common.ForAllProcesses && result.Failure.Conversation == "" {
 			result.Failure.Hint = cmp.Or(result.Failure.Hint, fmt.Sprintf("%v. If the cluster forbids calls between namespaces, set E2E_OWN_FIXTURES=1.", s.Walled))
 		}
 		s.saveEvidence(ctx, &result.Spec)
@@ -129,9 +129,9 @@ func layerOf(exchanges []trace.Exchange, read cluster.Request, began time.Time) 
 	case read.At.Before(began): // it observed nothing, as with a mistake in the spec itself
 		return ""
 	case read.Failed:
-		return evidence.Cluster
+		return failure.InCluster
 	}
-	return evidence.Operator
+	return failure.InOperator
 }
 
 // anyEvidence reports whether a spec of any process has been red.
@@ -143,7 +143,7 @@ func (s *Session) anyEvidence() bool {
 var notInFileName = regexp.MustCompile(`[^a-z0-9]+`)
 
 func (s *Session) saveEvidence(ctx context.Context, spec *report.Spec) {
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Call)
+	ctx, cancel := context.WithTimeout(ctx, s.Info.Limits.Call)
 	defer cancel()
 	scene := evidence.Scene{
 		Client: s.Namespace.Client, Gateway: s.Gateway, Exchanges: spec.Exchanges,

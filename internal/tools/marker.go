@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 )
 
 // completeMarker lists what an installation had when it ended. That of an earlier release is empty.
@@ -30,7 +30,7 @@ func (p Prefix) complete() bool {
 }
 
 func (p Prefix) markComplete() error {
-	return report.WriteFile(filepath.Join(string(p), completeMarker), []byte(strings.Join(p.contents(), "\n")))
+	return textfile.Write(filepath.Join(string(p), completeMarker), []byte(strings.Join(p.contents(), "\n")))
 }
 
 func (p Prefix) contents() (names []string) {

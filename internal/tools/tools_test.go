@@ -19,7 +19,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 )
 
 func TestAnInterruptedInstallationIsRedone(t *testing.T) {
@@ -48,7 +48,7 @@ func TestAToolThatIsEmptyOrGoneIsInstalledAgain(t *testing.T) {
 	ensure := func() Prefix {
 		prefix, err := cache.ensure(t.Context(), "tool", "1", func(_ context.Context, prefix Prefix) error {
 			installations++
-			return errors.Join(report.WriteFile(prefix.Bin("tool"), []byte("#!")), report.WriteFile(prefix.Bin("other"), []byte("#!")))
+			return errors.Join(textfile.Write(prefix.Bin("tool"), []byte("#!")), textfile.Write(prefix.Bin("other"), []byte("#!")))
 		})
 		g.Expect(err).NotTo(HaveOccurred())
 		return prefix

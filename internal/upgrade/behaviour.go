@@ -14,7 +14,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var multiply = script.Call("multiply", script.Args{"a": 37, "b": 41})
@@ -56,7 +55,7 @@ func (c *check) script(ctx context.Context, prompt string, replies ...script.Rep
 	c.route(ctx, "tools")
 	model, err := recorder.Start(ctx, c.recorder(ctx), prompt, replies...)
 	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(func(ctx SpecContext) { _ = model.End(ctx) }, NodeTimeout(timeouts.Call)) // a recorder that restarted has forgotten it
+	DeferCleanup(func(ctx SpecContext) { _ = model.End(ctx) }, NodeTimeout(c.run.Info.Limits.Call)) // a recorder that restarted has forgotten it
 	return model
 }
 
@@ -100,7 +99,7 @@ func (c *check) behaviourSpecs() {
 	c.ifDeployed("watcher", "an autonomous agent goes on working", nil, func(ctx SpecContext) {
 		c.agent(ctx, "watcher")
 		model := c.script(ctx, "Keep watch.", multiply, script.Say("Seen.").Held())
-		Eventually(ctx, model.ToolResults).WithTimeout(timeouts.Ready).Should(ContainElement(product))
+		Eventually(ctx, model.ToolResults).WithTimeout(c.run.Info.Limits.Ready).Should(ContainElement(product))
 	})
 
 	c.ifDeployed("store", "a MemoryStore recalls its fact and its turns", Label("memory-store"), func(ctx SpecContext) {

@@ -12,15 +12,14 @@ import (
 	"github.com/onsi/ginkgo/v2/extensions/globals"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // heldFor is how long a sweep spares what the first half leaves.
@@ -115,7 +114,7 @@ func (h Half) Register(run *session.Session) (err error) {
 
 func (c *check) specs() {
 	ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
-		ginkgo.DeferCleanup(c.cleanUp, ginkgo.NodeTimeout(timeouts.Ready))
+		ginkgo.DeferCleanup(c.cleanUp, ginkgo.NodeTimeout(c.run.Info.Limits.Ready))
 		start := c.deploy
 		if c.After {
 			start = c.resume

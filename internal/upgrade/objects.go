@@ -12,12 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var ofOperator = suite.About(component.Operator)
@@ -69,7 +68,7 @@ func (c *check) objectSpecs() {
 		It("a version or the agents' image has changed", func(ctx SpecContext) {
 			if !c.state.upgradedTo(c.run.Info.Components) && c.onOneImage(ctx) {
 				suite.FailAt(c.State, "nothing was upgraded; upgrade KAOS first, or add --same-version",
-					failure.Failure{Wanted: "other versions than before", Seen: c.run.Info.Components.String()})
+					failure.Failure{Expected: "other versions than before", Observed: c.run.Info.Components.String()})
 			}
 		})
 	}
@@ -117,7 +116,7 @@ func (c *check) changeSpecs() {
 
 			Expect(at.namespace.Delete(ctx, live)).To(Succeed())
 			Eventually(ctx, ref.Exists).Should(BeFalse(), "whether %s exists", ref)
-			Eventually(ctx, ref.Children).WithTimeout(timeouts.Ready).Should(BeEmpty(), "the children of %s", ref)
+			Eventually(ctx, ref.Children).WithTimeout(c.run.Info.Limits.Ready).Should(BeEmpty(), "the children of %s", ref)
 		})
 	}
 }

@@ -19,7 +19,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 const (
@@ -81,7 +80,7 @@ func ReadState(path string) (state State, err error) {
 // checkFree refuses to write over anything but the state of an upgrade that has ended.
 func checkFree(path string) error {
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-		return errors.Join(report.WriteFile(path+".draft", nil), os.Remove(path+".draft"))
+		return errors.Join(textfile.Write(path+".draft", nil), os.Remove(path+".draft"))
 	} else if state, err := ReadState(path); err != nil {
 		return fmt.Errorf("%s exists, and is no state of an upgrade; name a new file", path)
 	} else if !state.Ended {
@@ -90,7 +89,7 @@ func checkFree(path string) error {
 	return nil
 }
 
-func (s State) write(path string) error { return report.WriteJSON(path, s) }
+func (s State) write(path string) error { return textfile.WriteJSON(path, s) }
 
 // Name gives the name in the cluster of an object of the built-in set, or "".
 func (s State) Name(role string) string { return s.Groups[0].find(role).Name }

@@ -27,8 +27,8 @@ type Bundle struct {
 	Namespace *Namespace
 	// Parent, if set, supplies the objects that this bundle refers to but lacks.
 	Parent *Bundle
-	// Joint is true if other processes apply the same objects, which none of them changes.
-	Joint bool
+	// ForAllProcesses is true if other processes apply the same objects, which none of them changes.
+	ForAllProcesses bool
 
 	suffix  string // "" where names are kept
 	order   []string
@@ -71,7 +71,7 @@ func (b *Bundle) Has(name string) bool { return b.objects[name] != nil }
 // Applied reports whether the object may exist in the cluster.
 func (b *Bundle) Applied(name string) bool { return b.applied[name] }
 
-// Found reports whether another process had created a joint object first.
+// Found reports whether another process had created a common object first.
 func (b *Bundle) Found(name string) bool { return b.found[name] }
 
 // Owner is the nearest of this bundle and its parents that defines the name, or else this one.
@@ -183,7 +183,7 @@ func (b *Bundle) Apply(ctx context.Context, name string) error {
 	object := b.Render(name)
 	RegisterSecrets(object)
 	b.applied[name] = true // before the request, which may land even if its reply is lost
-	if b.Joint {
+	if b.ForAllProcesses {
 		err := b.Namespace.Create(ctx, object, client.FieldValidation("Strict"))
 		b.found[name] = apierrors.IsAlreadyExists(err)
 		return client.IgnoreAlreadyExists(err)
@@ -195,7 +195,7 @@ func (b *Bundle) Apply(ctx context.Context, name string) error {
 // Delete removes the named objects, without waiting for them to go.
 func (b *Bundle) Delete(ctx context.Context, names ...string) (err error) {
 	for _, name := range slices.Backward(names) {
-		if b.applied[name] || b.Joint {
+		if b.applied[name] || b.ForAllProcesses {
 			err = errors.Join(err, client.IgnoreNotFound(b.Namespace.Delete(ctx, b.Render(name))))
 		}
 	}

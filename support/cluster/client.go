@@ -43,6 +43,8 @@ type Client struct {
 	client.Client
 	Typed  kubernetes.Interface
 	Config *rest.Config
+	// Limits are those of every wait on this cluster.
+	Limits timeouts.Limits
 
 	// HTTP makes any other request, with the same credentials and retries.
 	HTTP *http.Client
@@ -54,13 +56,13 @@ type Client struct {
 }
 
 // Connect builds the clients. It makes no request.
-func Connect(config *rest.Config) (*Client, error) {
+func Connect(config *rest.Config, limits timeouts.Limits) (*Client, error) {
 	known := runtime.NewScheme()
 	transport, err := rest.TransportFor(config)
 	if err := errors.Join(err, scheme.AddToScheme(known), gatewayv1.Install(known)); err != nil {
 		return nil, err
 	}
-	c := &Client{Config: config}
+	c := &Client{Config: config, Limits: limits}
 	c.HTTP = &http.Client{Transport: c.transport(transport), Timeout: config.Timeout}
 	if c.Client, err = client.New(config, client.Options{Scheme: known, HTTPClient: c.HTTP}); err != nil {
 		return nil, err
@@ -107,7 +109,7 @@ func (c *Client) ApplyStrictly(ctx context.Context, object *unstructured.Unstruc
 
 // InstallCRDs applies the definitions in the manifests, and waits until they are served.
 func (c *Client) InstallCRDs(ctx context.Context, manifests ...[]byte) error {
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	ctx, cancel := context.WithTimeout(ctx, c.Limits.Ready)
 	defer cancel()
 	group, ctx := errgroup.WithContext(ctx)
 	for _, manifest := range manifests {

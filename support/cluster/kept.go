@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/relocate"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/kinds"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/relocate"
 )
 
 // Key is how a bundle with kept names knows an object, since two kinds may share a name.

@@ -82,8 +82,8 @@ func (c *Client) OpenNamespace(ctx context.Context, run, process, given string) 
 // Visit gives a namespace in which the run creates nothing.
 func (c *Client) Visit(name string) *Namespace { return &Namespace{Client: c, Name: name} }
 
-// Joint gives a namespace of the run in which every process comes to the same names.
-func (n *Namespace) Joint(name string) *Namespace {
+// ForAllProcesses gives a namespace of the run in which every process comes to the same names.
+func (n *Namespace) ForAllProcesses(name string) *Namespace {
 	return &Namespace{Client: n.Client, Name: name, Run: n.Run, id: n.Run + "-0"}
 }
 

@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/kinds"
 )
 
 // ApplyInOrder applies objects so that their pods start together. A resource goes in only
@@ -37,7 +36,7 @@ func (b *Bundle) awaitEndpoint(ctx context.Context, name string, batch []string)
 	if !owner.Applied(name) || !owner.Ref(name).IsWorkload() || owner.Field(name, "spec", "agentNetwork", "expose") == false {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	ctx, cancel := context.WithTimeout(ctx, b.Namespace.Limits.Ready)
 	defer cancel()
 	if ref := owner.Ref(name); ref.Kind == MemoryStore && owner.Runs(name) {
 		return Until(ctx, ref.CheckReady)

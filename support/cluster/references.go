@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/kinds"
 )
 
 var serviceURL = regexp.MustCompile(`(http://(?:` + strings.ToLower(strings.Join(kinds.Names(), "|")) + `)-)([a-z0-9-]+)(:\d+)`)

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/support/trace"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/trace"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // maxReplyBytes is the most that is read of one reply.
@@ -31,7 +31,16 @@ func ForLongReply(ctx context.Context) context.Context {
 }
 
 // Config says how to reach the gateway.
-type Config = settings.Gateway
+type Config struct {
+	// URL may end in a path prefix.
+	URL string
+	// SecretPath is true where that prefix is what keeps others out, as on the sandbox.
+	SecretPath bool
+	// Host overrides the Host header and the TLS server name.
+	Host      string
+	CAFile    string
+	TokenFile string
+}
 
 // A Gateway is the way in to every route.
 type Gateway struct {
@@ -39,15 +48,16 @@ type Gateway struct {
 	Trace trace.Log
 
 	config    Config
+	limits    timeouts.Limits
 	transport *http.Transport
 	expired   atomic.Value
 }
 
 // New checks the config's files. It makes no request.
-func New(config Config) (*Gateway, error) {
+func New(config Config, limits timeouts.Limits) (*Gateway, error) {
 	config.URL = strings.TrimRight(config.URL, "/")
 	// Without keep-alive nothing is ever resent, and Traefik cuts no streamed reply.
-	g := &Gateway{config: config, transport: &http.Transport{
+	g := &Gateway{config: config, limits: limits, transport: &http.Transport{
 		Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true,
 		TLSClientConfig: &tls.Config{ServerName: (&url.URL{Host: config.Host}).Hostname(), MinVersion: tls.VersionTLS12},
 	}}

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 func TestTheLocalAddressBuffersARequestAndStreamsItsReply(t *testing.T) {
@@ -18,7 +20,7 @@ func TestTheLocalAddressBuffersARequestAndStreamsItsReply(t *testing.T) {
 		_, _ = io.WriteString(w, r.URL.Path+" got "+string(body))
 	}))
 	defer behind.Close()
-	gateway, err := New(Config{URL: behind.URL + "/kaos"})
+	gateway, err := New(Config{URL: behind.URL + "/kaos"}, timeouts.OnSandbox(1))
 	g.Expect(err).NotTo(HaveOccurred())
 	address, stop := gateway.ServeLocally()
 	defer stop()

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/kinds"
 )
 
 // readMethods are the JSON-RPC methods of A2A and MCP that have no effect on a task or a tool.

@@ -10,9 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // A Route is one resource's prefix on the gateway.
@@ -24,7 +23,7 @@ type Route struct {
 // Route gives a client for a prefix such as /namespace/agent/name.
 func (g *Gateway) Route(prefix string) Route {
 	return Route{url: g.config.URL + prefix, client: &http.Client{
-		Transport: g, Timeout: timeouts.Call,
+		Transport: g, Timeout: g.limits.Call,
 		// A redirect is an answer. Following it would take the token elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}

@@ -14,9 +14,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
 
@@ -123,12 +122,12 @@ func (s state[T]) Match(actual any) (bool, error) {
 func (s state[T]) Wanted() string { return "to " + s.wanted }
 
 func (s state[T]) Explain(actual any) failure.Failure {
-	f := failure.Failure{Wanted: s.Wanted(), Seen: fmt.Sprintf("a %T", actual)}
+	f := failure.Failure{Expected: s.Wanted(), Observed: fmt.Sprintf("a %T", actual)}
 	if value, ok := actual.(T); ok {
-		f.Seen = s.describe(value)
+		f.Observed = s.describe(value)
 	}
 	if _, isRoute := actual.(*gatewayv1.HTTPRoute); isRoute {
-		f.Layer = evidence.Route
+		f.Layer = failure.InRoute
 	}
 	return f
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/onsi/gomega/types"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/subset"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/subset"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 )
 
 // The target's clock may be set otherwise than ours.
@@ -109,9 +109,9 @@ func (s shape) Wanted() string { return "to have the shape " + brief(s.want) }
 
 func (s shape) Explain(actual any) failure.Failure {
 	if d := subset.First("$", s.want, decoded(actual), standsFor); d != nil {
-		return failure.Failure{Object: "the JSON at " + d.Path, Wanted: "to be " + brief(d.Want), Seen: brief(d.Got)}
+		return failure.Failure{Object: "the JSON at " + d.Path, Expected: "to be " + brief(d.Want), Observed: brief(d.Got)}
 	}
-	return failure.Failure{Wanted: s.Wanted(), Seen: brief(decoded(actual))}
+	return failure.Failure{Expected: s.Wanted(), Observed: brief(decoded(actual))}
 }
 
 func (s shape) FailureMessage(actual any) string { return new(s.Explain(actual)).Error() }

@@ -6,9 +6,9 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 // Needs decorates a spec or container. Where the target lacks one of the

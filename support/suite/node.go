@@ -12,12 +12,12 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 )
 
 const (
@@ -54,7 +54,7 @@ func failOnPanic() {
 		panic(value)
 	default:
 		message := fmt.Sprintf("panic: %v", value)
-		fail(message, failure.Failure{Seen: message})
+		fail(message, failure.Failure{Observed: message})
 	}
 }
 
@@ -86,7 +86,7 @@ func setUp(err error) {
 // FailAt fails a spec that a file describes, and not Go.
 func FailAt(location, cause string, f failure.Failure) {
 	f.Location, f.Cause = location, cause
-	fail(strings.TrimSpace(fmt.Sprintf("%s\nexpected: %s\nobserved: %s", cause, f.Wanted, f.Seen)), f)
+	fail(strings.TrimSpace(fmt.Sprintf("%s\nexpected: %s\nobserved: %s", cause, f.Expected, f.Observed)), f)
 }
 
 // Session is for the kinds of spec that are built into the command.
@@ -106,10 +106,10 @@ func fail(message string, f failure.Failure) {
 		ginkgo.Skip("the run ended during it", skip)
 	}
 	if f.Object != "" {
-		f.Seen += "\n(" + f.Object + ")"
+		f.Observed += "\n(" + f.Object + ")"
 	}
-	own.Spec.Failure = &report.Failure{
-		Message: clip(message), Cause: clip(f.Cause), Location: cmp.Or(f.Location, location), Expected: clip(f.Wanted), Observed: clip(f.Seen), Layer: f.Layer,
+	own.Spec.Failure = &failure.Failure{
+		Message: clip(message), Cause: clip(f.Cause), Location: cmp.Or(f.Location, location), Expected: clip(f.Expected), Observed: clip(f.Observed), Layer: f.Layer,
 		Hint: clip(f.Hint), Conversation: clip(f.Conversation), Warnings: clip(f.Warnings),
 	}
 	if node != types.NodeTypeIt {
@@ -130,7 +130,7 @@ func settle(skip int) {
 	}
 }
 
-var plumbing = regexp.MustCompile(`^(runtime\.|reflect\.|github\.com/onsi/|.*/kaos-acceptance/(support/suite|internal/failure)\.|.*/acceptance\.(must\[|told$)|.*/internal/workshop\.)`)
+var plumbing = regexp.MustCompile(`^(runtime\.|reflect\.|github\.com/onsi/|.*/kaos-acceptance/(support/suite|internal/plumbing/failure)\.|.*/acceptance\.(must\[|told$)|.*/internal/workshop\.)`)
 
 // framesToSpec finds the spec's own line, from the caller of this function.
 func framesToSpec() (skip int, location string) {

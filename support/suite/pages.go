@@ -9,50 +9,50 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/pages"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/examples"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // Pages lists the example pages: the manual's, or those in E2E_EXAMPLES. Call it in a container's body.
-func Pages() []examples.Page { return own.Pages }
+func Pages() []pages.Page { return own.Pages }
 
 // RunPage runs a page in a copy of its folder, with a namespace and a kubeconfig of its own.
-func RunPage(ctx context.Context, page examples.Page) error {
+func RunPage(ctx context.Context, page pages.Page) error {
 	setting, stop := terminal(extraNamespace(ctx))
 	defer stop()
-	setUp(examples.Copy(setting.Dir, own.PagesFolder()))
+	setUp(pages.Copy(setting.Dir, own.PagesFolder()))
 	setting.Dir = filepath.Join(setting.Dir, filepath.Dir(page.Name))
 	return page.Run(ctx, setting)
 }
 
 // Kaos runs the kaos CLI in this process's namespace. An argument $FREE_PORT is a free local port.
 // What the command creates is not removed, so one that does needs KaosApart.
-func Kaos(ctx context.Context, args ...string) examples.Outcome {
+func Kaos(ctx context.Context, args ...string) pages.Outcome {
 	return kaos(ctx, own.Namespace, args)
 }
 
 // CommonKaos is Kaos in the namespace of Common.
-func CommonKaos(ctx context.Context, args ...string) examples.Outcome {
+func CommonKaos(ctx context.Context, args ...string) pages.Outcome {
 	return kaos(ctx, own.Common.Namespace, args)
 }
 
 // KaosApart gives a Kaos that runs in a new namespace, for which an argument $NAMESPACE stands. The spec needs capability.Namespaces.
-func KaosApart(ctx context.Context) func(args ...string) examples.Outcome {
+func KaosApart(ctx context.Context) func(args ...string) pages.Outcome {
 	namespace := extraNamespace(ctx)
-	return func(args ...string) examples.Outcome { return kaos(ctx, namespace, args) }
+	return func(args ...string) pages.Outcome { return kaos(ctx, namespace, args) }
 }
 
-func kaos(ctx context.Context, namespace *cluster.Namespace, args []string) examples.Outcome {
+func kaos(ctx context.Context, namespace *cluster.Namespace, args []string) pages.Outcome {
 	setting, stop := terminal(namespace)
 	defer stop()
-	outcome, err := examples.Kaos(ctx, setting, args...)
+	outcome, err := pages.Kaos(ctx, setting, args...)
 	must(err)
 	return outcome
 }
 
 // terminal gives what a user's shell would have: a folder, a kubeconfig for the namespace, and the way to the gateway.
-func terminal(namespace *cluster.Namespace) (examples.Setting, func()) {
+func terminal(namespace *cluster.Namespace) (pages.Setting, func()) {
 	scratch := ginkgo.GinkgoT().TempDir()
 	kubeconfig := filepath.Join(scratch, "kubeconfig")
 	port, err := own.Ports.Take()
@@ -61,7 +61,7 @@ func terminal(namespace *cluster.Namespace) (examples.Setting, func()) {
 	gatewayURL, stop := own.Gateway.ServeLocally()
 
 	noProxy := "127.0.0.1,localhost," + os.Getenv("NO_PROXY")
-	return examples.Setting{
+	return pages.Setting{
 		Dir: filepath.Join(scratch, "pages"), Limit: timeouts.Page, Progress: ginkgo.GinkgoWriter,
 		Env: []string{
 			"KUBECONFIG=" + kubeconfig, "NAMESPACE=" + namespace.Name, "GATEWAY_URL=" + gatewayURL, fmt.Sprint("FREE_PORT=", port),

@@ -12,11 +12,12 @@ import (
 	"github.com/onsi/gomega"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/progress"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/verdict"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
 )
 
 const (
@@ -56,7 +57,7 @@ func addOwnFailure(result *verdict.Result, spec types.SpecReport) {
 		return
 	}
 	message := redact.Text(strings.TrimSpace(spec.Failure.Message + "\n" + spec.Failure.ForwardedPanic))
-	result.Failure = &report.Failure{Message: message, Observed: message, Location: checkout.Source(spec.Failure.Location.String())}
+	result.Failure = &failure.Failure{Message: message, Observed: message, Location: checkout.Source(spec.Failure.Location.String())}
 	switch {
 	case inCleanup:
 		result.Outcome = report.CleanupFailed

@@ -15,13 +15,13 @@ import (
 	"github.com/onsi/gomega"
 	"github.com/onsi/gomega/format"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/progress"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/selection"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/target"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
@@ -104,7 +104,7 @@ func configureGomega() {
 	gomega.RegisterFailHandler(func(message string, _ ...int) {
 		f, observed := observer.Failure()
 		if !observed {
-			f = failure.Failure{Seen: message}
+			f = failure.Failure{Observed: message}
 		}
 		fail(message, f)
 	})

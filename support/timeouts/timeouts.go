@@ -1,4 +1,4 @@
-// Package timeouts names every time limit that specs use. The suite sets them before the first spec.
+// Package timeouts names every time limit of a run.
 package timeouts
 
 import "time"
@@ -6,8 +6,8 @@ import "time"
 // Poll is the pause between two reads of a wait.
 const Poll = 100 * time.Millisecond
 
-// Limits that depend on the target and on E2E_TIMEOUT_SCALE.
-var (
+// Limits depend on the target and on E2E_TIMEOUT_SCALE. A spec gets them from suite.Limits.
+type Limits struct {
 	// React is for the operator or an agent to act on a change. It is Eventually's default.
 	React time.Duration
 	// Ready is for a pod to start or go.
@@ -28,26 +28,38 @@ var (
 	Leader time.Duration
 	// Start is for a sandbox to start.
 	Start time.Duration
-)
-
-func init() { Set(false, 1) }
-
-// Set picks the limits for a sandbox or a cluster, where images must be pulled, and multiplies them.
-func Set(sandbox bool, scale float64) {
-	seconds := func(onSandbox, onCluster float64) time.Duration {
-		if sandbox {
-			onCluster = onSandbox
-		}
-		return time.Duration(onCluster * scale * float64(time.Second))
-	}
-	React = seconds(15, 30)
-	Ready = seconds(45, 300)
-	Route = seconds(20, 60)
-	Call = seconds(30, 90)
-	Model = seconds(120, 900)
-	Page = seconds(120, 420)
-	Quiet = seconds(1, 3)
-	Preflight = seconds(13, 13)
-	Leader = seconds(30, 30)
-	Start = seconds(180, 180)
 }
+
+// OnSandbox gives the sandbox's limits, multiplied by scale.
+func OnSandbox(scale float64) Limits {
+	return Limits{
+		React:     seconds(15 * scale),
+		Ready:     seconds(45 * scale),
+		Route:     seconds(20 * scale),
+		Call:      seconds(30 * scale),
+		Model:     seconds(120 * scale),
+		Page:      seconds(120 * scale),
+		Quiet:     seconds(1 * scale),
+		Preflight: seconds(13 * scale),
+		Leader:    seconds(30 * scale),
+		Start:     seconds(180 * scale),
+	}
+}
+
+// OnCluster gives a cluster's limits, multiplied by scale. They are longer, since images must be pulled.
+func OnCluster(scale float64) Limits {
+	return Limits{
+		React:     seconds(30 * scale),
+		Ready:     seconds(300 * scale),
+		Route:     seconds(60 * scale),
+		Call:      seconds(90 * scale),
+		Model:     seconds(900 * scale),
+		Page:      seconds(420 * scale),
+		Quiet:     seconds(3 * scale),
+		Preflight: seconds(13 * scale),
+		Leader:    seconds(30 * scale),
+		Start:     seconds(180 * scale),
+	}
+}
+
+func seconds(count float64) time.Duration { return time.Duration(count * float64(time.Second)) }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 )
 
 func TestALineLeadsToTheSpecsOfItsOwnProcessThatRanIt(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 )
 
 func with(version string, specs ...report.Spec) Release {

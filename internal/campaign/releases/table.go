@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 )
 
 // Table is Markdown: each release's counts, then the releases that have each feature and each fault.

@@ -8,8 +8,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 )
 
 // Variable names the file. Without it, text goes to standard output.

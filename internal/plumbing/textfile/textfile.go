@@ -1,4 +1,4 @@
-// Package textfile reads the files that users write.
+// Package textfile reads the files that users write, and writes ours in one step.
 package textfile
 
 import (

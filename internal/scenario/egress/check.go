@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
@@ -28,6 +27,8 @@ type Check struct {
 	Confine func(context.Context) error
 	// PeerIsUp is nil while the pod that was dialled still runs and answers.
 	PeerIsUp func(context.Context) error
+	// Limit is how long the cluster may take to load a policy, which is a second or two as a rule.
+	Limit time.Duration
 }
 
 // Run leaves the policy applied. It returns nil only if it has seen the policy at work.
@@ -38,8 +39,6 @@ func (c Check) Run(ctx context.Context) error {
 	if err := c.Confine(ctx); err != nil {
 		return Unchecked(err)
 	}
-	// A cluster that enforces policies takes a second or two to load a new one.
-	limit := timeouts.React / 3
 	began := time.Now()
 	for failures := 0; failures < failuresInARow; {
 		problem, err := c.Connect(ctx)
@@ -48,13 +47,13 @@ func (c Check) Run(ctx context.Context) error {
 			return Unchecked(err)
 		case problem != "":
 			failures++
-		case time.Since(began) > limit:
+		case time.Since(began) > c.Limit:
 			seen := fmt.Sprintf("%s after the policy was applied, a pod under it still reaches another namespace. "+
-				"The cluster's network enforces none, or a policy of the cluster's own allows all egress", limit)
+				"The cluster's network enforces none, or a policy of the cluster's own allows all egress", c.Limit)
 			return refusal("the cluster does not enforce the scenario's NetworkPolicy", seen)
 		default:
 			failures = 0
-			time.Sleep(min(5*timeouts.Poll, limit/10))
+			time.Sleep(min(5*timeouts.Poll, c.Limit/10))
 		}
 	}
 	if err := c.PeerIsUp(ctx); err != nil {
@@ -77,7 +76,7 @@ func (c Check) seeConnection(ctx context.Context) error {
 	if err := c.Open(ctx); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeouts.React/3)
+	ctx, cancel := context.WithTimeout(ctx, c.Limit)
 	defer cancel()
 	return cluster.Until(ctx, connects)
 }
@@ -89,9 +88,9 @@ func Unchecked(err error) error {
 
 func refusal(cause, seen string) error {
 	return &failure.Failure{
-		Cause:  cause + ", so none of its pods was started; --isolation=none runs it without one",
-		Wanted: "a cluster that keeps the scenario's pods inside their namespace",
-		Seen:   seen + ".\n" + WayOut,
-		Layer:  evidence.Cluster,
+		Cause:    cause + ", so none of its pods was started; --isolation=none runs it without one",
+		Expected: "a cluster that keeps the scenario's pods inside their namespace",
+		Observed: seen + ".\n" + WayOut,
+		Layer:    failure.InCluster,
 	}
 }

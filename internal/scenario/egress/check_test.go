@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 )
 
 // A network plays a cluster's, for a Check.
@@ -41,12 +41,11 @@ func (n *network) check() Check {
 			return nil
 		},
 		PeerIsUp: func(context.Context) error { return n.peerErr },
+		Limit:    100 * time.Millisecond,
 	}
 }
 
 func TestOnlyAPolicyThatWasSeenAtWorkPasses(t *testing.T) {
-	timeouts.Set(false, 0.01)
-	t.Cleanup(func() { timeouts.Set(false, 1) })
 	const unenforced = "does not enforce"
 	const unchecked = "could not be checked"
 	for name, c := range map[string]struct {

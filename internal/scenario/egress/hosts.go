@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -19,8 +20,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/kubernetes"
-
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // APIServer is the host by which pods know it.
@@ -45,7 +44,7 @@ type Resolver struct {
 }
 
 // NewResolver asks a cluster for its Services, and this machine's DNS for other names.
-func NewResolver(api kubernetes.Interface) Resolver {
+func NewResolver(api kubernetes.Interface, lookupLimit time.Duration) Resolver {
 	return Resolver{
 		Services: func(ctx context.Context, namespace, name string) ([]corev1.Service, error) {
 			list, err := api.CoreV1().Services(namespace).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + name})
@@ -63,7 +62,7 @@ func NewResolver(api kubernetes.Interface) Resolver {
 			return list.Items, nil
 		},
 		Addresses: func(ctx context.Context, name string) ([]netip.Addr, error) {
-			ctx, cancel := context.WithTimeout(ctx, timeouts.React)
+			ctx, cancel := context.WithTimeout(ctx, lookupLimit)
 			defer cancel()
 			return net.DefaultResolver.LookupNetIP(ctx, "ip", name)
 		},

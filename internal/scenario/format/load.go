@@ -12,10 +12,10 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/docs"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/mistakes"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
 )
 
 var lookalike = regexp.MustCompile(`(?i)scenarios?[^/]*\.(ya?ml|json)$`)

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/mistakes"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/relocate"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/relocate"
 )
 
 // Skips is true for a Kind/name that the scenario leaves out.

@@ -11,13 +11,12 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/known"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
-	"github.com/kaos-acceptance/kaos-acceptance/support/known"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // longText is the length from which two texts are shown as a diff.
@@ -33,6 +32,7 @@ type Judge struct {
 	// Folder is where a command runs.
 	Folder string
 	Known  known.List
+	Limits timeouts.Limits
 }
 
 // A Verdict is a turn's.
@@ -72,7 +72,7 @@ func (j Judge) Turn(ctx context.Context, turn format.Turn, trace Trace) Verdict 
 	if c.verdict.Unchecked != nil && !j.AllowUnchecked {
 		c.find(failure.Failure{
 			Cause: "an expectation could not be seen; --allow-unchecked lets that pass", Location: c.firstUnseen,
-			Wanted: "to see all that the turn expects", Seen: strings.Join(c.verdict.Unchecked, "\n"),
+			Expected: "to see all that the turn expects", Observed: strings.Join(c.verdict.Unchecked, "\n"),
 		})
 	}
 	if turn.Expect.Tokens != nil && !j.Live {
@@ -83,7 +83,7 @@ func (j Judge) Turn(ctx context.Context, turn format.Turn, trace Trace) Verdict 
 
 func (c *check) find(f failure.Failure) {
 	if c.verdict.Finding == nil {
-		f.Seen = strings.Join(append([]string{f.Seen}, c.verdict.Reasons...), "\n")
+		f.Observed = strings.Join(append([]string{f.Observed}, c.verdict.Reasons...), "\n")
 		c.verdict.Finding = &f
 	}
 }
@@ -104,16 +104,16 @@ func numbered[T fmt.Stringer](items []T, none string) string {
 func (c *check) aboutSteps(at []any, layer, cause string, args ...any) {
 	c.find(failure.Failure{
 		Cause: fmt.Sprintf(cause, args...), Location: c.turn.At(at...), Layer: layer,
-		Wanted: numbered(c.expect.Steps, "(the turn names no steps)"), Seen: numbered(c.Steps, "(no step)") + fmt.Sprintf("\nanswer: %q", c.Answer),
+		Expected: numbered(c.expect.Steps, "(the turn names no steps)"), Observed: numbered(c.Steps, "(no step)") + fmt.Sprintf("\nanswer: %q", c.Answer),
 	})
 }
 
 // layerOf blames a tool only if the first of these steps reached one.
 func layerOf(steps []Step) string {
 	if len(steps) > 0 && steps[0].Delegate == "" && !steps[0].Unsent {
-		return evidence.Tool
+		return failure.InTool
 	}
-	return evidence.Agent
+	return failure.InAgent
 }
 
 func (c *check) end() {
@@ -121,29 +121,29 @@ func (c *check) end() {
 	slices.Reverse(pending) // the innermost call is the one that the others wait for
 	switch {
 	case c.Oversize != "":
-		c.aboutSteps(nil, evidence.Tool, "%s", c.Oversize)
+		c.aboutSteps(nil, failure.InTool, "%s", c.Oversize)
 	case c.Hung != "" && len(pending) > 0 && c.ModelError == "":
 		c.aboutSteps([]any{"timeout"}, layerOf(pending), "%s; this call had not ended: %s", c.Hung, pending[0])
 	case c.Hung != "" && c.ModelError != "":
-		c.aboutSteps([]any{"timeout"}, evidence.Model, "%s; %s", c.Hung, c.ModelError)
+		c.aboutSteps([]any{"timeout"}, failure.InModel, "%s; %s", c.Hung, c.ModelError)
 	case c.Hung != "":
-		c.aboutSteps([]any{"timeout"}, evidence.Agent, "%s", c.Hung)
+		c.aboutSteps([]any{"timeout"}, failure.InAgent, "%s", c.Hung)
 	}
 }
 
 func (c *check) script() {
 	for _, step := range c.Steps {
 		if step.Misplay != "" && step.HTTP != "" {
-			c.aboutSteps(nil, evidence.Tool, "%s", step.Misplay)
+			c.aboutSteps(nil, failure.InTool, "%s", step.Misplay)
 		} else if step.Misplay != "" {
-			c.aboutSteps([]any{"model", step.Agent}, evidence.Agent, "%s", step.Misplay)
+			c.aboutSteps([]any{"model", step.Agent}, failure.InAgent, "%s", step.Misplay)
 		}
 	}
 }
 
 func (c *check) starved() {
 	if c.Starved != "" {
-		c.aboutSteps([]any{"model", c.Starved}, evidence.Agent, "%s asked its model with no reply left; it has %d in this turn", c.Starved, len(c.turn.Model[c.Starved]))
+		c.aboutSteps([]any{"model", c.Starved}, failure.InAgent, "%s asked its model with no reply left; it has %d in this turn", c.Starved, len(c.turn.Model[c.Starved]))
 	}
 }
 
@@ -163,18 +163,18 @@ func (c *check) failures() {
 
 func (c *check) knownFault(message string) string {
 	ofTools := slices.DeleteFunc(slices.Clone(c.Known), func(f known.Failure) bool { return f.Component != component.PythonString })
-	if fault, found := ofTools.Expecting(report.Failure{Message: message, Observed: message}); found {
+	if fault, found := ofTools.Expecting(failure.Failure{Message: message, Observed: message}); found {
 		return "\nThat is a known fault of KAOS: " + fault.Reason + " Import and define what a tool needs inside it."
 	}
 	return ""
 }
 
 func (c *check) outcome() {
-	e, layer, who := c.expect, evidence.Agent, "the run of "+c.turn.To
+	e, layer, who := c.expect, failure.InAgent, "the run of "+c.turn.To
 	if c.turn.Call != nil {
-		layer, who = evidence.Tool, "the call of "+c.turn.Call.Tool
+		layer, who = failure.InTool, "the call of "+c.turn.Call.Tool
 	} else if c.ModelError != "" {
-		layer = evidence.Model
+		layer = failure.InModel
 	}
 	mustFail := e.Fails != nil && *e.Fails
 	described := e.Fails == nil && c.turn.User != "" && !c.Live && e.Answer.IsPositive() && c.holds(e.Answer, c.Answer) == held && c.holds(e.Answer, anyAnswer) == broken
@@ -185,7 +185,7 @@ func (c *check) outcome() {
 		c.aboutSteps([]any{"expect", "fails"}, layer, "%s must fail, and did not", who)
 	case c.turn.Task != "" && !mustFail && c.State != cmp.Or(e.State, "completed"):
 		c.find(failure.Failure{
-			Cause: fmt.Sprintf("the task is %s: %s", c.State, c.Answer), Location: c.turn.At("expect", "state"), Layer: layer, Wanted: cmp.Or(e.State, "completed"), Seen: c.State,
+			Cause: fmt.Sprintf("the task is %s: %s", c.State, c.Answer), Location: c.turn.At("expect", "state"), Layer: layer, Expected: cmp.Or(e.State, "completed"), Observed: c.State,
 		})
 	}
 }
@@ -193,7 +193,7 @@ func (c *check) outcome() {
 func (c *check) unused() {
 	for _, agent := range slices.Sorted(maps.Keys(c.Left)) {
 		if left, all := c.Left[agent], len(c.turn.Model[agent]); left > 0 {
-			c.aboutSteps([]any{"model", agent, all - left}, evidence.Agent, "reply %d of %s was left unused: its model was not asked again", all-left+1, agent)
+			c.aboutSteps([]any{"model", agent, all - left}, failure.InAgent, "reply %d of %s was left unused: its model was not asked again", all-left+1, agent)
 		}
 	}
 }
@@ -212,17 +212,17 @@ func (c *check) prompts() {
 			if m.How == "not" {
 				cause = fmt.Sprintf("the model of %s received %s", agent, m.Parts[0])
 			}
-			c.find(failure.Failure{Cause: cause, Location: c.turn.At(at...), Layer: evidence.Agent, Wanted: m.String(), Seen: fmt.Sprintf("%q", texts)})
+			c.find(failure.Failure{Cause: cause, Location: c.turn.At(at...), Layer: failure.InAgent, Expected: m.String(), Observed: fmt.Sprintf("%q", texts)})
 		}
 	}
 }
 
 func (c *check) answer() {
-	m, at, layer := c.expect.Answer, []any{"expect", "answer"}, evidence.Agent
+	m, at, layer := c.expect.Answer, []any{"expect", "answer"}, failure.InAgent
 	if c.turn.Call != nil {
-		layer = evidence.Tool
+		layer = failure.InTool
 	} else if c.Live {
-		layer = evidence.Model
+		layer = failure.InModel
 	}
 	if m == nil {
 		return
@@ -230,7 +230,7 @@ func (c *check) answer() {
 		c.cannotSee(at, m.String(), c.doubt)
 	} else if result == broken {
 		seen := cmp.Or(diff(m, c.Answer), fmt.Sprintf("%q", c.Answer)) + "\nafter: " + numbered(c.Steps, "no step")
-		c.find(failure.Failure{Cause: "the answer differs", Location: c.turn.At(at...), Layer: layer, Wanted: m.String(), Seen: seen})
+		c.find(failure.Failure{Cause: "the answer differs", Location: c.turn.At(at...), Layer: layer, Expected: m.String(), Observed: seen})
 	}
 }
 
@@ -251,7 +251,7 @@ func diff(m *format.Matcher, text string) string {
 func (c *check) limits() {
 	if limit := c.expect.Within; limit > 0 && c.Took > limit {
 		c.find(failure.Failure{
-			Cause: "the turn took too long", Location: c.turn.At("expect", "within"), Layer: evidence.Agent, Wanted: "at most " + limit.String(), Seen: c.Took.Round(time.Millisecond).String(),
+			Cause: "the turn took too long", Location: c.turn.At("expect", "within"), Layer: failure.InAgent, Expected: "at most " + limit.String(), Observed: c.Took.Round(time.Millisecond).String(),
 		})
 	}
 	switch limit, at := c.expect.Tokens, []any{"expect", "tokens"}; {
@@ -259,6 +259,6 @@ func (c *check) limits() {
 	case c.Tokens == nil:
 		c.cannotSee(at, "the tokens", "a model's use of them was not seen")
 	case *c.Tokens > *limit:
-		c.find(failure.Failure{Cause: "the models used too many tokens", Location: c.turn.At(at...), Layer: evidence.Model, Wanted: fmt.Sprint("at most ", *limit), Seen: fmt.Sprint(*c.Tokens)})
+		c.find(failure.Failure{Cause: "the models used too many tokens", Location: c.turn.At(at...), Layer: failure.InModel, Expected: fmt.Sprint("at most ", *limit), Observed: fmt.Sprint(*c.Tokens)})
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 var (
@@ -178,5 +178,5 @@ func TestWhatWasNotSeenIsRedUnlessThatIsAllowed(t *testing.T) {
 func TestALongTextThatDiffersIsADiff(t *testing.T) {
 	text := strings.Repeat("The same. ", 20)
 	verdict := judged(t, Judge{}, "answer: "+text+"One. The end.", Trace{Answer: text + "Two. The end."})
-	NewWithT(t).Expect(verdict.Finding.Seen).To(ContainSubstring("\n-One. \n+Two. \n"))
+	NewWithT(t).Expect(verdict.Finding.Observed).To(ContainSubstring("\n-One. \n+Two. \n"))
 }

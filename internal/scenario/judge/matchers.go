@@ -10,10 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 const shownBytes = 500
@@ -79,11 +78,13 @@ func (c *check) combine(m *format.Matcher, plain func(*format.Matcher) truth) tr
 
 // consult asks the judge, or runs the user's program.
 func (c *check) consult(m *format.Matcher, text string) truth {
-	ask := c.run
+	ask, limit := c.run, c.Limits.Call
 	if m.How == "judge" {
-		ask = c.Model.ask
+		ask, limit = c.Model.ask, c.Limits.Model
 	}
-	holds, reason, err := ask(c.ctx, m, text)
+	ctx, cancel := context.WithTimeout(c.ctx, limit)
+	defer cancel()
+	holds, reason, err := ask(ctx, m, text)
 	if err != nil {
 		c.doubt = redact.Clip(err.Error(), shownBytes)
 		return unseen
@@ -94,8 +95,6 @@ func (c *check) consult(m *format.Matcher, text string) truth {
 }
 
 func (c *check) run(ctx context.Context, m *format.Matcher, text string) (holds bool, reason string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Call)
-	defer cancel()
 	steps := []report.Call{}
 	for _, step := range c.Steps {
 		steps = append(steps, step.Call)

@@ -12,7 +12,6 @@ import (
 	"github.com/openai/openai-go/v3/option"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // There is no sample reply, since a weak model would copy its verdict.
@@ -28,8 +27,6 @@ func (j Model) ask(ctx context.Context, m *format.Matcher, text string) (holds b
 	if j.URL == "" {
 		return false, "", errors.New("there is no judge; name one in --judge-url and --judge-model")
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Model)
-	defer cancel()
 	base := strings.TrimSuffix(strings.TrimRight(j.URL, "/"), "/chat/completions")
 	if parsed, _ := url.Parse(base); parsed.Path == "" { // the settings have checked it
 		base += "/v1"

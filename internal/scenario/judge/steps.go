@@ -131,7 +131,7 @@ func (c *check) missing(at []any, i int, s format.Step) {
 	step := c.Steps[nearest]
 	c.aboutSteps(at, layer, "step %d did not happen (the nearest is: %s): %s", i+1, step, s)
 	if difference := diff(cmp.Or(s.Result, s.Error), step.Result); difference != "" && c.verdict.Finding.Location == c.turn.At(at...) {
-		c.verdict.Finding.Seen = difference + "\n" + c.verdict.Finding.Seen
+		c.verdict.Finding.Observed = difference + "\n" + c.verdict.Finding.Observed
 	}
 }
 
@@ -192,7 +192,7 @@ func (c *check) never() {
 		at := []any{"expect", "never", i}
 		if sure, unsure, why := c.count(s); sure != nil {
 			c.aboutSteps(at, layerOf(nil), "this must never happen, and did: %s", sure[0])
-			c.verdict.Finding.Wanted = "never: " + s.String()
+			c.verdict.Finding.Expected = "never: " + s.String()
 			return
 		} else if unsure > 0 {
 			c.cannotSee(at, "that never "+s.String(), why)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 // A Trace is all that was seen in a turn.

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -21,11 +22,13 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/relocate"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/relocate"
 )
+
+// renderLimit is for Helm to be installed and to render a chart, on this machine whatever the target.
+const renderLimit = 15 * time.Minute
 
 const chartFile = "Chart.yaml"
 
@@ -137,7 +140,7 @@ func (r *Reader) Chart(c Chart) ([]Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), timeouts.Model)
+	ctx, cancel := context.WithTimeout(context.Background(), renderLimit)
 	defer cancel()
 	helm, err := cache.Install(ctx, "helm")
 	if err != nil {

@@ -12,8 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 )
 
 const (
@@ -31,7 +30,7 @@ func (c *Cast) Warnings(ctx context.Context, since time.Time) (lines []string) {
 	if since.IsZero() { // the turn never began
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeouts.React)
+	ctx, cancel := context.WithTimeout(ctx, c.Namespace.Limits.React)
 	defer cancel()
 	var pods corev1.PodList
 	_ = c.Namespace.List(ctx, &pods, client.InNamespace(c.Namespace.Name))

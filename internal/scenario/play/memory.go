@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
 
@@ -27,7 +26,7 @@ func (c *Cast) store(name string) gateway.Store {
 
 // remember writes a fact and then a filler. A store makes long-term facts only of what leaves a session's window.
 func (c *Case) remember(ctx context.Context, t format.Turn) error {
-	ctx, cancel := context.WithTimeout(ctx, Limit(t, c.Live))
+	ctx, cancel := context.WithTimeout(ctx, Limit(t, c.Live, c.Namespace.Limits))
 	defer cancel()
 	name := c.Copy.Find(cluster.Agent, t.To).Store()
 	budget, _ := c.Copy.Find(cluster.MemoryStore, name).Field("spec", "shortTerm", "tokenBudget").(int64)
@@ -50,7 +49,7 @@ func (c *Case) remember(ctx context.Context, t format.Turn) error {
 		})
 	}
 	if err != nil {
-		return &failure.Failure{Cause: "the MemoryStore " + name + " did not take the fact", Wanted: t.Remember, Seen: err.Error(), Layer: evidence.Memory}
+		return &failure.Failure{Cause: "the MemoryStore " + name + " did not take the fact", Expected: t.Remember, Observed: err.Error(), Layer: failure.InMemory}
 	}
 	return nil
 }

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
@@ -92,10 +92,10 @@ func (c *Cast) agent(name string) gateway.Agent {
 }
 
 // Limit is how long a turn may take.
-func Limit(t format.Turn, live bool) time.Duration {
-	limit := timeouts.Model
+func Limit(t format.Turn, live bool, limits timeouts.Limits) time.Duration {
+	limit := limits.Model
 	if !live && t.Task+t.Iteration == "" {
-		limit = timeouts.Call
+		limit = limits.Call
 	}
 	for _, replies := range t.Model {
 		for _, r := range replies {
@@ -150,7 +150,7 @@ func (c *Case) Play(ctx context.Context, t format.Turn) (seen Turn, err error) {
 
 // speak has a turn's chat, task or call, within its limit. A task's fate is its state; the caller finds out a chat's.
 func (c *Case) speak(ctx context.Context, t format.Turn, server gateway.Route) (trace judge.Trace) {
-	limit, began := Limit(t, c.Live), time.Now()
+	limit, began := Limit(t, c.Live, c.Namespace.Limits), time.Now()
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	headers := []string{principalHeader, c.user(t)}

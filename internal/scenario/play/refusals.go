@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 const waysOut = "--allow-host lets the pods reach a host, http in the scenario serves one, and ignoreHosts lets a turn pass that is refused one"

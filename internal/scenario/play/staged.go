@@ -97,7 +97,7 @@ func (c *Case) onStage(ctx context.Context, t format.Turn, seen *Turn) error {
 }
 
 func (c *Case) awaitIteration(ctx context.Context, t format.Turn, proxy gateway.Route, path string) (trace judge.Trace) {
-	limit, began := Limit(t, c.Live), time.Now()
+	limit, began := Limit(t, c.Live, c.Namespace.Limits), time.Now()
 	ctx, cancel := context.WithTimeout(gateway.ForLongReply(ctx), limit)
 	defer cancel()
 	err := cluster.Until(ctx, func(ctx context.Context) error {

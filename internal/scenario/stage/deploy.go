@@ -11,10 +11,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/kinds"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 )
 
@@ -51,7 +50,7 @@ func (l *Layout) Check(ctx context.Context, namespace *cluster.Namespace) error 
 		}
 	}
 	if problems != nil {
-		return &failure.Failure{Cause: "the manifests would not deploy", Wanted: "objects that the target takes", Seen: problems.Error(), Layer: evidence.Cluster}
+		return &failure.Failure{Cause: "the manifests would not deploy", Expected: "objects that the target takes", Observed: problems.Error(), Layer: failure.InCluster}
 	}
 	return nil
 }

@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/relocate"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/relocate"
 )
 
 // APIAddress is where a caller reaches one of the scenario's outside APIs.

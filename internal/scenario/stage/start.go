@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
@@ -101,9 +101,9 @@ func withWaysOut(err error, ref cluster.Ref) error {
 		return err
 	}
 	f := failure.FromError(err)
-	f.Seen += "\nThat entry may stand under images in the scenario."
+	f.Observed += "\nThat entry may stand under images in the scenario."
 	if ref.Kind == cluster.MCPServer {
-		f.Seen += fmt.Sprintf(" Or replace the server there:\nstubs:\n  %s:\n    a_tool: {returns: its result}", ref.Name)
+		f.Observed += fmt.Sprintf(" Or replace the server there:\nstubs:\n  %s:\n    a_tool: {returns: its result}", ref.Name)
 	}
 	return &f
 }

@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
@@ -19,8 +19,9 @@ import (
 // A workload is one of the user's Deployments, StatefulSets, ReplicaSets, Pods or Jobs, as it was last read.
 type workload struct {
 	cluster.Progress
-	ref cluster.Ref
-	key string
+	ref    cluster.Ref
+	key    string
+	limits timeouts.Limits
 	// callsKAOS is true for one that may need KAOS's resources.
 	callsKAOS bool
 
@@ -57,14 +58,14 @@ func (w *workload) read(ctx context.Context) error {
 
 // up is nil once it has ended or is ready. A pod with no probe counts as ready until its crash is reported, so it must stay so.
 func (w *workload) up() error {
-	if w.Pending == nil && !w.Ended && slices.ContainsFunc(w.Pods, lacksProbe) && time.Since(w.readyAt) < 2*timeouts.Quiet {
+	if w.Pending == nil && !w.Ended && slices.ContainsFunc(w.Pods, lacksProbe) && time.Since(w.readyAt) < 2*w.limits.Quiet {
 		return errors.New(w.key + " has only just become ready")
 	}
 	return w.Pending
 }
 
 func (w *workload) hasHadItsTime() bool {
-	return !w.startedAt.IsZero() && time.Since(w.startedAt) > timeouts.React
+	return !w.startedAt.IsZero() && time.Since(w.startedAt) > w.limits.React
 }
 
 // early is nil once there is no more to wait for before the rest of the scenario is applied.
@@ -117,7 +118,7 @@ func (w *workload) replaceCrashed(ctx context.Context, app *deploy.App) error {
 }
 
 func (w *workload) recreate(ctx context.Context, app *deploy.App) error {
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	ctx, cancel := context.WithTimeout(ctx, w.limits.Ready)
 	defer cancel()
 	object := app.Render(w.key)
 	podsFirst := client.PropagationPolicy(metav1.DeletePropagationForeground)

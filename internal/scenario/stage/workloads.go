@@ -9,13 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/deploy"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/failure"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/relocate"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/evidence"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/relocate"
 )
 
 // lateAddress matches the address of an Agent, a MemoryStore or an MCPServer behind the proxy.
@@ -53,7 +51,7 @@ func (ws *workloads) apply(ctx context.Context, keys []string) error {
 		return err
 	}
 	for _, key := range keys {
-		ws.all = append(ws.all, &workload{ref: ws.app.Ref(key), key: key, callsKAOS: ws.callsKAOS(key)})
+		ws.all = append(ws.all, &workload{ref: ws.app.Ref(key), key: key, limits: ws.app.Namespace.Limits, callsKAOS: ws.callsKAOS(key)})
 	}
 	return ws.awaitEarly(ctx)
 }
@@ -107,7 +105,7 @@ func (ws *workloads) await(ctx context.Context) error {
 
 // poll reads all the workloads until the check holds for each, or is hopeless for one.
 func (ws *workloads) poll(ctx context.Context, check func(*workload) error) error {
-	ctx, cancel := context.WithTimeout(ctx, timeouts.Ready)
+	ctx, cancel := context.WithTimeout(ctx, ws.app.Namespace.Limits.Ready)
 	defer cancel()
 	return cluster.Until(ctx, func(ctx context.Context) (pending error) {
 		for _, w := range ws.all {
@@ -136,10 +134,10 @@ func (ws *workloads) failure(ctx context.Context, err error) error {
 		return err
 	}
 	f := &failure.Failure{
-		Cause:  "a workload of the manifests does not come up: " + strings.Join(keys, ", "),
-		Wanted: "each workload to be ready, and each Job to complete",
-		Seen:   fmt.Sprintf("%s\nIf the agents do not need it, add skip: [%s] to the scenario.", seen, strings.Join(keys, ", ")),
-		Layer:  evidence.Cluster,
+		Cause:    "a workload of the manifests does not come up: " + strings.Join(keys, ", "),
+		Expected: "each workload to be ready, and each Job to complete",
+		Observed: fmt.Sprintf("%s\nIf the agents do not need it, add skip: [%s] to the scenario.", seen, strings.Join(keys, ", ")),
+		Layer:    failure.InCluster,
 	}
 	return withWaysOut(f, cluster.Ref{})
 }
@@ -151,7 +149,7 @@ func (ws *workloads) explain(ctx context.Context, err error) error {
 		return err
 	}
 	f := failure.FromError(err)
-	f.Seen += "\nIt may need one of these, which are not up either:\n" + seen
+	f.Observed += "\nIt may need one of these, which are not up either:\n" + seen
 	return &f
 }
 

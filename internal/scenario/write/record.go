@@ -11,10 +11,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/support/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 // place is the index of a key in a mapping's content, or the end.
@@ -102,7 +103,7 @@ func AddCase(file string, c format.Case) error {
 		return fmt.Errorf("%s is as it was, since it would not load with the chat: %w", file, err)
 	}
 	target, _ := filepath.EvalSymlinks(file) // it has just been read
-	return report.WriteFile(target, []byte(text))
+	return textfile.Write(target, []byte(text))
 }
 
 func mask(node *yaml.Node) {

@@ -13,10 +13,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
-	"github.com/kaos-acceptance/kaos-acceptance/support/report"
 )
 
 var linter, _ = manifest.NewLinter(sandbox.CRDs())
@@ -35,7 +36,7 @@ func agent(metadata, spec string) string {
 func inFolder(t *testing.T, files map[string]string) {
 	t.Chdir(t.TempDir())
 	for name, content := range files {
-		NewWithT(t).Expect(report.WriteFile(name, []byte(content))).To(Succeed())
+		NewWithT(t).Expect(textfile.Write(name, []byte(content))).To(Succeed())
 	}
 }
 

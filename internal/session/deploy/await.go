@@ -1,0 +1,201 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/evidence"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/kinds"
+	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
+)
+
+const (
+	// A gateway with several replicas may know a route in only some of them.
+	successesInARow = 3
+	troubleInterval = 500 * time.Millisecond
+)
+
+// vital lists the fixtures that most specs need.
+var vital = []string{Recorder, "common-tools", "common-agent", "shared-tools", "shared-agent"}
+
+var refusedForGood = regexp.MustCompile(`^Failed to construct|not supported by ModelAPI|configYaml`)
+
+// Await waits until each workload, and each fixture that it uses, is Ready, has an accepted route and answers.
+func (a *App) Await(ctx context.Context, names ...string) error {
+	waited := false
+	for _, p := range a.parts(names) {
+		for _, name := range p.names {
+			if !p.starting[name] {
+				continue
+			}
+			if err := a.deployer.AwaitServing(ctx, p.workload(name)); err != nil {
+				return err
+			}
+			p.starting[name], waited = false, true
+		}
+	}
+	if waited {
+		a.deployer.Waits++
+	}
+	return nil
+}
+
+// AwaitSettled is Await for a workload whose pod may be being replaced.
+func (a *App) AwaitSettled(ctx context.Context, name string) error {
+	w := a.workload(name)
+	w.Settled, a.starting[name] = true, false
+	return a.deployer.AwaitServing(ctx, w)
+}
+
+// AwaitReady waits only until a workload is Ready, for one that is not called through the gateway.
+func (a *App) AwaitReady(ctx context.Context, name string) error {
+	if !a.Runs(name) {
+		return nil
+	}
+	return awaitReady(ctx, a.workload(name))
+}
+
+// A Workload is what there is to know of one, to wait for it.
+type Workload struct {
+	cluster.Ref
+	// Hidden is true for one that has no route.
+	Hidden bool
+	// Settled asks that it has only pods of its newest template. KAOS calls it Ready while an old one is.
+	Settled bool
+
+	hosted, vital bool
+}
+
+func (a *App) workload(name string) Workload {
+	return Workload{
+		Ref: a.Ref(name), Hidden: a.Field(name, "spec", "agentNetwork", "expose") == false,
+		hosted: a.Field(name, "spec", "mode") == "Hosted", vital: a.isFixture() && slices.Contains(vital, name),
+	}
+}
+
+func within(ctx context.Context, limit time.Duration, check func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	return cluster.Until(ctx, check)
+}
+
+// AwaitServing waits until a workload is Ready, has an accepted route and answers.
+func (d *Deployer) AwaitServing(ctx context.Context, w Workload) error {
+	kind := kinds.Named(w.Kind)
+	if w.hosted {
+		kind.Health = "/"
+	}
+	d.Step("waiting for " + w.String())
+	if err := awaitReady(ctx, w); err != nil || w.Hidden {
+		return err
+	}
+	err := within(ctx, timeouts.Route, func(ctx context.Context) error {
+		route, err := w.HTTPRoute(ctx)
+		if err == nil && !cluster.IsAccepted(route) {
+			return &failure.Failure{Expected: "to be accepted by its Gateway", Observed: cluster.DescribeRoute(route), Layer: failure.InRoute}
+		}
+		for i := 0; err == nil && i < successesInARow; i++ {
+			response, err := d.Gateway.Route(w.Path()).Get(retry.Never(ctx), kind.Health)
+			if err != nil {
+				return err
+			} else if !slices.Contains(kind.Healthy, response.Status) {
+				return &failure.Failure{Expected: fmt.Sprint("to answer with a status of ", kind.Healthy), Observed: response.GomegaString(), Layer: failure.InRoute}
+			}
+		}
+		return err
+	})
+	if err == nil && d.Remote {
+		err = d.awaitService(ctx, w.Ref)
+	}
+	return err
+}
+
+func awaitReady(ctx context.Context, w Workload) error {
+	var trouble error
+	began, checked, limit := time.Now(), time.Now(), timeouts.Ready
+	if w.hosted {
+		limit = timeouts.Model
+	}
+	err := within(ctx, limit, func(ctx context.Context) error {
+		state, err := w.State(ctx)
+		if apierrors.IsNotFound(err) {
+			return cluster.Hopeless(err)
+		} else if err != nil {
+			return err
+		}
+		f := &failure.Failure{Expected: "to be Ready", Observed: state.GomegaString(), Layer: failure.InOperator}
+		if state.Status.Phase == "Ready" && state.Status.Ready {
+			if f, err = unsettled(ctx, w); f == nil {
+				return err
+			}
+		}
+		if time.Since(checked) > min(max(troubleInterval, time.Since(began)/3), 6*troubleInterval) {
+			trouble, checked = w.Trouble(ctx), time.Now()
+		}
+		if trouble != nil {
+			f.Observed, f.Layer = f.Observed+"\n"+trouble.Error(), failure.InCluster
+		}
+		if errors.Is(trouble, cluster.ErrCrashed) {
+			f.Layer = evidence.LayerOf(w.Kind)
+		}
+		// An Agent is also Failed while something that it needs is missing, and then recovers.
+		if cluster.IsHopeless(trouble) || state.Status.Phase == "Failed" && (state.IsRefused() || refusedForGood.MatchString(state.Status.Message)) {
+			return cluster.Hopeless(f)
+		}
+		return f
+	})
+	if err != nil && trouble != nil && w.vital {
+		return fmt.Errorf("%s cannot start, and %w: %w", w, ErrSharedBroken, trouble)
+	}
+	return err
+}
+
+// unsettled gives nil for a workload that is as settled as it is asked to be.
+func unsettled(ctx context.Context, w Workload) (*failure.Failure, error) {
+	if !w.Settled {
+		return nil, nil
+	}
+	deployment, err := w.Deployment(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pods, err := w.PodStates(ctx)
+	s := deployment.Status
+	rolledOut := s.ObservedGeneration == deployment.Generation && s.UpdatedReplicas == s.Replicas && s.Replicas > 0
+	if err != nil || rolledOut && slices.Equal(pods, slices.Repeat([]string{"ready"}, int(s.Replicas))) {
+		return nil, err
+	}
+	return &failure.Failure{Expected: "to be rolled out, with only ready pods", Observed: fmt.Sprintf("the pods of %s are %q", w, pods), Layer: failure.InOperator}, nil
+}
+
+// awaitService gives kube-proxy time to learn of a pod, which the gateway reaches without it.
+// A network policy may forbid the check, so only a spec's own call can fail on this.
+func (d *Deployer) awaitService(ctx context.Context, ref cluster.Ref) error {
+	common := d.Common
+	if ref != common.Ref(Recorder) {
+		if err := errors.Join(common.Start(ctx, Recorder), common.Await(ctx, Recorder)); err != nil {
+			return err
+		}
+	}
+	state, err := ref.State(ctx)
+	if err != nil {
+		return err
+	}
+	unreached := within(ctx, timeouts.Quiet, func(ctx context.Context) error {
+		return recorder.Reaches(ctx, common.Route(Recorder), state.Status.Endpoint)
+	})
+	if ref.Namespace != common.Namespace.Name {
+		d.Walled = unreached
+	}
+	return nil
+}
