@@ -19,17 +19,23 @@ export LABEL FOCUS DEFECT COUNT SEED BASELINE
 
 command = bin/kaos-acceptance
 
-# Specs in _test.go files and Go's own flags need a test binary, which only Ginkgo's command builds.
-needs-ginkgo = $(filter-out acceptance/suite_test.go,$(wildcard acceptance/*_test.go))$(findstring -race,$(GINKGO_FLAGS))$(findstring -cover,$(GINKGO_FLAGS))$(findstring -tags,$(GINKGO_FLAGS))
+# Specs in _test.go files are not in the program, so the package's test binary then stands in for it.
+extra-specs = $(filter-out acceptance/suite_test.go acceptance/command_test.go,$(wildcard acceptance/*_test.go))
+with-extra-specs = go test -c -tags=command -ldflags='-s -w' -o $(command)-tests ./acceptance; $(command)-tests
+
+# Go's own flags need Ginkgo's command, which builds with them.
+go-flags = $(findstring -race,$(GINKGO_FLAGS))$(findstring -cover,$(GINKGO_FLAGS))$(findstring -tags,$(GINKGO_FLAGS))
+
+runner = $(if $(go-flags),go tool ginkgo --procs=$(or $(1),4),$(if $(extra-specs),$(with-extra-specs),$(command)) run $(if $(1),--procs=$(1)))
 
 # The run ends with make or this shell. Ginkgo would ignore a SIGTERM, so "|| exit" keeps the shell there to take it.
-specs = E2E_OWNER_PIDS="$$PPID $$$$" $(if $(needs-ginkgo),go tool ginkgo --procs=$(or $(1),4),$(command) run $(if $(1),--procs=$(1))) \
-	--label-filter="$$LABEL" $${FOCUS:+--focus="$$FOCUS"} $(GINKGO_FLAGS) $(if $(needs-ginkgo),./acceptance) || exit
+specs = export E2E_OWNER_PIDS="$$PPID $$$$"; $(call runner,$(1)) \
+	--label-filter="$$LABEL" $${FOCUS:+--focus="$$FOCUS"} $(GINKGO_FLAGS) $(if $(go-flags),./acceptance) || exit
 
 # KAOS's targets mean a cluster: the one in KUBECONFIG, or else the one that kind-create made.
 on-cluster = if [[ -z $${KUBECONFIG:-} && -f .kind/kubeconfig ]]; then export KUBECONFIG=$$PWD/.kind/kubeconfig; fi; export E2E_TARGET=cluster;
 
-.PHONY: help build as-typed prefetch forget-reports acceptance examples test lint generate defects coverage mutants durations bench dist image sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
+.PHONY: help build as-typed prefetch forget-reports acceptance examples unit test lint generate defects coverage mutants durations bench dist image sandbox-up sandbox-down e2e-test e2e-test-seq e2e-clean \
 	kind-create kind-load-images kind-e2e-install-kaos kind-e2e-run-tests kind-delete
 
 help: ## List the targets
@@ -61,7 +67,10 @@ examples: forget-reports build ## Run the scenarios in examples/
 	@$(if $(has-containers),go run ./hack/exampleimages .images)
 	@$(command) test $(if $(has-containers),--image-map=.images/images.yaml,'--label-filter=!containers') examples
 
-test: build ## Run the project's own tests
+unit: ## Run the project's tests that need no sandbox, no browser and no download
+	@go test -short $$(go list ./... | grep -vE '/(acceptance|integration)$$')
+
+test: build ## Run all the project's own tests
 	@go test -count=1 -timeout=$(if $(WHOLE_RUNS),60m,20m) $$(go list ./... | grep -v '/acceptance$$')
 	@"$$($(command) tools python-checks)/pytest" --quiet
 

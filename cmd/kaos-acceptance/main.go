@@ -6,4 +6,4 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/cli"
 )
 
-func main() { cli.Main(cli.FromWorkingFolder) }
+func main() { cli.Main() }

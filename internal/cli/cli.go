@@ -1,4 +1,4 @@
-// Package cli is the kaos-acceptance command. It turns flags into a request or a campaign, prints, and gives the exit status.
+// Package cli is the kaos-acceptance command. It turns flags into a request or a measurement, prints, and gives the exit status.
 package cli
 
 import (
@@ -19,26 +19,23 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 )
 
-// A Base is where relative paths start.
-type Base bool
-
-// The bases.
-const (
-	FromWorkingFolder Base = false
-	FromCheckout      Base = true
-)
-
 // Main runs the command line, with the specs that the program has registered, and exits.
-func Main(base Base) {
+func Main() {
 	run.PlayRole()
-	checkout.Ignore = base == FromWorkingFolder
-	args := os.Args[1:]
-	if len(args) == 0 && base == FromCheckout {
-		args = []string{"?"}
-	} else if len(args) == 0 || strings.HasPrefix(args[0], "-") && !slices.Contains([]string{"-h", "--help", "--version"}, args[0]) {
-		args = append([]string{"run"}, args...)
+	checkout.Ignore = true
+	os.Exit(execute(run.UntilSignal(), withDefaultCommand(os.Args[1:])))
+}
+
+// withDefaultCommand puts "run" before arguments that name no command.
+func withDefaultCommand(args []string) []string {
+	if len(args) == 0 {
+		return []string{"run"}
 	}
-	os.Exit(execute(run.UntilSignal(), args))
+	asksAboutUs := slices.Contains([]string{"-h", "--help", "--version"}, args[0])
+	if strings.HasPrefix(args[0], "-") && !asksAboutUs {
+		return append([]string{"run"}, args...)
+	}
+	return args
 }
 
 func execute(ctx context.Context, args []string) (status int) {

@@ -28,13 +28,15 @@ func jobCommand() *cobra.Command {
 		if len(paths) > 1 && paths[0] == "test" {
 			paths = paths[1:]
 		}
-		if options.Paths = paths; len(paths) > 0 {
-			r.Specs = scenarioSource(options)
-			r.Specs.Command = r.Specs.Command[1:]
+		if len(paths) > 0 {
+			options.Paths = paths
+			r = withScenarios(r, options)
+			r.Command = r.Command[1:] // without "test"
 		} else if options.Live || options.AllowUnchecked || options.Repeat != 1 || options.MinPass != 1 || options.AllowHosts != nil {
 			return run.BadInput(errors.New("--live, --repeat, --min-pass, --allow-host and --allow-unchecked are for scenarios; name some"))
 		}
-		r.Specs.Command = append([]string{"job", "--image=" + image}, r.Specs.Command...)
+		r.Command = append([]string{"job", "--image=" + image}, r.Command...)
+		r.Program = os.Args[0]                                                          // and not the pod's
 		r.Settings.Cluster = r.Settings.Cluster || r.Settings.Given["E2E_TARGET"] == "" // the only place for a Job
 		j, err := job.New(r, image, version())
 		if err != nil {

@@ -10,15 +10,16 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/watch"
 )
 
 func runCommand() *cobra.Command {
-	var watch bool
+	var watching bool
 	cmd := &cobra.Command{Use: "run", Short: "Run the specs (the default)", Long: "Runs the specs, in four processes unless --procs says otherwise.", Args: noArguments}
-	cmd.Flags().BoolVar(&watch, "watch", false, "run again whenever the folder of --agent-package or the binary of --operator changes")
+	cmd.Flags().BoolVar(&watching, "watch", false, "run again whenever the folder of --agent-package or the binary of --operator changes")
 	return withRequest(cmd, uses{narrowing: true, reports: true}, func(cmd *cobra.Command, r run.Request, _ []string) error {
-		if watch {
-			return lab(r.Settings).Watch(cmd.Context(), r)
+		if watching {
+			return watch.KAOS(cmd.Context(), r, os.Stdout)
 		}
 		_, err := do(cmd.Context(), r, os.Stdout)
 		return err

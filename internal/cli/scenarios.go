@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -141,7 +142,7 @@ func recordCommand() *cobra.Command {
 		}
 		s, draft := scenarios[0], filepath.Join(r.Settings.Artifacts, "recorded.yaml")
 		options.Paths = []string{s.File()}
-		r.Specs = scenarioSource(options)
+		r = withScenarios(r, options)
 		record, runErr := do(cmd.Context(), r, os.Stderr)
 		if runErr != nil && !errors.Is(runErr, run.ErrRed) {
 			return runErr
@@ -152,7 +153,7 @@ func recordCommand() *cobra.Command {
 		} else if err == nil {
 			fmt.Fprintln(os.Stderr, "\nPlaying the recording")
 			options.Live, options.Packed = false, []format.Packed{{File: s.File(), Text: text}}
-			r.Specs = scenarioSource(options)
+			r = withScenarios(r, options)
 			_, err = do(cmd.Context(), r, os.Stderr)
 		}
 		if errors.Is(err, run.ErrRed) {
@@ -173,15 +174,17 @@ func testCommand() *cobra.Command {
 	addHostFlag(cmd, &options)
 	return withRequest(cmd, uses{narrowing: true, reports: true}, func(cmd *cobra.Command, r run.Request, paths []string) error {
 		options.Paths = paths
-		if r.Specs = scenarioSource(options); watch {
-			return lab(r.Settings).WatchScenarios(cmd.Context(), r)
+		r = withScenarios(r, options)
+		if watch {
+			return options.Watch(cmd.Context(), r, os.Stdout)
 		}
 		_, err := do(cmd.Context(), r, os.Stdout)
 		return err
 	})
 }
 
-func scenarioSource(o scenario.Options) run.Source {
+// withScenarios makes a request run scenarios, and gives it the command that repeats that.
+func withScenarios(r run.Request, o scenario.Options) run.Request {
 	command := []string{"test"}
 	if o.Live {
 		command = append(command, "--live")
@@ -195,5 +198,7 @@ func scenarioSource(o scenario.Options) run.Source {
 	for _, host := range o.AllowHosts {
 		command = append(command, "--allow-host="+host)
 	}
-	return run.Source{Scenarios: &o, Command: append(command, o.Paths...)}
+	r.Source = o
+	r.Command = slices.Concat(command, o.Paths)
+	return r
 }

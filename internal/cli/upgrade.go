@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/campaign"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
@@ -15,19 +14,19 @@ import (
 )
 
 func upgradeCommand() *cobra.Command {
-	var u campaign.Upgrade
+	var u upgrade.Rehearsal
 	cmd := &cobra.Command{
 		Use: "upgrade --from V --to V [SCENARIO...]", Short: "Check that what runs on KAOS survives an upgrade", Args: cobra.ArbitraryArgs,
 		Long: "Tries an upgrade on a sandbox, under steady traffic. On a cluster, run upgrade before, upgrade KAOS your own way, and run upgrade after.",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			u.Scenarios, u.Command = paths, "kaos-acceptance"
+			u.Scenarios, u.Command = paths, shell.Quote(os.Args[0])
 			for _, word := range os.Args[1:] {
 				u.Command += " " + shell.Quote(word)
 			}
-			return refuse(cmd, withSettings(func(ctx context.Context, s settings.Settings) error { return lab(s).Rehearse(ctx, u) })(cmd, nil))
+			return refuse(cmd, withSettings(func(ctx context.Context, s settings.Settings) error { return u.Run(ctx, s, os.Stdout) })(cmd, nil))
 		},
 	}
-	for name, side := range map[string]*campaign.Side{"from": &u.From, "to": &u.To} {
+	for name, side := range map[string]*upgrade.Side{"from": &u.From, "to": &u.To} {
 		cmd.Flags().StringVar(&side.Runtime, name, "", "the agent runtime to go "+name+": a `VERSION`, or a folder")
 		cmd.Flags().StringVar(&side.Chart, name+"-chart", "", "its `CHART` (default: --chart)")
 		cmd.Flags().StringVar(&side.Operator, name+"-operator", "", "its operator's `SOURCE` (default: --operator)")
@@ -47,7 +46,8 @@ func upgradeCommand() *cobra.Command {
 func halfCommand(cmd *cobra.Command, half *upgrade.Half) *cobra.Command {
 	state := cmd.Flags().String("state", "", "the `FILE` in which the first half tells the second what it left")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if half.Scenarios = paths; *state != "" {
+		half.Scenarios = paths
+		if *state != "" {
 			half.State, _ = filepath.Abs(*state) // reading it says what is wrong
 		}
 		command := append([]string{"upgrade", cmd.Name(), "--state", *state}, paths...)
@@ -59,7 +59,7 @@ func halfCommand(cmd *cobra.Command, half *upgrade.Half) *cobra.Command {
 		}
 		s, err := readSettings(cmd)
 		if err == nil {
-			_, err = do(cmd.Context(), run.Request{Settings: s, Specs: run.Source{Upgrade: half, Command: command}}, os.Stdout)
+			_, err = do(cmd.Context(), run.Request{Settings: s, Source: *half, Command: command}, os.Stdout)
 		}
 		return refuse(cmd, err)
 	}

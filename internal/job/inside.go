@@ -6,7 +6,7 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/base64"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -33,7 +33,7 @@ func Inside(ctx context.Context, version string, out io.Writer) error {
 	}
 	unzipped, err := gzip.NewReader(bytes.NewReader(packed))
 	if err == nil {
-		err = json.NewDecoder(unzipped).Decode(&in)
+		err = gob.NewDecoder(unzipped).Decode(&in)
 	}
 	if err != nil {
 		return run.BadInput(fmt.Errorf("the image has version %s, and cannot read the input of version %s: %w; use the command's own image", version, in.Version, err))
@@ -52,7 +52,8 @@ func Inside(ctx context.Context, version string, out io.Writer) error {
 	for line := range slices.Chunk(archive.Bytes(), lineBytes) {
 		fmt.Fprintln(out, reportsPrefix+base64.StdEncoding.EncodeToString(line))
 	}
-	if fmt.Fprintln(out, endLine); !record.Green() && !record.DryRun {
+	fmt.Fprintln(out, endLine)
+	if !record.Green() && !record.DryRun {
 		return run.ErrRed
 	}
 	return nil

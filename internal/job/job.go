@@ -4,7 +4,7 @@ package job
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,6 +17,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
@@ -25,7 +26,7 @@ import (
 
 const (
 	inputFolder = "/input"
-	inputFile   = "request.json.gz"
+	inputFile   = "request.gz"
 	artifacts   = "/tmp/artifacts"
 	// maxInputBytes is what a Secret holds.
 	maxInputBytes = 1 << 20
@@ -67,8 +68,8 @@ func New(r run.Request, image, version string) (*Job, error) {
 		err = errors.Join(err, fmt.Errorf("a Job tests the KAOS that is on the cluster, and has no other program; unset E2E_TARGET and %v", slices.Sorted(maps.Keys(unobeyed))))
 	}
 	err = errors.Join(err, s.Isolation.CheckOnCluster())
-	if r.Specs.Scenarios != nil {
-		err = errors.Join(err, r.Specs.Scenarios.CheckClusterHosts())
+	if options, hasScenarios := r.Source.(scenario.Options); hasScenarios {
+		err = errors.Join(err, options.CheckClusterHosts())
 	}
 	for _, address := range []string{s.Gateway.URL, s.JudgeURL} {
 		if parsed, _ := url.Parse(address); parsed != nil && (parsed.Hostname() == "localhost" || net.ParseIP(parsed.Hostname()).IsLoopback()) {
@@ -87,17 +88,20 @@ func (j *Job) gather() (problems error) {
 	for name, file := range map[string]*string{"known-failures": &s.KnownFailures, "overlay": &s.Overlay, "ca": &s.Gateway.CAFile, "token": &s.Gateway.TokenFile} {
 		if *file != "" {
 			content, err := textfile.Read(*file, maxInputBytes)
-			j.files[name], *file, problems = content, path.Join(inputFolder, name), errors.Join(problems, err)
+			problems = errors.Join(problems, err)
+			j.files[name] = content
+			*file = path.Join(inputFolder, name)
 		}
 	}
-	if j.Specs.Scenarios == nil {
+	options, hasScenarios := j.Source.(scenario.Options)
+	if !hasScenarios {
 		return problems
 	}
-	options, names := *j.Specs.Scenarios, []string{settings.JudgeKey}
+	names := []string{settings.JudgeKey}
 	scenarios, err := options.Load(session.New(session.Input{Settings: *s}, nil))
-	for _, scenario := range scenarios {
-		options.Packed = append(options.Packed, scenario.Packed)
-		for _, keys := range scenario.Secrets {
+	for _, loaded := range scenarios {
+		options.Packed = append(options.Packed, loaded.Packed)
+		for _, keys := range loaded.Secrets {
 			for _, secret := range keys {
 				names = append(names, secret.Env)
 			}
@@ -108,7 +112,7 @@ func (j *Job) gather() (problems error) {
 			j.variables[name] = []byte(value)
 		}
 	}
-	j.scenarios, j.Specs.Scenarios = scenarios, &options
+	j.scenarios, j.Source = scenarios, options
 	return errors.Join(problems, err)
 }
 
@@ -116,14 +120,17 @@ func (j *Job) gather() (problems error) {
 func (j *Job) packed(at places) ([]byte, error) {
 	in := input{j.Request, j.Version}
 	s := &in.Settings
-	s.Namespace, s.OperatorExternal, s.Context, s.Artifacts, s.Cache = at.specs, true, "", artifacts, ""
-	if in.Specs.Scenarios != nil {
-		options := *in.Specs.Scenarios
-		options.Vacant, in.Specs.Scenarios = at.scenarios, &options
+	s.Namespace = at.specs
+	s.OperatorExternal = true
+	s.Artifacts = artifacts
+	s.Context, s.Cache = "", "" // they are this machine's
+	if options, hasScenarios := in.Source.(scenario.Options); hasScenarios {
+		options.Vacant = at.scenarios
+		in.Source = options
 	}
 	var out bytes.Buffer
 	zipped := gzip.NewWriter(&out)
-	if err := errors.Join(json.NewEncoder(zipped).Encode(in), zipped.Close()); err != nil || out.Len() <= maxInputBytes {
+	if err := errors.Join(gob.NewEncoder(zipped).Encode(in), zipped.Close()); err != nil || out.Len() <= maxInputBytes {
 		return out.Bytes(), err
 	}
 	return nil, run.BadInput(errors.New("the scenarios with their manifests pass the 1 MiB that a Secret holds; run them in several Jobs"))

@@ -2,6 +2,7 @@ package run
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2/types"
@@ -37,6 +38,17 @@ func (f ginkgoFlags) vet(config types.SuiteConfig) error {
 		}
 	}
 	return errors.Join(problems...)
+}
+
+// processes gives the flags that choose how many there are, unless the user has. More than groups of specs would idle.
+func (f ginkgoFlags) processes(groups int) []string {
+	switch {
+	case f.suite.DryRun:
+		return []string{"-p=false", "--procs=1"}
+	case f.cli.Procs == 0 && !f.cli.Parallel:
+		return []string{fmt.Sprint("--procs=", min(DefaultProcesses, groups))}
+	}
+	return nil
 }
 
 // speaks is true where a flag is about what Ginkgo itself prints.

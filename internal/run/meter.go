@@ -40,13 +40,13 @@ func (m *meter) show(event progress.Event) {
 	switch {
 	case event.Last:
 		m.last, m.sawTheVerdict = event.Text, true
-	case event.Verdict == "":
-		m.print(event.Text)
-	case event.Verdict.Red():
-		m.red++
-		fallthrough
-	default:
+	case event.SpecEnded:
 		m.ended++
+		if event.Red {
+			m.red++
+		}
+	default:
+		m.print(event.Text)
 	}
 }
 

@@ -2,17 +2,17 @@
 package run
 
 import (
+	"cmp"
 	"errors"
+	"os"
 	"sync"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report/known"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/upgrade"
-	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
 // A Request is all that a run is given. It travels to the run's processes as one file.
@@ -20,34 +20,56 @@ type Request struct {
 	Settings settings.Settings
 	// Target, if set, is a sandbox that the caller owns. Without one, the run opens the target that the settings name.
 	Target *target.Info
-	Specs  Source
+	// Source gives the specs. With none, they are those that the program has registered.
+	Source Source
 	Select selection.Choice
 	// Ginkgo has those of its flags that choose no specs.
 	Ginkgo []string
+	// Command is the words after the program's name by which a user runs these specs again.
+	Command []string
+	// Program is that name. By default it is this program's, as it was typed.
+	Program string
 }
 
-// A Source gives the specs. With neither of the first two fields, they are those that the program has registered.
-type Source struct {
-	Scenarios *scenario.Options
-	Upgrade   *upgrade.Half
-	// Command is the words by which a user runs them again.
-	Command []string
+// A Source makes specs of a user's files. Register its type with encoding/gob, by which it travels.
+type Source interface {
+	// Specs reads the files, and gives the function that declares their specs to Ginkgo. Its error is bad input.
+	Specs(*session.Session) (declare func(), err error)
+	Traits() selection.Traits
 }
 
 // load checks the request, and hands this process's session to its specs.
-func (r Request) load() (err error) {
-	s, own := r.Settings, suite.Session()
+func (r Request) load() error {
+	s := r.Settings
 	if r.Target != nil {
-		s.Cluster, s.OperatorExternal, s.Namespace = true, true, ""
-		s.Kubeconfig, s.Context, s.Gateway = r.Target.Access.Kubeconfig, r.Target.Access.Context, r.Target.Gateway
+		s.Cluster = true
+		s.OperatorExternal = true
+		s.Namespace = ""
+		s.Kubeconfig = r.Target.Access.Kubeconfig
+		s.Context = r.Target.Access.Context
+		s.Gateway = r.Target.Gateway
 	}
-	switch own.Input, err = session.Check(s); {
-	case r.Specs.Scenarios != nil:
-		return errors.Join(err, r.Specs.Scenarios.Register(own))
-	case r.Specs.Upgrade != nil:
-		return errors.Join(err, r.Specs.Upgrade.Register(own))
+	input, inputErr := session.Check(s)
+	worker.Session().Input = input
+
+	selection.Declare(func() {})
+	if r.Source == nil {
+		return inputErr
 	}
-	return err
+	specs, err := r.Source.Specs(worker.Session())
+	if err == nil {
+		selection.Declare(specs)
+	}
+	return errors.Join(inputErr, err)
+}
+
+func (r Request) plan() selection.Plan {
+	plan := selection.Plan{Choice: r.Select, Command: append([]string{cmp.Or(r.Program, os.Args[0])}, r.Command...)}
+	if r.Source != nil {
+		plan.Declared = true
+		plan.Traits = r.Source.Traits()
+	}
+	return plan
 }
 
 // A Listing is what a request would run.
@@ -63,21 +85,22 @@ type Listing struct {
 var previewing sync.Mutex
 
 // List checks a request and chooses its specs. It starts nothing, and writes nothing.
-func List(r Request) (l Listing, err error) {
+func List(r Request) (Listing, error) {
 	previewing.Lock()
 	defer previewing.Unlock()
-	l.flags, err = parseGinkgoFlags(r.Ginkgo)
-	l.plan = selection.Plan{Choice: r.Select, Command: r.Specs.Command, Whole: r.Specs.Upgrade != nil, UsersOwn: r.Specs.Scenarios != nil || r.Specs.Upgrade != nil}
-	l.plan.Live = r.Specs.Scenarios != nil && r.Specs.Scenarios.Live
-	config := l.flags.suite
-	if err = errors.Join(err, r.load(), l.plan.Configure(&config)); err != nil {
-		return l, BadInput(err)
-	} else if err := l.flags.vet(config); err != nil {
-		return l, BadInput(err)
+
+	flags, flagsErr := parseGinkgoFlags(r.Ginkgo)
+	plan, config := r.plan(), flags.suite
+	if err := errors.Join(flagsErr, r.load(), plan.Configure(&config)); err != nil {
+		return Listing{}, BadInput(err)
 	}
-	config.DryRun, l.Known = false, suite.Session().Known
-	if l.Selection, err = l.plan.Choose(config); errors.Is(err, selection.ErrLost) {
-		return l, err
+	if err := flags.vet(config); err != nil {
+		return Listing{}, BadInput(err)
 	}
-	return l, BadInput(err)
+	config.DryRun = false
+	chosen, err := plan.Choose(config)
+	if !errors.Is(err, selection.ErrLost) { // that one is red
+		err = BadInput(err)
+	}
+	return Listing{Selection: chosen, Known: worker.Session().Known, plan: plan, flags: flags}, err
 }

@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -21,17 +20,14 @@ func Do(ctx context.Context, r Request, out io.Writer) (report.Run, error) {
 	listing, err := List(r)
 	if err != nil {
 		return report.Run{}, err
-	} else if err := session.Begin(r.Settings.Artifacts); err != nil {
+	}
+	if err := session.Begin(r.Settings.Artifacts); err != nil {
 		return report.Run{}, BadInput(err)
 	}
-	flags := slices.Clone(r.Ginkgo)
-	if cli := listing.flags.cli; listing.flags.suite.DryRun {
-		flags = append(flags, "-p=false", "--procs=1")
-	} else if cli.Procs == 0 && !cli.Parallel {
-		flags = append(flags, fmt.Sprint("--procs=", min(DefaultProcesses, listing.Groups())))
-	}
 	folder, _ := os.Getwd() // the processes say so if it is gone
-	succeeded, err := startWorkers(ctx, assignment{r, listing.plan, folder}, flags, newMeter(out, len(listing.Chosen()), listing.flags.speaks()))
+	flags := slices.Concat(r.Ginkgo, listing.flags.processes(listing.Groups()))
+	display := newMeter(out, len(listing.Chosen()), listing.flags.speaks())
+	succeeded, err := runWorkers(ctx, assignment{Request: r, Plan: listing.plan, Folder: folder}, flags, display)
 	if err != nil {
 		return report.Run{}, err
 	}

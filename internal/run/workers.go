@@ -1,12 +1,12 @@
 package run
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -16,7 +16,6 @@ import (
 	"slices"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/onsi/ginkgo/v2/ginkgo/command"
 	ginkgorun "github.com/onsi/ginkgo/v2/ginkgo/run"
@@ -26,8 +25,8 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
-	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
 // The program starts itself as Ginkgo's command, which starts it, through a link, as each process of a compiled suite.
@@ -40,8 +39,8 @@ const (
 
 // An assignment is the content of the plan file.
 type assignment struct {
-	Request
-	Plan selection.Plan
+	Request Request
+	Plan    selection.Plan
 	// Folder is where a scenario's path starts.
 	Folder string
 }
@@ -50,89 +49,117 @@ type assignment struct {
 func PlayRole() {
 	switch filepath.Base(os.Args[0]) {
 	case ginkgoRole:
-		go endWithCommand(filepath.Dir(os.Args[len(os.Args)-1]))
-		command.Program{Name: "ginkgo", DefaultCommand: ginkgorun.BuildRunCommand()}.RunAndExit(os.Args)
+		beGinkgo()
 	case workerRole:
-		// It mostly waits. Idle threads and frequent collections would take time from the target.
-		runtime.GOMAXPROCS(max(1, runtime.NumCPU()/2))
-		debug.SetGCPercent(300)
-		testing.Init() // Ginkgo passes go test's flags
-		flag.Parse()
-		var a assignment
-		text, err := os.ReadFile(os.Getenv(planVariable))
-		err = errors.Join(err, json.Unmarshal(text, &a), os.Chdir(a.Folder))
-		if tools.Folder = a.Settings.Cache; !suite.Work(a.Plan, errors.Join(err, a.load())) {
+		if !beWorker() {
 			os.Exit(1)
 		}
 		os.Exit(0)
 	}
 }
 
-// endWithCommand interrupts the run when the pipe from the user's command closes, as it does even on SIGKILL.
-func endWithCommand(scratch string) {
-	_, _ = io.Copy(io.Discard, os.Stdin)
-	_ = os.RemoveAll(scratch)
-	_ = syscall.Kill(0, syscall.SIGINT)
-	time.Sleep(supervisor.OrphanGrace)
-	_ = syscall.Kill(0, syscall.SIGKILL)
+func beGinkgo() {
+	owner := supervisor.Lifeline()
+	scratch := filepath.Dir(os.Args[len(os.Args)-1])
+	context.AfterFunc(owner, func() { _ = os.RemoveAll(scratch) }) // a command that was killed cannot
+	go supervisor.EndWith(owner, 0)
+	command.Program{Name: "ginkgo", DefaultCommand: ginkgorun.BuildRunCommand()}.RunAndExit(os.Args)
 }
 
-func startWorkers(ctx context.Context, a assignment, flags []string, display *meter) (succeeded bool, err error) {
+func beWorker() (green bool) {
+	// It mostly waits. Idle threads and frequent collections would take time from the target.
+	runtime.GOMAXPROCS(max(1, runtime.NumCPU()/2))
+	debug.SetGCPercent(300)
+	testing.Init() // Ginkgo passes go test's flags
+	flag.Parse()
+
+	var a assignment
+	packed, err := os.ReadFile(os.Getenv(planVariable))
+	err = errors.Join(err, gob.NewDecoder(bytes.NewReader(packed)).Decode(&a), os.Chdir(a.Folder))
+	tools.Folder = a.Request.Settings.Cache
+	return worker.Work(a.Plan, errors.Join(err, a.Request.load()))
+}
+
+// The files in a run's scratch folder, beside the link to the program.
+const (
+	planFile     = "plan"
+	progressFile = "progress"
+	logFile      = "ginkgo.log"
+)
+
+// runWorkers returns once they have ended. succeeded is Ginkgo's own exit status.
+func runWorkers(ctx context.Context, a assignment, flags []string, display *meter) (succeeded bool, err error) {
 	scratch, err := os.MkdirTemp("", "kaos-run-")
 	if err != nil {
 		return false, fmt.Errorf("%w; set TMPDIR to a writable folder", err)
 	}
 	defer os.RemoveAll(scratch)
-	in := func(name string) string { return filepath.Join(scratch, name) }
-	self, selfErr := os.Executable()
-	plan, planErr := json.Marshal(a)
-	events, eventsErr := os.Create(in("progress"))
-	log, logErr := os.Create(in("ginkgo.log"))
-	if err := errors.Join(selfErr, planErr, eventsErr, logErr, os.Symlink(self, in(workerRole)), os.WriteFile(in("plan"), plan, 0o600)); err != nil {
+	events, err := os.Create(filepath.Join(scratch, progressFile))
+	if err != nil {
 		return false, err
 	}
 	defer events.Close()
+	log, err := os.Create(filepath.Join(scratch, logFile))
+	if err != nil {
+		return false, err
+	}
 	defer log.Close()
 
-	ginkgo := &exec.Cmd{Path: self, Args: slices.Concat([]string{ginkgoRole}, flags, []string{in(workerRole)}), Stdout: log, Stderr: log}
+	ginkgo, err := ginkgoCommand(scratch, a, flags)
+	if err != nil {
+		return false, err
+	}
+	ginkgo.Stdout, ginkgo.Stderr = log, log
 	if display.besideGinkgo {
 		ginkgo.Stdout, ginkgo.Stderr = display.out, display.out
 	}
-	// The job summary is the caller's to write, since a run may be one of many.
-	ginkgo.Env = append(os.Environ(), progress.Variable+"="+in("progress"), planVariable+"="+in("plan"), "E2E_WORKDIR="+checkout.Root(), "GITHUB_STEP_SUMMARY=")
-	ginkgo.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that each signal reaches the run once, from here
-	done, err := start(ctx, ginkgo)
+	caught := notify(os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(caught)
+	done, err := start(ctx, ginkgo, caught)
 	if err != nil {
 		return false, err
 	}
 	progress.Follow(events, done, display.show, display.tick)
 	if !display.finish() && ctx.Err() == nil {
-		return false, fmt.Errorf("the run ended without a verdict. Ginkgo's output ends:\n%s", redact.Text(supervisor.Tail(in("ginkgo.log"))))
+		return false, fmt.Errorf("the run ended without a verdict. Ginkgo's output ends:\n%s", redact.Text(supervisor.Tail(log.Name())))
 	}
 	return ginkgo.ProcessState.Success(), nil
 }
 
-// A signalled is the cause of a context that a signal has ended.
-type signalled struct{ os.Signal }
-
-func (s signalled) Error() string { return "stopped by the signal " + s.String() }
-
-// UntilSignal gives a context that ends at Ctrl-C or SIGTERM.
-func UntilSignal() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() { cancel(signalled{<-signals}) }()
-	return ctx
+// ginkgoCommand writes the plan and the link into the scratch folder, and gives the command that uses them.
+func ginkgoCommand(scratch string, a assignment, flags []string) (*exec.Cmd, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	var packed bytes.Buffer
+	if err := gob.NewEncoder(&packed).Encode(a); err != nil {
+		return nil, err
+	}
+	plan, link := filepath.Join(scratch, planFile), filepath.Join(scratch, workerRole)
+	if err := errors.Join(os.WriteFile(plan, packed.Bytes(), 0o600), os.Symlink(self, link)); err != nil {
+		return nil, err
+	}
+	return &exec.Cmd{
+		Path: self,
+		Args: slices.Concat([]string{ginkgoRole}, flags, []string{link}),
+		Env: append(os.Environ(),
+			planVariable+"="+plan,
+			progress.Variable+"="+filepath.Join(scratch, progressFile),
+			"E2E_WORKDIR="+checkout.Root(),
+			"GITHUB_STEP_SUMMARY=", // it is the caller's to write, since a run may be one of many
+		),
+		SysProcAttr: &syscall.SysProcAttr{Setpgid: true}, // so that each signal reaches the run once, from here
+	}, nil
 }
 
-// start passes each Ctrl-C on, so that a second one skips the cleanup as it does with Ginkgo.
-// Any other end of the context leaves the run only a few seconds.
-func start(ctx context.Context, ginkgo *exec.Cmd) (<-chan struct{}, error) {
+// start gives a channel that closes when Ginkgo has ended.
+func start(ctx context.Context, ginkgo *exec.Cmd, caught <-chan os.Signal) (<-chan struct{}, error) {
 	lifeline, err := ginkgo.StdinPipe()
 	if err := errors.Join(err, context.Cause(ctx)); err != nil {
 		return nil, err
-	} else if err := supervisor.StartAsBatch(ginkgo); err != nil {
+	}
+	if err := supervisor.StartAsBatch(ginkgo); err != nil {
 		return nil, err
 	}
 	done := make(chan struct{})
@@ -140,19 +167,10 @@ func start(ctx context.Context, ginkgo *exec.Cmd) (<-chan struct{}, error) {
 		_ = ginkgo.Wait() // its state says it all
 		close(done)
 	}()
-	go func() {
-		for ; ; ctx = UntilSignal() {
-			select {
-			case <-done:
-				return
-			case <-ctx.Done():
-			}
-			if errors.Is(context.Cause(ctx), signalled{os.Interrupt}) {
-				_ = syscall.Kill(-ginkgo.Process.Pid, syscall.SIGINT)
-			} else {
-				_ = lifeline.Close()
-			}
-		}
-	}()
+	go relay{
+		caught:    caught,
+		interrupt: func() { _ = syscall.Kill(-ginkgo.Process.Pid, syscall.SIGINT) },
+		abandon:   func() { _ = lifeline.Close() },
+	}.until(ctx, done)
 	return done, nil
 }

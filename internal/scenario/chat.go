@@ -9,11 +9,11 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/mistakes"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/unique"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
 // A Chat is a conversation that a person leads.
@@ -41,7 +41,7 @@ func (c *Chat) Aim(s *format.Scenario) error {
 
 // Chat has a turn for each line, and gives them as a scenario would script them. A turn with no end is its error.
 func (s *Studio) Chat(ctx context.Context, cast *play.Cast, c Chat) (turns []format.Turn, problems error) {
-	playing, err := cast.Begin(ctx, suite.Unique("chat"), false)
+	playing, err := cast.Begin(ctx, unique.Text("chat"), false)
 	for err == nil && ctx.Err() == nil {
 		turn := format.Turn{To: c.To, As: c.As}
 		if turn.User, err = c.ReadLine(); strings.TrimSpace(turn.User) == "" {

@@ -4,23 +4,24 @@ package scenario
 import (
 	"cmp"
 	"context"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2"
-	"github.com/onsi/ginkgo/v2/extensions/globals"
 	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/oci"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
 const maxRepeats = 1000
@@ -85,26 +86,34 @@ func (o Options) Load(run *session.Session) (scenarios []*format.Scenario, err e
 	return scenarios, err
 }
 
-// Register replaces the suite's own specs by the scenarios' cases. Its error is bad input.
-func (o Options) Register(run *session.Session) error {
+func init() { gob.Register(Options{}) } // as a run's source
+
+// Traits describe the scenarios to a run.
+func (o Options) Traits() selection.Traits { return selection.Traits{Live: o.Live} }
+
+// Specs gives a container for each scenario, and a spec for each case. Its error is bad input.
+func (o Options) Specs(run *session.Session) (declare func(), err error) {
 	scenarios, err := o.Load(run)
-	globals.Reset()
-	for _, s := range scenarios {
-		ginkgo.Describe(s.Name, ginkgo.Ordered, ginkgo.ContinueOnFailure, Labels(s), func() {
-			var namespace *cluster.Namespace
-			ginkgo.BeforeAll(func(ginkgo.SpecContext) {
-				ctx, cancel := run.BoundBy(run.Info.Limits.Model + oci.PullTimeout)
-				defer cancel()
-				var err error
-				if namespace, err = o.setUp(ctx, run, s); err != nil {
-					f := failure.FromError(err)
-					suite.FailAt(s.Position("manifests"), f.Cause, f)
-				}
-			})
-			o.RegisterCases(run, s, func() *cluster.Namespace { return namespace })
+	return func() {
+		for _, s := range scenarios {
+			o.declare(run, s)
+		}
+	}, err
+}
+
+func (o Options) declare(run *session.Session, s *format.Scenario) {
+	ginkgo.Describe(s.Name, ginkgo.Ordered, ginkgo.ContinueOnFailure, Labels(s), func() {
+		var namespace *cluster.Namespace
+		ginkgo.BeforeAll(func(ginkgo.SpecContext) {
+			ctx, cancel := run.BoundBy(run.Info.Limits.Model + oci.PullTimeout)
+			defer cancel()
+			var err error
+			if namespace, err = o.setUp(ctx, run, s); err != nil {
+				worker.FailAt(s.Position("manifests"), failure.FromError(err))
+			}
 		})
-	}
-	return err
+		o.DeclareCases(run, s, func() *cluster.Namespace { return namespace })
+	})
 }
 
 // setUp deploys a scenario in a namespace of its own, which goes with its container.
@@ -124,12 +133,7 @@ func (o Options) setUp(ctx context.Context, run *session.Session, s *format.Scen
 		return nil, err
 	}
 	forget := func(context.Context) error { return nil }
-	ginkgo.DeferCleanup(func(ctx ginkgo.SpecContext) error {
-		if run.Lost() {
-			return nil
-		}
-		return cmp.Or(forget(ctx), remove(ctx))
-	}, ginkgo.NodeTimeout(run.Info.Limits.Ready))
+	worker.CleanUp(func(ctx context.Context) error { return cmp.Or(forget(ctx), remove(ctx)) })
 	_, bundle, err := o.Prepare(ctx, run, s, namespace)
 	if err != nil {
 		return nil, err
@@ -138,8 +142,8 @@ func (o Options) setUp(ctx context.Context, run *session.Session, s *format.Scen
 	return namespace, Start(ctx, run, app, app.Names())
 }
 
-// RegisterCases adds a spec for each case. By the time that they run, the scenario is deployed in the namespace.
-func (o Options) RegisterCases(run *session.Session, s *format.Scenario, namespace func() *cluster.Namespace) {
+// DeclareCases adds a spec for each case. By the time that they run, the scenario is deployed in the namespace.
+func (o Options) DeclareCases(run *session.Session, s *format.Scenario, namespace func() *cluster.Namespace) {
 	var cast *play.Cast
 	for i, c := range s.Cases {
 		_, line := s.Source.Find("cases", i)

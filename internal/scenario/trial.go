@@ -13,6 +13,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/unique"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
@@ -20,7 +21,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/write"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
-	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 )
 
 const shownBytes = 400
@@ -50,7 +51,7 @@ func (t trial) repeat() {
 	}
 	if first != nil && (rate.Passed == 0 || float64(rate.Passed)/float64(rate.Tries) < t.MinPass) {
 		spec.Calls = calls
-		suite.FailAt(first.Location, first.Cause, *first)
+		worker.FailAt(first.Location, *first)
 	}
 }
 
@@ -64,7 +65,7 @@ func (t trial) try(explain bool) (found *failure.Failure) {
 	defer cancel()
 	spec := &t.run.Spec.Spec
 	spec.Calls, spec.Replies = nil, nil
-	playing, err := t.cast.Begin(ctx, suite.Unique("case"), t.Fresh)
+	playing, err := t.cast.Begin(ctx, unique.Text("case"), t.Fresh)
 	if err != nil {
 		return unplayable(err, t.Turns[0])
 	}

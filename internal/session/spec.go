@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -87,23 +86,31 @@ func (s *Session) Lacks(ctx context.Context, name capability.Name) (string, erro
 	return missing[name], nil
 }
 
-// EndSpec gives the running spec's result, and forgets it. For a red spec it saves the evidence first.
+// Conclude gives the running spec its outcome, and by that its verdict.
+func (s *Session) Conclude(outcome report.Outcome) {
+	s.Spec.Outcome = outcome
+	s.Spec.Spec = s.Rules().Spec(s.Spec)
+}
+
+// EndSpec gives the running spec's result, and forgets it. For one that broke and is red, it saves the evidence first.
 func (s *Session) EndSpec(ctx context.Context, began time.Time) verdict.Result {
 	result := s.Spec
-	result.Namespace, result.Exchanges = s.Namespace.Name, s.Gateway.Trace.Drain()
-	result.Pods, result.PodWaits, result.Retries = s.Pods, s.Waits, retry.Count()-s.retries
-	s.Spec, s.Pods, s.Waits, s.retries = verdict.Result{}, 0, 0, retry.Count()
+	result.Namespace = s.Namespace.Name
+	result.Exchanges = s.Gateway.Trace.Drain()
+	result.Pods, result.PodWaits = s.Pods, s.Waits
+	result.Retries = retry.Count() - s.retries
 
-	if result.Failure != nil && s.Rules().Spec(result).Verdict.Red() && !s.Lost() {
-		if result.Failure.Layer == "" && result.Failure.Conversation == "" { // a scenario's judge knows better
-			result.Failure.Layer = layerOf(result.Exchanges, s.Namespace.LastRequest(), began)
-		}
-		if s.Walled != nil && s.Common.ForAllProcesses && result.Failure.Conversation == "" {
-			result.Failure.Hint = cmp.Or(result.Failure.Hint, fmt.Sprintf("%v. If the cluster forbids calls between namespaces, set E2E_OWN_FIXTURES=1.", s.Walled))
-		}
+	s.Spec = verdict.Result{}
+	s.Pods, s.Waits = 0, 0
+	s.retries = retry.Count()
+
+	broke := result.Outcome != report.Held && result.Outcome != report.Lacking
+	if broke && result.Verdict.Red() && !s.Lost() {
+		s.explain(&result.Spec, began)
 		s.saveEvidence(ctx, &result.Spec)
 		s.Gateway.Trace.Drain()
-		if s.keeping = s.Settings.Keep; s.keeping {
+		if s.Settings.Keep {
+			s.keeping = true
 			s.kept = slices.Concat(s.kept, s.apps, []*deploy.App{s.Shared})
 		}
 	}
@@ -112,6 +119,20 @@ func (s *Session) EndSpec(ctx context.Context, began time.Time) verdict.Result {
 		exchange.Request, exchange.Response = redact.Clip(exchange.Request, reportedBodyBytes), redact.Clip(exchange.Response, reportedBodyBytes)
 	}
 	return result
+}
+
+// explain adds to a failure what only the session has seen.
+func (s *Session) explain(spec *report.Spec, began time.Time) {
+	f := spec.Failure
+	if f.Conversation != "" { // a scenario's checker knows better
+		return
+	}
+	if f.Layer == "" {
+		f.Layer = layerOf(spec.Exchanges, s.Namespace.LastRequest(), began)
+	}
+	if s.Walled != nil && s.Common.ForAllProcesses {
+		f.Hint = strings.TrimSpace(fmt.Sprintf("%v. If the cluster forbids calls between namespaces, set E2E_OWN_FIXTURES=1.\n%s", s.Walled, f.Hint))
+	}
 }
 
 // layerOf names the layer of a spec's last observation. The cause may lie behind it.

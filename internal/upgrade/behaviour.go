@@ -8,12 +8,13 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/unique"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
-	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
 var multiply = script.Call("multiply", script.Args{"a": 37, "b": 41})
@@ -39,12 +40,11 @@ func (c *check) agent(ctx context.Context, role string) gateway.Agent {
 // recorder gives the client for the recording model's orders, with the secret that the first half left beside it.
 func (c *check) recorder(ctx context.Context) gateway.Route {
 	GinkgoHelper()
-	route := c.route(ctx, "recorder")
-	name := c.state.Name(recorderSecret)
-	if name == "" { // an earlier release's has none
-		return route
+	if c.After {
+		worker.Must(c.replaceRecorder(ctx))
 	}
-	secret, err := recorder.ReadSecret(ctx, c.sites[0].namespace.Existing("Secret", name))
+	route := c.route(ctx, "recorder")
+	secret, err := recorder.ReadSecret(ctx, c.sites[0].namespace.Existing("Secret", c.state.Name(recorderSecret)))
 	Expect(err).NotTo(HaveOccurred())
 	return recorder.WithSecret(route, secret)
 }
@@ -62,7 +62,7 @@ func (c *check) script(ctx context.Context, prompt string, replies ...script.Rep
 // ifDeployed adds a spec about an object that not every release can have.
 func (c *check) ifDeployed(role, text string, labels Labels, body func(SpecContext)) {
 	if !c.After {
-		It(text, labels, suite.Needs(optional[role]...), body)
+		It(text, labels, worker.Needs(optional[role]...), body)
 	} else if c.state.Name(role) != "" {
 		It(text, labels, body)
 	}
@@ -70,7 +70,7 @@ func (c *check) ifDeployed(role, text string, labels Labels, body func(SpecConte
 
 func (c *check) behaviourSpecs() {
 	It("an agent gives its model its instructions and a tool's result", func(ctx SpecContext) {
-		prompt := suite.Unique("Multiply")
+		prompt := unique.Text("Multiply")
 		model := c.script(ctx, prompt, multiply, script.Say("Done."))
 		Expect(c.agent(ctx, "worker").Chat(ctx, prompt)).To(HaveText("Done."))
 		Expect(model.ToolResults(ctx)).To(HaveExactElements(product))
@@ -79,9 +79,9 @@ func (c *check) behaviourSpecs() {
 
 	DescribeTable("a task is delegated",
 		func(ctx SpecContext, from, to string) {
-			prompt, task, answer := suite.Unique("Ask"), suite.Unique("Multiply"), suite.Unique("Multiplied")
-			lead, worker := c.agent(ctx, from), c.agent(ctx, to)
-			asked := c.script(ctx, prompt, script.Call(worker.DelegationTool(), script.Args{"task": task}), script.Say("Done."))
+			prompt, task, answer := unique.Text("Ask"), unique.Text("Multiply"), unique.Text("Multiplied")
+			lead, peer := c.agent(ctx, from), c.agent(ctx, to)
+			asked := c.script(ctx, prompt, script.Call(peer.DelegationTool(), script.Args{"task": task}), script.Say("Done."))
 			working := c.script(ctx, task, multiply, script.Say(answer))
 			Expect(lead.Chat(ctx, prompt)).To(HaveText("Done."))
 			Expect(working.ToolResults(ctx)).To(HaveExactElements(product))
@@ -107,7 +107,7 @@ func (c *check) behaviourSpecs() {
 		c.route(ctx, "model")
 		store, owner := gateway.Store{Route: c.route(ctx, "store")}, gateway.Owner{Principal: "owner", Agent: "keeper", Session: "first"}
 		if !c.After {
-			c.state.Fact = suite.Unique("Likes tea")
+			c.state.Fact = unique.Text("Likes tea")
 			Expect(store.Write(ctx, gateway.Turns(owner, c.state.Fact, "one", "two"))).To(Answer(http.StatusAccepted))
 			Eventually(ctx, store.Facts).WithArguments(owner.At("user")).ShouldNot(BeEmpty())
 		}

@@ -9,11 +9,11 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
-	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
 // recorderSecret is the Secret of the built-in set's recording model.
@@ -84,15 +84,15 @@ func (c *check) deploySet(ctx context.Context) error {
 	} else if err := app.Await(ctx, first...); err != nil {
 		return err
 	}
-	worker, err := app.Ref("worker").Container(ctx)
+	container, err := app.Ref("worker").Container(ctx)
 	for _, name := range []string{"old-worker", "old-lead"} {
-		err = errors.Join(err, app.Edit(name, fmt.Sprintf("spec: {podSpec: {containers: [{name: agent, image: %q}]}}", worker.Image)))
+		err = errors.Join(err, app.Edit(name, fmt.Sprintf("spec: {podSpec: {containers: [{name: agent, image: %q}]}}", container.Image)))
 	}
-	if suite.Has(ctx, capability.AutonomousEnabled) {
+	if worker.Has(ctx, capability.AutonomousEnabled) {
 		err = errors.Join(err, app.Edit("watcher", "spec: {config: {autonomous: {enabled: true}}}"))
 	}
 	rest := slices.DeleteFunc(app.Names(), func(name string) bool {
-		return slices.Contains(first, name) || slices.ContainsFunc(optional[name], func(need capability.Name) bool { return !suite.Has(ctx, need) })
+		return slices.Contains(first, name) || slices.ContainsFunc(optional[name], func(need capability.Name) bool { return !worker.Has(ctx, need) })
 	})
 	if err := errors.Join(err, app.Start(ctx, rest...)); err != nil {
 		return err
@@ -104,11 +104,20 @@ func (c *check) deploySet(ctx context.Context) error {
 func (c *check) record(at site, scenarioFile string) {
 	group := Group{Scenario: scenarioFile, Namespace: at.namespace.Mark()}
 	for _, key := range at.app.Names() {
-		if o := at.app.Render(key); at.app.Applied(key) {
-			group.Objects = append(group.Objects, Object{
-				Role: key, APIVersion: o.GetAPIVersion(), Kind: o.GetKind(), Name: o.GetName(), Hidden: at.app.Field(key, "spec", "agentNetwork", "expose") == false,
-			})
+		if at.app.Applied(key) {
+			group.Objects = append(group.Objects, objectOf(at.app.Bundle, key))
 		}
 	}
 	c.state.Groups = append(c.state.Groups, group)
+}
+
+func objectOf(bundle *cluster.Bundle, key string) Object {
+	o := bundle.Render(key)
+	return Object{
+		Role:       key,
+		APIVersion: o.GetAPIVersion(),
+		Kind:       o.GetKind(),
+		Name:       o.GetName(),
+		Hidden:     bundle.Field(key, "spec", "agentNetwork", "expose") == false,
+	}
 }

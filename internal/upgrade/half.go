@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"context"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -9,17 +10,17 @@ import (
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
-	"github.com/onsi/ginkgo/v2/extensions/globals"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
 // heldFor is how long a sweep spares what the first half leaves.
@@ -81,34 +82,46 @@ func LoadScenarios(paths []string) ([]*format.Scenario, error) {
 	return scenarios, err
 }
 
-// Register replaces the suite's specs by the half's. Its error is bad input.
-func (h Half) Register(run *session.Session) (err error) {
-	c := &check{Half: h, run: run}
+func init() { gob.Register(Half{}) } // as a run's source
+
+// Traits describe the half to a run.
+func (Half) Traits() selection.Traits { return selection.Traits{Whole: true} }
+
+// Specs gives the half's, in one container. Its error is bad input.
+func (h Half) Specs(run *session.Session) (declare func(), err error) {
 	switch {
 	case h.State == "":
-		return errors.New("--state must name a file, the same for both halves")
+		return nil, errors.New("--state must name a file, the same for both halves")
 	case !run.Settings.Cluster:
-		return errors.New("a run's own sandbox ends with it; set E2E_TARGET=cluster or source the env of sandbox up, or use upgrade --from and --to")
+		return nil, errors.New("a run's own sandbox ends with it; set E2E_TARGET=cluster or source the env of sandbox up, or use upgrade --from and --to")
 	case len(h.Scenarios) > 0 && run.Settings.Namespace != "":
-		return errors.New("a scenario keeps its names, so it needs a namespace of its own; unset E2E_NAMESPACE, or leave the scenarios out")
+		return nil, errors.New("a scenario keeps its names, so it needs a namespace of its own; unset E2E_NAMESPACE, or leave the scenarios out")
 	}
-	if !h.After {
+	c := &check{Half: h, run: run}
+	if h.After {
+		err = c.readState()
+	} else {
 		err = errors.Join(checkFree(h.State), scenario.CheckHosts(h.AllowHosts))
-	} else if c.state, err = ReadState(h.State); err == nil && c.state.Ended {
-		err = fmt.Errorf("%s is the state of an upgrade that has been checked and removed; start again with upgrade before", h.State)
-	} else if err == nil {
-		run.Settings.OperatorExternal = true // an operator that the upgrade lost is a finding, and not something to install
-		for _, group := range c.state.Groups[1:] {
-			c.Scenarios = append(c.Scenarios, group.scenarioFile(h.State))
-		}
 	}
-	var loadErr error
-	c.scenarios, loadErr = LoadScenarios(c.Scenarios)
-	if err := errors.Join(err, loadErr); err != nil {
+	scenarios, loadErr := LoadScenarios(c.Scenarios)
+	c.scenarios = scenarios
+	return func() {
+		ginkgo.Describe("Across an upgrade,", ginkgo.Ordered, ginkgo.ContinueOnFailure, ginkgo.Label("upgrade"), c.specs)
+	}, errors.Join(err, loadErr)
+}
+
+// readState takes the second half's input from what the first has left.
+func (c *check) readState() (err error) {
+	if c.state, err = ReadState(c.State); err != nil {
 		return err
 	}
-	globals.Reset()
-	ginkgo.Describe("Across an upgrade,", ginkgo.Ordered, ginkgo.ContinueOnFailure, ginkgo.Label("upgrade"), c.specs)
+	if c.state.Ended {
+		return fmt.Errorf("%s is the state of an upgrade that has been checked and removed; start again with upgrade before", c.State)
+	}
+	c.run.Settings.OperatorExternal = true // an operator that the upgrade lost is a finding, and not something to install
+	for _, group := range c.state.Groups[1:] {
+		c.Scenarios = append(c.Scenarios, group.scenarioFile(c.State))
+	}
 	return nil
 }
 
@@ -120,14 +133,16 @@ func (c *check) specs() {
 			start = c.resume
 		}
 		if err := start(ctx); err != nil {
-			suite.FailAt(c.State, "", failure.FromError(err))
+			worker.FailAt(c.State, failure.FromError(err))
 		}
 	})
 	ginkgo.JustAfterEach(func() {
-		if ginkgo.CurrentSpecReport().Failed() && !c.red {
-			if c.red = true; c.After && !c.Rehearsed && c.sites != nil {
-				c.note("What upgrade before left stays, with its state. Run upgrade after again, or remove it with sweep --held.")
-			}
+		if c.red || !ginkgo.CurrentSpecReport().Failed() {
+			return
+		}
+		c.red = true
+		if c.After && !c.Rehearsed && c.sites != nil {
+			c.note("What upgrade before left stays, with its state. Run upgrade after again, or remove it with sweep --held.")
 		}
 	})
 
@@ -135,7 +150,10 @@ func (c *check) specs() {
 	c.behaviourSpecs()
 	for i, s := range c.scenarios {
 		ginkgo.Describe(s.Name, scenario.Labels(s), func() {
-			once.RegisterCases(c.run, s, func() *cluster.Namespace { return c.sites[1+i].namespace })
+			if c.After {
+				ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) { worker.SetUp(c.replaceProxy(ctx, 1+i, s)) })
+			}
+			once.DeclareCases(c.run, s, func() *cluster.Namespace { return c.sites[1+i].namespace })
 		})
 	}
 	if c.After {
@@ -143,7 +161,7 @@ func (c *check) specs() {
 	} else {
 		ginkgo.It("what runs is recorded in the state file", func(ctx ginkgo.SpecContext) {
 			if err := c.save(ctx); err != nil {
-				suite.FailAt(c.State, "", failure.FromError(err))
+				worker.FailAt(c.State, failure.FromError(err))
 			}
 		})
 	}

@@ -13,19 +13,21 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/unique"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
-	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var ofOperator = suite.About(component.Operator)
+var ofOperator = Label(verdict.AboutPrefix + component.Operator)
 
 // settle waits until a workload's pods are all of its newest template, and answer.
 func (c *check) settle(ctx context.Context, at site, o Object) {
 	GinkgoHelper()
 	if err := c.run.AwaitServing(ctx, deploy.Workload{Ref: at.namespace.Existing(o.Kind, o.Name), Hidden: o.Hidden, Settled: true}); err != nil {
-		suite.FailAt("", "", failure.FromError(err))
+		worker.FailAt("", failure.FromError(err))
 	}
 }
 
@@ -67,8 +69,11 @@ func (c *check) objectSpecs() {
 	if !c.SameVersion {
 		It("a version or the agents' image has changed", func(ctx SpecContext) {
 			if !c.state.upgradedTo(c.run.Info.Components) && c.onOneImage(ctx) {
-				suite.FailAt(c.State, "nothing was upgraded; upgrade KAOS first, or add --same-version",
-					failure.Failure{Expected: "other versions than before", Observed: c.run.Info.Components.String()})
+				worker.FailAt(c.State, failure.Failure{
+					Cause:    "nothing was upgraded; upgrade KAOS first, or add --same-version",
+					Expected: "other versions than before",
+					Observed: c.run.Info.Components.String(),
+				})
 			}
 		})
 	}
@@ -96,7 +101,7 @@ func (c *check) changeSpecs() {
 				Skip("it would use up the objects, which a red run keeps")
 			}
 			c.usedUp = role == "model"
-			at, value := c.sites[0], suite.Unique("edited")
+			at, value := c.sites[0], unique.Text("edited")
 			ref := at.namespace.Existing(o.Kind, o.Name)
 			live, err := ref.Object(ctx)
 			if err == nil && live.GetLabels()[cluster.RunLabel] != c.state.Run {

@@ -13,13 +13,15 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 func serve(t *testing.T, config Config, handler http.HandlerFunc) (*Gateway, Route) {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	config.URL = server.URL + "/prefix/"
-	gateway, err := New(config)
+	gateway, err := New(config, timeouts.OnSandbox(1))
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return gateway, gateway.Route("/ns/agent/a")
 }

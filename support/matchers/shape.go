@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"reflect"
 	"regexp"
 	"strings"
 	"time"
@@ -101,15 +102,24 @@ func brief(value any) string {
 	return redact.Clip(strings.TrimSpace(text.String()), 2000)
 }
 
+func (s shape) firstDifference(actual any) *subset.Leaf {
+	for leaf := range subset.Leaves(s.want, decoded(actual)) {
+		if !reflect.DeepEqual(leaf.Want, leaf.Got) && !standsFor(leaf.Want, leaf.Got) {
+			return &leaf
+		}
+	}
+	return nil
+}
+
 func (s shape) Match(actual any) (bool, error) {
-	return s.err == nil && subset.First("$", s.want, decoded(actual), standsFor) == nil, s.err
+	return s.err == nil && s.firstDifference(actual) == nil, s.err
 }
 
 func (s shape) Wanted() string { return "to have the shape " + brief(s.want) }
 
 func (s shape) Explain(actual any) failure.Failure {
-	if d := subset.First("$", s.want, decoded(actual), standsFor); d != nil {
-		return failure.Failure{Object: "the JSON at " + d.Path, Expected: "to be " + brief(d.Want), Observed: brief(d.Got)}
+	if d := s.firstDifference(actual); d != nil {
+		return failure.Failure{Object: "the JSON at " + d.Path.String(), Expected: "to be " + brief(d.Want), Observed: brief(d.Got)}
 	}
 	return failure.Failure{Expected: s.Wanted(), Observed: brief(decoded(actual))}
 }

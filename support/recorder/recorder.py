@@ -43,11 +43,28 @@ SECRET_HEADER = "x-acceptance-secret"
 GUARDED = ("conversations", "sites", "reach")
 DIRECT_TENANT = "A"
 LONGEST_HOLD_SECONDS = 900
+NANOSECONDS = 1e9
 CHUNK_CHARACTERS = 5
 DIMENSIONS = 256
 UNEMBEDDABLE = "unembeddable"
 NO_FACTS = {"text": '{"memory": []}'}
 KAOS_SERVICE = re.compile(r"(agent|mcpserver|modelapi|memorystore)-[a-z0-9-]+\.[a-z0-9-]+\.svc\.cluster\.local:\d+")
+
+
+def take_reply(queue: list[Json], structured: bool = False) -> Json | None:
+    """Gives the next of the replies that support/script builds. One leaves the queue after its last use."""
+    for index, reply in enumerate(queue):
+        if reply.get("structured", False) == structured:
+            reply["given"] = reply.get("given", 0) + 1
+            if not reply.get("repeats") and reply["given"] >= reply.get("uses", 1):
+                del queue[index]
+            return reply
+    return None
+
+
+def count_left(queue: list[Json]) -> int:
+    """A reply that repeats is owed only once."""
+    return sum(not (reply.get("repeats") and reply.get("given")) for reply in queue)
 
 
 @dataclass
@@ -64,9 +81,8 @@ class Conversation:
             return {"status": 401, "text": "unknown API key"}
         if tenant != self.tenant:
             return {"status": 403, "text": "this conversation belongs to another tenant"}
-        for index, reply in enumerate(self.replies):
-            if reply.get("structured", False) == structured:
-                return reply if reply.get("repeats") else self.replies.pop(index)
+        if (reply := take_reply(self.replies, structured)) is not None:
+            return reply
         exhausted = {"status": 400, "text": f"script exhausted at request {len(self.requests) + 1}"}
         return NO_FACTS if structured else exhausted
 
@@ -260,6 +276,7 @@ class Handler(BaseHTTPRequestHandler):
             turn = len(requests)
         if reply.get("hold"):
             conversation.released.wait(LONGEST_HOLD_SECONDS)
+        time.sleep(reply.get("delay", 0) / NANOSECONDS)
         return self.reply(body, reply, turn)
 
     def reply(self, body: Json, reply: Json, turn: int) -> None:

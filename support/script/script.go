@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Args are the arguments of a tool call.
@@ -19,6 +20,10 @@ type Reply struct {
 	Status  int        `json:"status,omitempty"`
 	Hold    bool       `json:"hold,omitempty"`
 	Repeats bool       `json:"repeats,omitempty"`
+	// Uses is how many requests get the reply, where that is more than one.
+	Uses int `json:"uses,omitempty"`
+	// Delay is how long the model takes.
+	Delay time.Duration `json:"delay,omitempty"`
 	// Empty sends "" where a reply with no text would send null.
 	Empty bool `json:"empty,omitempty"`
 	// Break is how the reply breaks off after its text.
@@ -125,7 +130,8 @@ func Mock(replies ...Reply) (string, error) {
 func mockEntry(reply Reply, position int) (string, error) {
 	var parsed map[string]any
 	switch {
-	case reply.Status != 0 || reply.Hold || reply.Repeats || reply.Text != "" && reply.Calls != nil || reply.Break != "" || reply.Structured:
+	case reply.Status != 0, reply.Break != "", reply.Structured, reply.Text != "" && reply.Calls != nil,
+		reply.Hold, reply.Delay > 0, reply.Repeats, reply.Uses > 1:
 		return "", errors.New("DEBUG_MOCK_RESPONSES plays only text or tool calls, once each; use the recording model")
 	case json.Unmarshal([]byte(reply.Text), &parsed) == nil && parsed["tool_calls"] != nil:
 		return "", errors.New("the agent would take this text for tool calls; use Call")

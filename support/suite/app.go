@@ -12,12 +12,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // An App is the objects of one manifest, in this process's namespace and under names of their own.
@@ -28,7 +28,7 @@ type App struct{ app *deploy.App }
 // Load reads a file in manifests/. It applies nothing.
 func Load(file string) *App {
 	bundle, err := own.Namespace.Load(manifests.MustRead(file))
-	setUp(err)
+	worker.SetUp(err)
 	bundle.Parent = own.Shared.Bundle
 	return adopt(bundle)
 }
@@ -38,16 +38,8 @@ func Deploy(ctx context.Context, file string) *App { return Load(file).Deploy(ct
 
 func adopt(bundle *cluster.Bundle) *App {
 	app, remove := own.Track(bundle)
-	cleanUp(remove)
+	worker.CleanUp(remove)
 	return &App{app}
-}
-
-func cleanUp(undo func(context.Context) error) {
-	ginkgo.DeferCleanup(func(ctx ginkgo.SpecContext) {
-		if !own.Lost() {
-			must(undo(ctx))
-		}
-	}, ginkgo.NodeTimeout(timeouts.Ready))
 }
 
 // LoadFS reads a manifest from any file system into a new namespace, where its names stay as they are.
@@ -55,11 +47,11 @@ func cleanUp(undo func(context.Context) error) {
 // The spec needs capability.Namespaces.
 func LoadFS(ctx context.Context, files fs.FS, name string) *App {
 	text, err := fs.ReadFile(files, name)
-	setUp(err)
+	worker.SetUp(err)
 	objects, err := cluster.Decode(text)
-	setUp(err)
+	worker.SetUp(err)
 	bundle, err := extraNamespace(ctx).Keep(objects)
-	setUp(err)
+	worker.SetUp(err)
 	return adopt(bundle)
 }
 
@@ -71,8 +63,8 @@ func (a *App) InAnotherNamespace(ctx context.Context) *App {
 
 func extraNamespace(ctx context.Context) *cluster.Namespace {
 	namespace, remove, err := own.ExtraNamespace(ctx)
-	setUp(err)
-	cleanUp(remove)
+	worker.SetUp(err)
+	worker.CleanUp(remove)
 	return namespace
 }
 
@@ -91,10 +83,9 @@ func (a *App) mustHave(names ...string) []string {
 	}
 	names = slices.Clone(names)
 	for i, name := range names {
-		if a.app == own.Shared && name == deploy.Recorder { // users' specs look for it there
-			continue
-		} else if names[i] = a.app.Find(name); !a.app.Has(names[i]) {
-			setUp(fmt.Errorf("the manifest has no object named %q, only %q", name, a.app.Names()))
+		names[i] = a.app.Find(name)
+		if !a.app.Has(names[i]) {
+			worker.SetUp(fmt.Errorf("the manifest has no object named %q, only %q", name, a.app.Names()))
 		}
 	}
 	return names
@@ -113,7 +104,7 @@ func (a *App) Edit(name, patch string, args ...any) *App {
 	if len(args) > 0 {
 		patch = fmt.Sprintf(patch, args...)
 	}
-	setUp(a.app.Edit(a.mustHave(name)[0], patch))
+	worker.SetUp(a.app.Edit(a.mustHave(name)[0], patch))
 	return a
 }
 
@@ -126,7 +117,7 @@ func (a *App) Env(name, variable, value string) *App {
 
 // RunPython makes a workload run a program of ours in its own image.
 func (a *App) RunPython(name, source string) *App {
-	setUp(deploy.RunPython(a.app.Bundle, a.mustHave(name)[0], source))
+	worker.SetUp(deploy.RunPython(a.app.Bundle, a.mustHave(name)[0], source))
 	return a
 }
 
@@ -137,7 +128,7 @@ func (a *App) Hollow(name string) *App { return a.RunPython(name, deploy.Hollow)
 // The script rewinds at each chat or task, so the agent serves one at a time.
 func (a *App) Mock(name string, replies ...script.Reply) *App {
 	value, err := script.Mock(replies...)
-	setUp(err)
+	worker.SetUp(err)
 	return a.Env(name, "DEBUG_MOCK_RESPONSES", value)
 }
 
@@ -145,7 +136,7 @@ func (a *App) Mock(name string, replies ...script.Reply) *App {
 func (a *App) Park(names ...string) *App {
 	for _, name := range a.mustHave(names...) {
 		if a.Get(name).IsWorkload() {
-			setUp(a.app.Park(name))
+			worker.SetUp(a.app.Park(name))
 		}
 	}
 	return a
@@ -155,7 +146,7 @@ func (a *App) Park(names ...string) *App {
 func (a *App) Unpark(names ...string) *App {
 	for _, name := range a.mustHave(names...) {
 		if a.Get(name).IsWorkload() {
-			setUp(a.app.Unpark(name))
+			worker.SetUp(a.app.Unpark(name))
 		}
 	}
 	return a
@@ -163,7 +154,7 @@ func (a *App) Unpark(names ...string) *App {
 
 // Apply sends objects, and the fixtures that they refer to. It waits for no pod.
 func (a *App) Apply(ctx context.Context, names ...string) *App {
-	setUp(a.app.Start(ctx, a.mustHave(names...)...))
+	worker.SetUp(a.app.Start(ctx, a.mustHave(names...)...))
 	return a
 }
 
@@ -180,7 +171,7 @@ func (a *App) DryRun(ctx context.Context, name string) error {
 // Await waits until each workload, and each fixture that it uses, is Ready, has an
 // accepted route and answers through the gateway. A failure here blocks the spec.
 func (a *App) Await(ctx context.Context, names ...string) *App {
-	setUp(a.app.Await(ctx, a.mustHave(names...)...))
+	worker.SetUp(a.app.Await(ctx, a.mustHave(names...)...))
 	return a
 }
 
@@ -194,7 +185,7 @@ func (a *App) Deploy(ctx context.Context, names ...string) *App {
 func (a *App) Update(ctx context.Context, name, patch string, args ...any) {
 	ref := a.Get(name)
 	before, err := ref.Deployment(ctx)
-	must(err)
+	worker.Must(err)
 	a.Edit(name, patch, args...).Apply(ctx, name)
 	ginkgo.By("waiting for the edit of " + ref.String() + " to roll out")
 	gomega.Eventually(ctx, ref.Deployment).Should(matchers.BeNewerThan(before))
@@ -203,12 +194,12 @@ func (a *App) Update(ctx context.Context, name, patch string, args ...any) {
 
 // AwaitReplacement waits until a workload whose pod was replaced has exactly one, and that answers.
 func (a *App) AwaitReplacement(ctx context.Context, name string) {
-	must(a.app.AwaitSettled(ctx, a.mustHave(name)[0]))
+	worker.Must(a.app.AwaitSettled(ctx, a.mustHave(name)[0]))
 }
 
 // Delete removes objects, without waiting for them to go.
 func (a *App) Delete(ctx context.Context, names ...string) {
-	must(a.app.Delete(ctx, a.mustHave(names...)...))
+	worker.Must(a.app.Delete(ctx, a.mustHave(names...)...))
 }
 
 // Route is the plain HTTP client of a resource.

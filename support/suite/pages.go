@@ -10,8 +10,8 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/pages"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // Pages lists the example pages: the manual's, or those in E2E_EXAMPLES. Call it in a container's body.
@@ -21,7 +21,7 @@ func Pages() []pages.Page { return own.Pages }
 func RunPage(ctx context.Context, page pages.Page) error {
 	setting, stop := terminal(extraNamespace(ctx))
 	defer stop()
-	setUp(pages.Copy(setting.Dir, own.PagesFolder()))
+	worker.SetUp(pages.Copy(setting.Dir, own.PagesFolder()))
 	setting.Dir = filepath.Join(setting.Dir, filepath.Dir(page.Name))
 	return page.Run(ctx, setting)
 }
@@ -47,7 +47,7 @@ func kaos(ctx context.Context, namespace *cluster.Namespace, args []string) page
 	setting, stop := terminal(namespace)
 	defer stop()
 	outcome, err := pages.Kaos(ctx, setting, args...)
-	must(err)
+	worker.Must(err)
 	return outcome
 }
 
@@ -56,13 +56,13 @@ func terminal(namespace *cluster.Namespace) (pages.Setting, func()) {
 	scratch := ginkgo.GinkgoT().TempDir()
 	kubeconfig := filepath.Join(scratch, "kubeconfig")
 	port, err := own.Ports.Take()
-	setUp(errors.Join(err, own.Info.Access.WriteKubeconfig(kubeconfig, namespace.Name)))
+	worker.SetUp(errors.Join(err, own.Info.Access.WriteKubeconfig(kubeconfig, namespace.Name)))
 	ginkgo.DeferCleanup(own.Ports.Release, port)
 	gatewayURL, stop := own.Gateway.ServeLocally()
 
 	noProxy := "127.0.0.1,localhost," + os.Getenv("NO_PROXY")
 	return pages.Setting{
-		Dir: filepath.Join(scratch, "pages"), Limit: timeouts.Page, Progress: ginkgo.GinkgoWriter,
+		Dir: filepath.Join(scratch, "pages"), Limit: Limits().Page, Progress: ginkgo.GinkgoWriter,
 		Env: []string{
 			"KUBECONFIG=" + kubeconfig, "NAMESPACE=" + namespace.Name, "GATEWAY_URL=" + gatewayURL, fmt.Sprint("FREE_PORT=", port),
 			"NO_PROXY=" + noProxy, "no_proxy=" + noProxy, "KUBECACHEDIR=" + filepath.Join(scratch, "kube-cache"),

@@ -2,12 +2,13 @@ package suite
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/unique"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
@@ -65,13 +66,13 @@ func SharedTools(ctx context.Context) gateway.MCP {
 }
 
 // Unique makes a text unlike any other, for a prompt, a session or a tool's key.
-func Unique(text string) string { return text + "-" + strings.ToLower(rand.Text()[:8]) }
+func Unique(text string) string { return unique.Text(text) }
 
 // Script gives the recording model its replies for the requests that contain prompt.
 func Script(ctx context.Context, prompt string, replies ...script.Reply) recorder.Conversation {
 	conversation, err := recorder.Start(ctx, Common(ctx, deploy.Recorder).Route(deploy.Recorder), prompt, replies...)
-	setUp(err)
-	cleanUp(func(ctx context.Context) error {
+	worker.SetUp(err)
+	worker.CleanUp(func(ctx context.Context) error {
 		_ = conversation.End(ctx) // it only frees held replies early; the recorder goes with the run
 		return nil
 	})
@@ -81,6 +82,6 @@ func Script(ctx context.Context, prompt string, replies ...script.Reply) recorde
 // Site scripts the web server at http://mcpserver-shared-recorder:8000/site/<name>. In a manifest, that name is its agent's.
 func Site(ctx context.Context, name string, answers recorder.Answers) recorder.Site {
 	site, err := recorder.Serve(ctx, Common(ctx, deploy.Recorder).Route(deploy.Recorder), name, answers)
-	setUp(err)
+	worker.SetUp(err)
 	return site
 }

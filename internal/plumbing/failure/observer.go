@@ -11,32 +11,37 @@ import (
 )
 
 // An Observer stands in for gomega.Default. It knows the values of the assertion that is being decided.
+//
+// Neither it nor its assertions embed Gomega's. So no method can hand out an assertion that is not observed,
+// and one that a later Gomega adds stops the build.
 type Observer struct {
-	types.Gomega
+	gomega   types.Gomega
 	deciding atomic.Pointer[observation]
 }
 
+// Observe wraps a Gomega.
+func Observe(gomega types.Gomega) *Observer { return &Observer{gomega: gomega} }
+
+// An observation is what one assertion was given.
 type observation struct {
-	actual      any
-	err         error
+	// values are the actual one and the further results of its call. They are nil while a poll has none.
+	values      []any
 	matcher     types.GomegaMatcher
 	negated     bool
 	description []any
 }
 
-// Inner lets Gomega's package-level settings reach the Gomega behind.
-func (o *Observer) Inner() types.Gomega { return o.Gomega }
-
 // Failure explains the assertion that is failing. Call it from the fail handler.
 func (o *Observer) Failure() (f Failure, known bool) {
 	seen := o.deciding.Load()
-	if seen == nil {
+	if seen == nil || seen.values == nil {
 		return f, false
 	}
-	if seen.err != nil {
-		f = FromError(seen.err)
+	last := len(seen.values) - 1
+	if err, isError := seen.values[last].(error); isError && last > 0 {
+		f = FromError(err)
 	} else {
-		f = Of(seen.actual, seen.matcher, seen.negated)
+		f = Of(seen.values[0], seen.matcher, seen.negated)
 	}
 	if len(seen.description) > 0 {
 		if format, isText := seen.description[0].(string); isText {
@@ -46,94 +51,106 @@ func (o *Observer) Failure() (f Failure, known bool) {
 	return f, true
 }
 
-// decide makes an assertion the current one for as long as it takes. A polled function may assert too.
-func (o *Observer) decide(seen *observation, matcher types.GomegaMatcher, negated bool, description []any, should func(types.GomegaMatcher, ...any) bool) bool {
-	seen.matcher, seen.negated, seen.description = matcher, negated, description
-	defer o.deciding.Store(o.deciding.Swap(seen))
-	return should(matcher, description...)
+// decide makes an observation the current one for as long as its assertion takes. A polled function may assert too.
+func (o *Observer) decide(seen *observation, assert func(types.GomegaMatcher, ...any) bool) bool {
+	outer := o.deciding.Swap(seen)
+	defer o.deciding.Store(outer)
+	return assert(seen.matcher, seen.description...)
 }
 
-func (o *observation) see(actual any, extra []any) {
-	o.actual, o.err = actual, nil
-	if len(extra) > 0 {
-		o.err, _ = extra[len(extra)-1].(error)
-	}
-}
+// Inner lets Gomega's package-level settings reach the Gomega behind.
+func (o *Observer) Inner() types.Gomega { return o.gomega }
 
 // Expect is Gomega's.
 func (o *Observer) Expect(actual any, extra ...any) types.Assertion {
-	seen := &observation{}
-	seen.see(actual, extra)
-	return assertion{o.Gomega.Expect(actual, extra...), o, seen}
+	return assertion{observer: o, inner: o.gomega.Expect(actual, extra...), values: append([]any{actual}, extra...)}
+}
+
+// Ω is Gomega's.
+func (o *Observer) Ω(actual any, extra ...any) types.Assertion { return o.Expect(actual, extra...) }
+
+// ExpectWithOffset is Gomega's.
+func (o *Observer) ExpectWithOffset(offset int, actual any, extra ...any) types.Assertion {
+	return o.Expect(actual, extra...).WithOffset(offset)
 }
 
 // Eventually is Gomega's.
 func (o *Observer) Eventually(first any, rest ...any) types.AsyncAssertion {
-	return o.poll(o.Gomega.Eventually, append([]any{first}, rest...))
+	return o.poll(o.gomega.Eventually, append([]any{first}, rest...))
+}
+
+// EventuallyWithOffset is Gomega's.
+func (o *Observer) EventuallyWithOffset(offset int, first any, rest ...any) types.AsyncAssertion {
+	return o.Eventually(first, rest...).WithOffset(offset)
 }
 
 // Consistently is Gomega's.
 func (o *Observer) Consistently(first any, rest ...any) types.AsyncAssertion {
-	return o.poll(o.Gomega.Consistently, append([]any{first}, rest...))
+	return o.poll(o.gomega.Consistently, append([]any{first}, rest...))
 }
 
+// ConsistentlyWithOffset is Gomega's.
+func (o *Observer) ConsistentlyWithOffset(offset int, first any, rest ...any) types.AsyncAssertion {
+	return o.Consistently(first, rest...).WithOffset(offset)
+}
+
+// SetDefaultEventuallyTimeout is Gomega's.
+func (o *Observer) SetDefaultEventuallyTimeout(limit time.Duration) {
+	o.gomega.SetDefaultEventuallyTimeout(limit)
+}
+
+// SetDefaultEventuallyPollingInterval is Gomega's.
+func (o *Observer) SetDefaultEventuallyPollingInterval(pause time.Duration) {
+	o.gomega.SetDefaultEventuallyPollingInterval(pause)
+}
+
+// SetDefaultConsistentlyDuration is Gomega's.
+func (o *Observer) SetDefaultConsistentlyDuration(limit time.Duration) {
+	o.gomega.SetDefaultConsistentlyDuration(limit)
+}
+
+// SetDefaultConsistentlyPollingInterval is Gomega's.
+func (o *Observer) SetDefaultConsistentlyPollingInterval(pause time.Duration) {
+	o.gomega.SetDefaultConsistentlyPollingInterval(pause)
+}
+
+// EnforceDefaultTimeoutsWhenUsingContexts is Gomega's.
+func (o *Observer) EnforceDefaultTimeoutsWhenUsingContexts() {
+	o.gomega.EnforceDefaultTimeoutsWhenUsingContexts()
+}
+
+// DisableDefaultTimeoutsWhenUsingContext is Gomega's.
+func (o *Observer) DisableDefaultTimeoutsWhenUsingContext() {
+	o.gomega.DisableDefaultTimeoutsWhenUsingContext()
+}
+
+// poll starts Eventually or Consistently. What they poll comes first in args, or after a context.
 func (o *Observer) poll(start func(any, ...any) types.AsyncAssertion, args []any) types.AsyncAssertion {
-	at := 0
+	polled := &args[0]
 	if _, isContext := args[0].(context.Context); isContext && len(args) > 1 {
-		at = 1
+		polled = &args[1]
 	}
-	seen := &observation{actual: args[at]}
-	if read := reflect.ValueOf(args[at]); read.Kind() == reflect.Func && read.Type().NumOut() > 0 && !read.Type().IsVariadic() {
-		args[at] = reflect.MakeFunc(read.Type(), func(in []reflect.Value) []reflect.Value {
-			out := read.Call(in)
-			seen.see(out[0].Interface(), []any{out[len(out)-1].Interface()}[:min(1, len(out)-1)])
-			return out
-		}).Interface()
-	} else if read.Kind() == reflect.Func {
-		return start(args[0], args[1:]...)
+	seen := &observation{}
+	if read := reflect.ValueOf(*polled); read.Kind() == reflect.Func {
+		*polled = noting(read, seen)
+	} else {
+		seen.values = []any{*polled}
 	}
-	return polling{start(args[0], args[1:]...), o, seen}
+	return polling{observer: o, inner: start(args[0], args[1:]...), seen: seen}
 }
 
-type assertion struct {
-	types.Assertion
-	observer *Observer
-	seen     *observation
-}
-
-func (a assertion) To(m types.GomegaMatcher, text ...any) bool {
-	return a.observer.decide(a.seen, m, false, text, a.Assertion.To)
-}
-
-func (a assertion) NotTo(m types.GomegaMatcher, text ...any) bool {
-	return a.observer.decide(a.seen, m, true, text, a.Assertion.NotTo)
-}
-func (a assertion) Should(m types.GomegaMatcher, text ...any) bool    { return a.To(m, text...) }
-func (a assertion) ToNot(m types.GomegaMatcher, text ...any) bool     { return a.NotTo(m, text...) }
-func (a assertion) ShouldNot(m types.GomegaMatcher, text ...any) bool { return a.NotTo(m, text...) }
-
-type polling struct {
-	types.AsyncAssertion
-	observer *Observer
-	seen     *observation
-}
-
-func (p polling) Should(m types.GomegaMatcher, text ...any) bool {
-	return p.observer.decide(p.seen, m, false, text, p.AsyncAssertion.Should)
-}
-
-func (p polling) ShouldNot(m types.GomegaMatcher, text ...any) bool {
-	return p.observer.decide(p.seen, m, true, text, p.AsyncAssertion.ShouldNot)
-}
-
-func (p polling) with(next types.AsyncAssertion) types.AsyncAssertion {
-	return polling{next, p.observer, p.seen}
-}
-
-func (p polling) WithTimeout(limit time.Duration) types.AsyncAssertion {
-	return p.with(p.AsyncAssertion.WithTimeout(limit))
-}
-
-func (p polling) WithArguments(args ...any) types.AsyncAssertion {
-	return p.with(p.AsyncAssertion.WithArguments(args...))
+// noting gives a function like read that also notes the results of its last call.
+func noting(read reflect.Value, seen *observation) any {
+	call := read.Call
+	if read.Type().IsVariadic() {
+		call = read.CallSlice
+	}
+	return reflect.MakeFunc(read.Type(), func(args []reflect.Value) []reflect.Value {
+		seen.values = nil // an assertion inside may end the call
+		results := call(args)
+		for _, result := range results {
+			seen.values = append(seen.values, result.Interface())
+		}
+		return results
+	}).Interface()
 }

@@ -9,16 +9,15 @@ import (
 	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 )
 
 // Variable names the file. Without it, text goes to standard output.
 const Variable = "E2E_INTERNAL_PROGRESS"
 
-// An Event is a text for the user, or the verdict of a spec that has ended.
+// An Event is a text for the user, or the news that a spec has ended.
 type Event struct {
-	Text    string
-	Verdict report.Verdict
+	Text           string
+	SpecEnded, Red bool
 	// Last marks the text that ends a run.
 	Last bool
 }

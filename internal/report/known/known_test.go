@@ -42,14 +42,14 @@ func TestABadListIsRefusedWithItsFileAndLine(t *testing.T) {
 		{">=0.4.0 <0.9.0", "newest", `list.yaml:2: versions "newest" is no range`},
 		{`\d`, "(", "list.yaml:2: failure is no regular expression"},
 	} {
-		_, err := parse("list.yaml", []byte(strings.Replace(sample, mistake[0], mistake[1], 1)), nil)
+		_, _, err := parse("list.yaml", []byte(strings.Replace(sample, mistake[0], mistake[1], 1)), nil)
 		NewWithT(t).Expect(err).To(MatchError(HavePrefix(mistake[2])))
 	}
 }
 
 func TestAnEntryCoversItsVersionsAndItsFailureOnly(t *testing.T) {
 	g := NewWithT(t)
-	list, err := parse("list.yaml", []byte(sample), nil)
+	list, _, err := parse("list.yaml", []byte(sample), nil)
 	g.Expect(err).NotTo(HaveOccurred())
 
 	for version, entries := range map[string]int{"0.4.0-dev": 1, "0.8.4": 1, "0.8.5.dev0": 1, "0.3.9": 0, "0.9.0": 0, "stand-in": 0, component.Unknown: 0} {
@@ -63,7 +63,7 @@ func TestAnEntryCoversItsVersionsAndItsFailureOnly(t *testing.T) {
 }
 
 func TestAnObservedPatternIgnoresWhatWasExpected(t *testing.T) {
-	list, err := parse("list.yaml", []byte(strings.Replace(sample, `failure: got 1 to equal \d`, "observed: ^1$", 1)), nil)
+	list, _, err := parse("list.yaml", []byte(strings.Replace(sample, `failure: got 1 to equal \d`, "observed: ^1$", 1)), nil)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	for seen, want := range map[failure.Failure]bool{{Observed: "1", Expected: "2"}: true, {Message: "1", Observed: "2", Expected: "1"}: false} {
 		_, found := list.Expecting(seen)
@@ -80,27 +80,29 @@ func TestOnlyAFaultThatNobodyHasSeenFixedIsUnsettledOnALaterBuild(t *testing.T) 
 		{"<=0.8.4", "0.8.4", 0}, {"<=0.8.4", "stand-in", 0}, {"0.8.4", "0.8.3", 0}, {"*", "0.8.5", 0},
 		{"<0.5.0", "0.8.5-dev", 0}, {"<=0.8.3", "0.8.5", 0}, {"<0.9.0", "0.9.0", 0}, {"<0.5.0", component.Unknown, 0},
 	} {
-		list, err := parse("list.yaml", []byte(strings.Replace(sample, ">=0.4.0 <0.9.0", c.versions, 1)), nil)
+		list, _, err := parse("list.yaml", []byte(strings.Replace(sample, ">=0.4.0 <0.9.0", c.versions, 1)), nil)
 		NewWithT(t).Expect(list.Unsettled("An Agent works", agentAt(c.target)), err).To(HaveLen(c.unsettled), "%v", c)
 	}
 }
 
 func TestAUsersListNarrowsOrWithdrawsABuiltInEntry(t *testing.T) {
 	g := NewWithT(t)
-	own := func(text string) (List, error) {
-		base, _ := parse("built-in", []byte(strings.Replace(sample, ">=0.4.0 <0.9.0", "*", 1)), nil)
+	own := func(text string) (List, []string, error) {
+		base, _, _ := parse("built-in", []byte(strings.Replace(sample, ">=0.4.0 <0.9.0", "*", 1)), nil)
 		return parse("own.yaml", []byte(text), base)
 	}
 	for text, want := range map[string][]int{
 		"withdrawn: [{spec: An Agent works}]":                      {0, 0, 0},
 		`withdrawn: [{spec: An Agent works, versions: ">=0.8.5"}]`: {1, 0, 1},
 	} {
-		list, err := own(text)
+		list, _, err := own(text)
 		for i, version := range []string{"0.8.4", "0.8.5-dev", component.Unknown} {
 			g.Expect(list.For("An Agent works", agentAt(version)), err).To(HaveLen(want[i]), "%s at %s", text, version)
 		}
 	}
-	g.Expect(own("withdrawn: [{spec: An Agent walks}]")).Error().To(MatchError(HavePrefix("own.yaml:1: the built-in list has no entry")))
+	list, warnings, err := own("withdrawn: [{spec: An Agent walks}]")
+	g.Expect(list, err).To(HaveLen(1))
+	g.Expect(warnings).To(HaveExactElements(HavePrefix(`own.yaml:1: the built-in list has no entry for "An Agent walks"`)))
 }
 
 func TestReadingALongListCostsNoMoreForEachEntry(t *testing.T) {

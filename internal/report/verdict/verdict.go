@@ -30,7 +30,7 @@ const doubt = "This spec has never passed against a real operator, so the fault 
 // nothingPassed is the problem of a run that is red for no other reason. One shard of several may well have it.
 const nothingPassed = "no spec passed, so this run shows nothing: each one chosen is a known failure or unsupported; choose more of them"
 
-// A Result is one spec as its process saw it. Its Verdict is not yet set.
+// A Result is one spec as its process saw it.
 type Result struct {
 	report.Spec
 	// Lacks is the capability of a Lacking spec, and Reason says why the target lacks it.
@@ -52,6 +52,10 @@ func (r Rules) Spec(result Result) report.Spec {
 	if spec.Failure != nil {
 		spec.Failure = new(*spec.Failure)
 	}
+	if result.Outcome == report.Broken { // it may have been judged before it broke
+		spec.Reason = ""
+	}
+	spec.Mended = false
 	spec.Real = new(!slices.ContainsFunc(r.Components, func(part component.Component) bool {
 		return !part.Real && slices.Contains(spec.Labels, AboutPrefix+part.Name)
 	}))
@@ -117,13 +121,17 @@ func failFor(spec *report.Spec, format string, args ...any) {
 	spec.Failure = &failure.Failure{Message: spec.Reason}
 }
 
-// Run completes a run's record with its specs' verdicts.
+// Run completes a run's record. It judges the results that have no verdict, such as those of specs that never ran.
 func (r Rules) Run(run report.Run, results []Result) report.Run {
 	run.Version, run.Components, run.Specs = report.FormatVersion, append(component.List{}, r.Components...), []report.Spec{}
 	unchecked := map[string][]string{}
 	for _, result := range results {
-		spec := r.Spec(result)
-		run.Specs, run.Retries = append(run.Specs, spec), run.Retries+spec.Retries
+		spec := result.Spec
+		if spec.Verdict == "" {
+			spec = r.Spec(result)
+		}
+		run.Specs = append(run.Specs, spec)
+		run.Retries += spec.Retries
 		if part, _ := r.Components.Find(result.Lacks.Owner()); spec.Verdict == report.Unsupported && part.Version == component.Unknown {
 			unchecked[part.Name] = append(unchecked[part.Name], string(result.Lacks))
 		}

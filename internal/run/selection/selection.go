@@ -11,7 +11,6 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 )
 
@@ -50,9 +49,9 @@ var (
 	labelWords    = regexp.MustCompile(`[^&|!,()]+`)
 )
 
-// prepare makes a configuration safe to run, and refuses what could hide a failure.
+// vet makes a configuration safe to run, and refuses what could hide a failure.
 // Ginkgo would panic or exit in each process on a filter that it cannot read.
-func prepare(config *types.SuiteConfig, onRequest []string) (problems error) {
+func vet(config *types.SuiteConfig) (problems error) {
 	refuse := func(format string, args ...any) { problems = errors.Join(problems, fmt.Errorf(format, args...)) }
 	for _, patterns := range []*[]string{&config.FocusStrings, &config.SkipStrings} {
 		if _, err := regexp.Compile(strings.Join(*patterns, "|")); err != nil {
@@ -67,16 +66,27 @@ func prepare(config *types.SuiteConfig, onRequest []string) (problems error) {
 	if config.FlakeAttempts > 1 {
 		refuse("--flake-attempts would hide a spec's first failure; leave it out, or use --repeat to look for an unsteady spec")
 	}
-	for _, label := range onRequest {
-		switch {
-		case strings.Join(config.FocusStrings, "") != "", slices.Contains(namedLabels(config.LabelFilter), label):
-		case strings.TrimSpace(config.LabelFilter) == "":
-			config.LabelFilter = "!" + label
-		default:
-			config.LabelFilter = "(" + config.LabelFilter + ") && !" + label
+	return problems
+}
+
+// leaveOutUnrequested narrows the label filter by each label of OnRequest that it does not name, unless there is a focus.
+func leaveOutUnrequested(config *types.SuiteConfig) {
+	if strings.Join(config.FocusStrings, "") != "" {
+		return
+	}
+	for _, label := range OnRequest {
+		if !slices.Contains(namedLabels(config.LabelFilter), label) {
+			config.LabelFilter = both(config.LabelFilter, "!"+label)
 		}
 	}
-	return problems
+}
+
+// both joins two label filters, of which the first may be empty.
+func both(filter, other string) string {
+	if strings.TrimSpace(filter) == "" {
+		return other
+	}
+	return "(" + filter + ") && " + other
 }
 
 func namedLabels(filter string) (labels []string) {
@@ -88,22 +98,21 @@ func namedLabels(filter string) (labels []string) {
 	return labels
 }
 
-// Preview lists the registered specs under a prepared configuration. It forgets top-level set-up nodes.
-func Preview(config types.SuiteConfig) (s Selection, err error) {
+// Preview lists the plan's specs under a configuration that Configure has made. It forgets top-level set-up nodes.
+func (p Plan) Preview(config types.SuiteConfig) (s Selection, err error) {
 	preview := ginkgo.PreviewSpecs(Description, config)
 	labels := slices.Clone(OnRequest)
-	for _, spec := range preview.SpecReports.WithLeafNodeType(types.NodeTypeIt) {
-		s.Specs = append(s.Specs, Spec{
-			Text: spec.FullText(), Labels: spec.Labels(), Container: append(spec.ContainerHierarchyTexts, spec.LeafNodeText)[0],
-			Location: checkout.Source(spec.LeafNodeLocation.String()),
-			Ordered:  spec.IsInOrderedContainer, Chosen: spec.State == types.SpecStatePassed, Pending: spec.State == types.SpecStatePending,
-		})
-		labels = append(labels, spec.Labels()...)
+	for _, reported := range p.SpecsIn(preview) {
+		spec := specOf(reported)
+		s.Specs = append(s.Specs, spec)
+		labels = append(labels, spec.Labels...)
 	}
 	slices.SortFunc(s.Specs, func(a, b Spec) int { return strings.Compare(a.Text, b.Text) })
 	labels = slices.Compact(slices.Sorted(slices.Values(labels)))
+
 	for _, named := range namedLabels(config.LabelFilter) {
-		if !slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(label, named) }) {
+		isNamed := func(label string) bool { return strings.EqualFold(label, named) }
+		if named != declaredLabel && !slices.ContainsFunc(labels, isNamed) {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("no spec has the label %q", named))
 		}
 	}
@@ -114,8 +123,10 @@ func Preview(config types.SuiteConfig) (s Selection, err error) {
 	}
 	if preview.SuiteHasProgrammaticFocus {
 		return s, errors.New("a spec is marked with FIt or Focus, which leaves out all others; remove the mark, and use --focus")
-	} else if len(s.Chosen()) == 0 {
-		return s, fmt.Errorf("no spec passed, so this run shows nothing: the filters match no spec. The focus tells upper from lower case, a %s spec needs that label in the filter, and the labels are %s",
+	}
+	if len(s.Chosen()) == 0 {
+		return s, fmt.Errorf("no spec passed, so this run shows nothing: the filters match no spec. "+
+			"The focus tells upper from lower case, a %s spec needs that label in the filter, and the labels are %s",
 			strings.Join(OnRequest, " or "), strings.Join(labels, ", "))
 	}
 	return s, nil

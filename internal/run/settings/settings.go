@@ -65,6 +65,14 @@ type Settings struct {
 // NamesChart is true if the operator is to come from a chart, and so is not the sandbox's stand-in.
 func (s Settings) NamesChart() bool { return s.Chart+s.KAOS+s.Operator != "" }
 
+// NeedOwnSandbox refuses a cluster, for a command that starts and changes a sandbox itself.
+func (s Settings) NeedOwnSandbox() error {
+	if s.Cluster {
+		return errors.New("this command starts a sandbox of its own; set E2E_TARGET=sandbox, or unset GATEWAY_URL and OPERATOR_MANAGED_EXTERNALLY")
+	}
+	return nil
+}
+
 // Limits are the time limits until the target is open. One that turns out to be a sandbox then gets a sandbox's.
 func (s Settings) Limits() timeouts.Limits {
 	if s.Cluster {
@@ -96,6 +104,16 @@ func (s Settings) Variables() map[string]string {
 	return all
 }
 
+// impliesCluster chooses the target where E2E_TARGET does not.
+func (s Settings) impliesCluster() bool {
+	if s.Given["GATEWAY_URL"] != "" || s.OperatorExternal {
+		return true
+	}
+	// A chart's values serve both targets, so a setting that only a sandbox can obey decides.
+	needsSandbox := s.Operator+s.AgentPackage+s.PythonString+s.ImageMap+s.OllamaModels != ""
+	return s.Given["HELM_VALUES_FILE"] != "" && !needsSandbox
+}
+
 // From is Load for variables that a function gives.
 func From(lookup func(variable string) string) (s Settings, problems error) {
 	s.Given = map[string]string{}
@@ -109,7 +127,7 @@ func From(lookup func(variable string) string) (s Settings, problems error) {
 		}
 	}
 	if s.Given["E2E_TARGET"] == "" {
-		s.Cluster = s.Given["GATEWAY_URL"] != "" || s.OperatorExternal || s.Given["HELM_VALUES_FILE"] != ""
+		s.Cluster = s.impliesCluster()
 		for _, name := range []string{"E2E_CONTEXT", "E2E_GATEWAY_CA", "E2E_GATEWAY_HOST", "E2E_GATEWAY_TOKEN_FILE"} {
 			if !s.Cluster && s.Given[name] != "" {
 				problems = errors.Join(problems, fmt.Errorf("%s: it is for a cluster, and this run would start a sandbox; set E2E_TARGET to cluster or sandbox", name))

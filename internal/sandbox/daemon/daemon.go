@@ -22,6 +22,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
@@ -128,10 +129,7 @@ func Serve(ctx context.Context, s settings.Settings, noOperator bool) error {
 
 	starting, cancel := context.WithCancel(ctx)
 	defer cancel()
-	go func() { // a start ends with the command that asked for it
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		cancel()
-	}()
+	context.AfterFunc(supervisor.Lifeline(), cancel) // a start ends with the command that asked for it
 	start := Start
 	if noOperator {
 		start = startBare

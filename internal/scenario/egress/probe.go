@@ -46,6 +46,7 @@ func (p Probe) Run(ctx context.Context) error {
 			return errors.Join(p.Scenario.Start(ctx, p.Policies...), out.Delete(ctx, out.Names()...))
 		},
 		PeerIsUp: func(ctx context.Context) error { return p.isStillUp(ctx, peer) },
+		Limit:    p.Scenario.Namespace.Limits.React / 3,
 	}.Run(ctx)
 	return errors.Join(err, in.Delete(ctx, in.Names()...))
 }

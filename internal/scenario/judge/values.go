@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/subset"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 )
 
@@ -76,6 +77,23 @@ func (s schema) inside(key string) (inner schema) {
 	return inner
 }
 
+// at gives the schema of a place inside a value.
+func (s schema) at(path subset.Path) schema {
+	for _, step := range path {
+		key, _ := step.(string)
+		s = s.inside(key)
+	}
+	return s
+}
+
+func (s schema) defaultValue() (value any, has bool) {
+	if len(s) == 0 {
+		return nil, false
+	}
+	value, has = s[0]["default"]
+	return value, has
+}
+
 // takes is false for keys and values, or a text, that a parameter of these types would refuse.
 func (s schema) takes(value any) bool {
 	if !slices.ContainsFunc(s, func(branch fields) bool { return branch["type"] != nil && branch["loose"] == nil }) {
@@ -109,6 +127,24 @@ func (s schema) taken(value any) string {
 
 // fits finds whether a value has a subset. That holds inside lists too, item by item.
 func (c *check) fits(want, got any, s schema) truth {
+	result := held
+	for leaf := range subset.Leaves(want, got) {
+		result = min(result, c.leafFits(leaf.Want, leaf.Got, s.at(leaf.Path)))
+		if result == broken {
+			break
+		}
+	}
+	return result
+}
+
+func (c *check) leafFits(want, got any, s schema) truth {
+	if _, absent := got.(subset.Absent); absent {
+		value, hasDefault := s.defaultValue()
+		if !hasDefault {
+			return broken
+		}
+		return c.fits(want, value, s)
+	}
 	object, isObject := got.(fields)
 	switch wanted := want.(type) {
 	case *format.Matcher:
@@ -118,25 +154,10 @@ func (c *check) fits(want, got any, s schema) truth {
 			return c.holds(wanted, text)
 		}
 		return c.holds(wanted, format.JSON(got))
-	case fields:
-		result := truthOf(isObject)
-		for key, item := range wanted {
-			value, has := object[key]
-			if inner := s.inside(key); !has && len(inner) > 0 {
-				value, has = inner[0]["default"]
-			}
-			if result = min(result, truthOf(has)); result != broken {
-				result = min(result, c.fits(item, value, s.inside(key)))
-			}
-		}
-		return result
+	case fields: // with no keys, any object has it
+		return truthOf(isObject)
 	case []any:
-		items, isList := got.([]any)
-		result := truthOf(isList && len(items) == len(wanted))
-		for i := 0; result != broken && i < len(items); i++ {
-			result = min(result, c.fits(wanted[i], items[i], s.inside("")))
-		}
-		return result
+		return broken
 	}
 	_, wantsText := want.(string)
 	if _, isText := got.(string); wantsText && isText && len(s) > 0 && s[0]["loose"] == true {

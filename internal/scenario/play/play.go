@@ -39,8 +39,6 @@ type Cast struct {
 	remarksGiven int
 	// secret is the proxy's, once it has been read.
 	secret string
-	// released is true where the first release deployed the stage, before an upgrade.
-	released *bool
 }
 
 // A Case is one playing of a case, with users and sessions of its own.

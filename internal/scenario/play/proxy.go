@@ -3,8 +3,6 @@ package play
 import (
 	"context"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
@@ -17,7 +15,7 @@ func (c *Cast) proxy(ctx context.Context) (gateway.Route, error) {
 	if c.secret == "" {
 		secret, err := recorder.ReadSecret(ctx, c.Namespace.Existing("Secret", stage.Name))
 		if err != nil {
-			return route, client.IgnoreNotFound(err) // an earlier release's proxy has none
+			return route, err
 		}
 		c.secret = secret
 	}

@@ -16,36 +16,39 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
+	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 )
 
 // scripted gives a turn's replies as the stage takes them.
-func scripted(t format.Turn) fields {
-	all := fields{}
+func scripted(t format.Turn) map[string][]script.Reply {
+	byAgent := map[string][]script.Reply{}
 	for agent, written := range t.Model {
-		replies := []fields{}
-		for _, r := range written {
-			reply, calls := fields{"times": 1, "delay": r.Delay}, []fields{}
-			if r.Say != nil {
-				reply["text"] = *r.Say
-			}
-			for _, call := range r.Calls() {
-				args := fields{}
-				maps.Copy(args, call.Args)
-				calls = append(calls, fields{"name": call.Tool, "arguments": args, "raw": call.Raw})
-				reply["calls"] = calls
-			}
-			if r.Fail != nil {
-				times, err := strconv.Atoi(cmp.Or(r.Fail.Times, "1"))
-				if err != nil {
-					times = -1 // always
-				}
-				reply["status"], reply["times"], reply["text"] = r.Fail.Status, times, fmt.Sprint("the scripted model fails with ", r.Fail.Status)
-			}
-			replies = append(replies, reply)
+		byAgent[agent] = []script.Reply{}
+		for _, reply := range written {
+			byAgent[agent] = append(byAgent[agent], scriptedReply(reply))
 		}
-		all[agent] = replies
 	}
-	return all
+	return byAgent
+}
+
+func scriptedReply(written format.Reply) script.Reply {
+	reply := script.Reply{Delay: written.Delay}
+	if written.Say != nil {
+		reply.Text = *written.Say
+		reply.Empty = reply.Text == ""
+	}
+	for _, call := range written.Calls() {
+		arguments := script.Args{}
+		maps.Copy(arguments, call.Args)
+		reply.Calls = append(reply.Calls, script.ToolCall{Name: call.Tool, Arguments: arguments, Raw: call.Raw})
+	}
+	if fail := written.Fail; fail != nil {
+		reply.Status = fail.Status
+		reply.Text = fmt.Sprint("the scripted model fails with ", fail.Status)
+		reply.Repeats = fail.Times == "always"
+		reply.Uses, _ = strconv.Atoi(fail.Times) // any other word is once
+	}
+	return reply
 }
 
 func (c *Case) onStage(ctx context.Context, t format.Turn, seen *Turn) error {
@@ -53,23 +56,12 @@ func (c *Case) onStage(ctx context.Context, t format.Turn, seen *Turn) error {
 	if err != nil {
 		return err
 	}
-	cue := fields{"replies": scripted(t), "text": t.User + t.Task}
+	cue := fields{"case": c.id, "text": t.User + t.Task}
+	if !c.Live {
+		cue["replies"] = scripted(t)
+	}
 	if t.Iteration != "" {
 		cue["iterating"] = t.To
-	}
-	if c.released == nil {
-		response, err := own.Get(ctx, "/take")
-		if err != nil {
-			return err
-		}
-		c.released = new(response.Status == http.StatusNotFound)
-	}
-	if *c.released {
-		seen.Trace, err = c.onReleasedStage(ctx, t, cue)
-		return err
-	}
-	if cue["case"] = c.id; c.Live {
-		delete(cue, "replies")
 	}
 	var clock struct{ Now int64 }
 	if err := own.JSON(ctx, http.MethodPut, "/take", cue, &clock); err != nil {
@@ -79,7 +71,7 @@ func (c *Case) onStage(ctx context.Context, t format.Turn, seen *Turn) error {
 		seen.Began = time.Unix(0, clock.Now)
 	}
 	if t.Iteration != "" {
-		seen.Trace = c.awaitIteration(ctx, t, own, "/take")
+		seen.Trace = c.awaitIteration(ctx, t, own)
 	} else {
 		seen.Trace = c.speak(ctx, t, c.route(cluster.MCPServer, stage.Name, stage.Tap(stage.Tool, stage.Suite, cmp.Or(t.Call, &format.DirectCall{}).Server)))
 	}
@@ -96,13 +88,13 @@ func (c *Case) onStage(ctx context.Context, t format.Turn, seen *Turn) error {
 	return c.renew(ctx, c.stillBusy(t, seen.Hung != "", r))
 }
 
-func (c *Case) awaitIteration(ctx context.Context, t format.Turn, proxy gateway.Route, path string) (trace judge.Trace) {
+func (c *Case) awaitIteration(ctx context.Context, t format.Turn, proxy gateway.Route) (trace judge.Trace) {
 	limit, began := Limit(t, c.Live, c.Namespace.Limits), time.Now()
 	ctx, cancel := context.WithTimeout(gateway.ForLongReply(ctx), limit)
 	defer cancel()
 	err := cluster.Until(ctx, func(ctx context.Context) error {
 		var now struct{ Ended bool }
-		if err := proxy.JSON(ctx, http.MethodGet, path, nil, &now); err != nil || now.Ended {
+		if err := proxy.JSON(ctx, http.MethodGet, "/take", nil, &now); err != nil || now.Ended {
 			return err
 		}
 		return errors.New("see its log")

@@ -23,7 +23,7 @@ func (l *Layout) Bundle(namespace *cluster.Namespace, secret string) (*cluster.B
 	if err != nil {
 		return nil, err
 	}
-	return bundle, recorder.SetSecret(bundle, secretKey, secret)
+	return bundle, recorder.SetSecret(bundle, SecretKey, secret)
 }
 
 // Found gives them as objects that are there already.

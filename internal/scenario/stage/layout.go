@@ -61,7 +61,7 @@ func Lay(s *format.Scenario, namespace string, live bool) *Layout {
 		l.note(manifest.Object{Unstructured: o}, "has its addresses in the test's namespace")
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Stubs)) {
-		l.Copy.Put(pythonServer(name, "STUB_TOOLS", s.Stubs[name], "entries", "stub"))
+		l.Copy.Put(pythonServer(name, "STUB_TOOLS", s.Stubs[name], "stub", "entries"))
 		l.note(l.Copy.Find(cluster.MCPServer, name), "is replaced by its stubs")
 	}
 	l.tapAll()
@@ -195,7 +195,7 @@ func (l *Layout) addStage() {
 		}
 	}
 	config := fields{"live": l.Live, "upstreams": l.upstreams, "stubbed": stubbed, "goals": goals, "apis": apis}
-	proxy := pythonServer(Name, "STAGE", config, "recorder", "entries", "wire", "take", "stage")
+	proxy := pythonServer(Name, "STAGE", config, "stage", "recorder", "entries", "wire", "take")
 	l.Copy.Put(secretFor(proxy))
 	l.Copy.Put(proxy)
 	l.openPolicies()

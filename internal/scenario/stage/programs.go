@@ -2,11 +2,10 @@ package stage
 
 import (
 	"embed"
-	"fmt"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/pyprogram"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
@@ -28,9 +27,6 @@ func kaosObject(kind, name string, spec fields) manifest.Object {
 	return newObject(kinds.Group+"/"+kinds.Version, kind, name, fields{"spec": spec})
 }
 
-// literal keeps Kubernetes from expanding $(NAME) in a variable or an argument.
-func literal(text string) string { return strings.ReplaceAll(text, "$", "$$") }
-
 // secretFor has a server read its secret from a Secret of its own name, and gives that. Bundle fills it in.
 func secretFor(server manifest.Object) manifest.Object {
 	source := fields{"secretKeyRef": fields{"name": server.GetName(), "key": recorder.SecretKey}}
@@ -39,21 +35,22 @@ func secretFor(server manifest.Object) manifest.Object {
 	return newObject("v1", "Secret", server.GetName(), fields{})
 }
 
-// pythonServer runs the last of our modules as an MCPServer, so that it needs no image of ours.
-func pythonServer(name, variable string, value any, modules ...string) manifest.Object {
-	program := "import sys, types\n"
-	for i, module := range modules {
-		source, err := sources.ReadFile(module + ".py")
-		if err != nil {
-			source = []byte(recorder.Source)
-		}
-		if i == len(modules)-1 {
-			program += string(source)
-		} else { // a JSON text is a Python text too
-			program += fmt.Sprintf("sys.modules[%q] = types.ModuleType(%[1]q)\nexec(%s, vars(sys.modules[%[1]q]))\n", module, format.JSON(string(source)))
-		}
+// module gives one of ours by its name.
+func module(name string) pyprogram.Module {
+	if name == "recorder" {
+		return pyprogram.Module{Name: name, Source: recorder.Source}
 	}
-	return kaosObject(cluster.MCPServer, name, fields{"runtime": "python-string", "container": fields{
-		"command": []any{"python", "-c"}, "args": []any{literal(program)}, "env": []any{fields{"name": variable, "value": literal(format.JSON(value))}},
-	}})
+	source, _ := sources.ReadFile(name + ".py") // it is embedded
+	return pyprogram.Module{Name: name, Source: string(source)}
+}
+
+// pythonServer runs a program of ours as an MCPServer, with its configuration in a variable.
+func pythonServer(name, variable string, config any, program string, imports ...string) manifest.Object {
+	var modules []pyprogram.Module
+	for _, imported := range imports {
+		modules = append(modules, module(imported))
+	}
+	container := pyprogram.Container(module(program).Source, modules...)
+	container["env"] = []any{fields{"name": variable, "value": pyprogram.Literal(format.JSON(config))}}
+	return kaosObject(cluster.MCPServer, name, fields{"runtime": "python-string", "container": container})
 }

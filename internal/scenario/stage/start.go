@@ -14,7 +14,7 @@ import (
 // The Keys of the proxy and of its secret.
 var (
 	ProxyKey  = cluster.Key(cluster.MCPServer, Name)
-	secretKey = cluster.Key("Secret", Name)
+	SecretKey = cluster.Key("Secret", Name)
 )
 
 // A plan has a scenario's keys in the groups in which they are applied.

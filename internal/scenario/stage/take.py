@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from recorder import Json
+from recorder import Json, count_left, take_reply
 
 MAX_TEXT = 4 << 20
 STRING_RESULT = "Tool result: "
@@ -34,7 +34,7 @@ class Take:
     closed: threading.Event = field(default_factory=threading.Event)
 
     def record(self) -> Json:
-        left = {agent: sum(not r.get("given") for r in replies) for agent, replies in self.replies.items()}
+        left = {agent: count_left(replies) for agent, replies in self.replies.items()}
         prompts = {agent: list(texts) for agent, texts in self.prompts.items()}
         return {"events": self.events, "prompts": prompts, "offered": self.offered, "left": left, "ended": self.ended}
 
@@ -75,12 +75,9 @@ class Take:
         return RESULT.sub(lambda _: self.newest.get(agent, ""), value) if isinstance(value, str) else value
 
     def next_reply(self, agent: str, in_strings: bool) -> Json | None:
-        if not self.replies.get(agent):
+        written = take_reply(self.replies.get(agent, []))
+        if written is None:
             return None
-        written = self.replies[agent][0]
-        written.update(times=written["times"] - 1, given=written["times"] < 0)  # one below zero is given always
-        if written["times"] == 0:
-            self.replies[agent].pop(0)
         reply: Json = self.fill(agent, written)
         if in_strings and reply.get("calls"):
             calls = [{"name": c["name"], "arguments": c.get("raw") or c["arguments"]} for c in reply.pop("calls")]

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -16,19 +15,15 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
-	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 const (
 	// A gateway with several replicas may know a route in only some of them.
 	successesInARow = 3
-	troubleInterval = 500 * time.Millisecond
 )
 
 // vital lists the fixtures that most specs need.
 var vital = []string{Recorder, "common-tools", "common-agent", "shared-tools", "shared-agent"}
-
-var refusedForGood = regexp.MustCompile(`^Failed to construct|not supported by ModelAPI|configYaml`)
 
 // Await waits until each workload, and each fixture that it uses, is Ready, has an accepted route and answers.
 func (a *App) Await(ctx context.Context, names ...string) error {
@@ -62,7 +57,7 @@ func (a *App) AwaitReady(ctx context.Context, name string) error {
 	if !a.Runs(name) {
 		return nil
 	}
-	return awaitReady(ctx, a.workload(name))
+	return a.deployer.awaitReady(ctx, a.workload(name))
 }
 
 // A Workload is what there is to know of one, to wait for it.
@@ -96,10 +91,10 @@ func (d *Deployer) AwaitServing(ctx context.Context, w Workload) error {
 		kind.Health = "/"
 	}
 	d.Step("waiting for " + w.String())
-	if err := awaitReady(ctx, w); err != nil || w.Hidden {
+	if err := d.awaitReady(ctx, w); err != nil || w.Hidden {
 		return err
 	}
-	err := within(ctx, timeouts.Route, func(ctx context.Context) error {
+	err := within(ctx, d.limits.Route, func(ctx context.Context) error {
 		route, err := w.HTTPRoute(ctx)
 		if err == nil && !cluster.IsAccepted(route) {
 			return &failure.Failure{Expected: "to be accepted by its Gateway", Observed: cluster.DescribeRoute(route), Layer: failure.InRoute}
@@ -120,44 +115,54 @@ func (d *Deployer) AwaitServing(ctx context.Context, w Workload) error {
 	return err
 }
 
-func awaitReady(ctx context.Context, w Workload) error {
-	var trouble error
-	began, checked, limit := time.Now(), time.Now(), timeouts.Ready
+func (d *Deployer) awaitReady(ctx context.Context, w Workload) error {
+	limit := d.limits.Ready
 	if w.hosted {
-		limit = timeouts.Model
+		limit = d.limits.Model
 	}
+	start := w.WatchStart()
+	var podTrouble error
 	err := within(ctx, limit, func(ctx context.Context) error {
-		state, err := w.State(ctx)
-		if apierrors.IsNotFound(err) {
-			return cluster.Hopeless(err)
-		} else if err != nil {
+		f, err := unready(ctx, w)
+		if f == nil {
 			return err
 		}
-		f := &failure.Failure{Expected: "to be Ready", Observed: state.GomegaString(), Layer: failure.InOperator}
-		if state.Status.Phase == "Ready" && state.Status.Ready {
-			if f, err = unsettled(ctx, w); f == nil {
-				return err
-			}
+		trouble := start.Trouble(ctx)
+		if errors.Is(trouble, cluster.ErrRefused) { // the failure has the status already
+			return cluster.Hopeless(f)
 		}
-		if time.Since(checked) > min(max(troubleInterval, time.Since(began)/3), 6*troubleInterval) {
-			trouble, checked = w.Trouble(ctx), time.Now()
+		podTrouble = trouble
+		if trouble == nil {
+			return f
 		}
-		if trouble != nil {
-			f.Observed, f.Layer = f.Observed+"\n"+trouble.Error(), failure.InCluster
-		}
+		f.Observed += "\n" + trouble.Error()
+		f.Layer = failure.InCluster
 		if errors.Is(trouble, cluster.ErrCrashed) {
 			f.Layer = evidence.LayerOf(w.Kind)
 		}
-		// An Agent is also Failed while something that it needs is missing, and then recovers.
-		if cluster.IsHopeless(trouble) || state.Status.Phase == "Failed" && (state.IsRefused() || refusedForGood.MatchString(state.Status.Message)) {
+		if cluster.IsHopeless(trouble) {
 			return cluster.Hopeless(f)
 		}
 		return f
 	})
-	if err != nil && trouble != nil && w.vital {
-		return fmt.Errorf("%s cannot start, and %w: %w", w, ErrSharedBroken, trouble)
+	if err != nil && podTrouble != nil && w.vital {
+		return fmt.Errorf("%s cannot start, and %w: %w", w, ErrSharedBroken, podTrouble)
 	}
 	return err
+}
+
+// unready gives nil for a workload that is Ready, and as settled as it is asked to be.
+func unready(ctx context.Context, w Workload) (*failure.Failure, error) {
+	state, err := w.State(ctx)
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, cluster.Hopeless(err)
+	case err != nil:
+		return nil, err
+	case state.Status.Phase == "Ready" && state.Status.Ready:
+		return unsettled(ctx, w)
+	}
+	return &failure.Failure{Expected: "to be Ready", Observed: state.GomegaString(), Layer: failure.InOperator}, nil
 }
 
 // unsettled gives nil for a workload that is as settled as it is asked to be.
@@ -191,7 +196,7 @@ func (d *Deployer) awaitService(ctx context.Context, ref cluster.Ref) error {
 	if err != nil {
 		return err
 	}
-	unreached := within(ctx, timeouts.Quiet, func(ctx context.Context) error {
+	unreached := within(ctx, d.limits.Quiet, func(ctx context.Context) error {
 		return recorder.Reaches(ctx, common.Route(Recorder), state.Status.Endpoint)
 	})
 	if ref.Namespace != common.Namespace.Name {

@@ -9,12 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/pyprogram"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 // Recorder is the recording model in manifests/common.yaml.
@@ -48,6 +49,7 @@ type Deployer struct {
 	// Pods counts the pods that were started, and Waits the starts that were waited for one after another.
 	Pods, Waits int
 
+	limits timeouts.Limits
 	// commonSecret is that of the process which deployed the common recording model.
 	commonSecret string
 }
@@ -65,7 +67,7 @@ func New(namespace *cluster.Namespace, commonNamespace string, way *gateway.Gate
 	}
 	shared.Parent, common.ForAllProcesses = common, commonNamespace != ""
 	secret := rand.Text()
-	d := &Deployer{Gateway: way, Secret: secret, Step: func(string) {}, commonSecret: secret}
+	d := &Deployer{Gateway: way, Secret: secret, Step: func(string) {}, limits: namespace.Limits, commonSecret: secret}
 	d.Shared, d.Common = d.Adopt(shared), d.Adopt(common)
 	return d, errors.Join(
 		recorder.SetSecret(common, recorderSecret, secret),
@@ -77,12 +79,17 @@ func New(namespace *cluster.Namespace, commonNamespace string, way *gateway.Gate
 
 // RunPython makes a workload run a program of ours in its own image.
 func RunPython(bundle *cluster.Bundle, name, source string) error {
-	program, _ := json.Marshal(strings.ReplaceAll(source, "$", "$$")) // Kubernetes expands $(NAME) in args
-	run := fmt.Sprintf("command: [python, -c], args: [%s]", program)
+	container := pyprogram.Container(source)
+	spec := map[string]any{"container": container}
 	if bundle.Ref(name).Kind == cluster.Agent { // older operators take only env from an Agent's container
-		return bundle.Edit(name, "spec: {podSpec: {containers: [{name: agent, "+run+"}]}}")
+		container["name"] = "agent"
+		spec = map[string]any{"podSpec": map[string]any{"containers": []any{container}}}
 	}
-	return bundle.Edit(name, "spec: {container: {"+run+"}}")
+	patch, err := json.Marshal(map[string]any{"spec": spec})
+	if err != nil {
+		return err
+	}
+	return bundle.Edit(name, string(patch))
 }
 
 // An App is a bundle, with what has been sent and waited for.

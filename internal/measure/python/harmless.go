@@ -1,0 +1,112 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+)
+
+//go:embed draw_harmless.py
+var harmlessProgram string
+
+// A Change keeps behaviour, so no spec of the contract should turn red for it.
+type Change struct {
+	Line
+	Change string `json:"change"`
+	Edits  []edit `json:"edits,omitempty"`
+	// Red lists the specs that turned red for it all the same.
+	Red []string `json:"red"`
+}
+
+// An edit replaces the bytes of a file from Start up to End.
+type edit struct {
+	File, Text string
+	Start, End int
+}
+
+// DrawHarmless gives the same changes for the same source and seed.
+func DrawHarmless(ctx context.Context, source string, seed int64, count int, progress io.Writer) (drawn []Change, err error) {
+	err = python(ctx, "python", progress, nil, &drawn, harmlessProgram, source, fmt.Sprint(seed), fmt.Sprint(count))
+	return drawn, err
+}
+
+// Blame runs the specs with all the changes at once. It then halves those, to find the ones that each red spec is red for.
+func (b Bench) Blame(ctx context.Context, changes []Change, specs []string) error {
+	red, err := b.redWith(ctx, changes, specs)
+	if err != nil {
+		return err
+	}
+	if anyway, err := b.redWith(ctx, nil, red); err != nil || anyway != nil {
+		return cmp.Or(err, fmt.Errorf("these specs are red with no change, so their failure proves nothing: %q", anyway))
+	}
+	return b.narrow(ctx, changes, red)
+}
+
+// narrow takes the specs that were red for these changes.
+func (b Bench) narrow(ctx context.Context, changes []Change, red []string) (err error) {
+	for half := range slices.Chunk(changes, (len(changes)+1)/2) {
+		if len(changes) == 1 || len(red) == 0 {
+			break
+		} else if still, err := b.redWith(ctx, half, red); err != nil {
+			return err
+		} else if err := b.narrow(ctx, half, still); err != nil {
+			return err
+		}
+	}
+	unexplained := slices.DeleteFunc(red, func(spec string) bool {
+		return slices.ContainsFunc(changes, func(c Change) bool { return slices.Contains(c.Red, spec) })
+	})
+	// Such a spec is red for one change, for several together, or by chance.
+	if unexplained, err = b.redWith(ctx, changes, unexplained); err != nil {
+		return err
+	}
+	for i := range changes {
+		changes[i].Red = append(changes[i].Red, unexplained...)
+	}
+	return nil
+}
+
+func (b Bench) redWith(ctx context.Context, changes []Change, specs []string) (red []string, err error) {
+	if len(specs) == 0 {
+		return nil, nil
+	}
+	byFile := map[string][]edit{}
+	for _, change := range changes {
+		for _, e := range change.Edits {
+			byFile[e.File] = append(byFile[e.File], e)
+		}
+	}
+	for file, edits := range byFile {
+		original, err := os.ReadFile(filepath.Join(b.Source, file))
+		if err != nil {
+			return nil, err
+		}
+		defer b.write(file, original) //nolint:errcheck // the write below has tried the same
+		text := slices.Clone(original)
+		for _, e := range slices.SortedFunc(slices.Values(edits), func(a, b edit) int { return cmp.Compare(b.Start, a.Start) }) {
+			text = slices.Replace(text, e.Start, e.End, []byte(e.Text)...)
+		}
+		if err := b.write(file, text); err != nil {
+			return nil, err
+		}
+	}
+	run, err := b.run(ctx, specs, false)
+	return run.Red(), err
+}
+
+// run refuses a run that ended before its specs did for no fault of theirs, as one that was killed.
+func (b Bench) run(ctx context.Context, specs []string, untilRed bool) (report.Run, error) {
+	run, err := b.Run(ctx, specs, untilRed)
+	ended := run.Count(report.Passed, "") + run.Count(report.KnownFailure, "") + run.Count(report.Unsupported, "")
+	if err == nil && ended < len(specs) && run.Count(report.Failed, "") == 0 && !startFailed(run) {
+		err = fmt.Errorf("the specs could not run: %s", run.Problem)
+	}
+	return run, err
+}
