@@ -61,13 +61,13 @@ func TestAStrangerCannotReadOrChangeATurn(t *testing.T) {
 		const curl = `curl -s -m 30 -o /dev/null -w '%%{http_code}' -X %s -H 'X-Acceptance-Secret: %s' -d '{}' "$GATEWAY_URL/$NS/mcp/%s"`
 		return u.shell(fmt.Sprintf(curl, method, secret, "kaos-acceptance-model"+path))
 	}
-	for _, path := range []string{"/take", "/conversations/any", "/sites/any", "/reach/any"} {
+	for _, path := range []string{"/turn", "/conversations/any", "/sites/any", "/reach/any"} {
 		for _, method := range []string{"GET", "PUT", "DELETE"} {
 			u.Expect(status(method, path, "")).To(Equal("401"), "%s %s", method, path)
 		}
 	}
-	u.Expect(status("PUT", "/take", "a-guess")).To(Equal("401"))
-	u.Expect(status("GET", "/take", secret)).To(Equal("200"))
+	u.Expect(status("PUT", "/turn", "a-guess")).To(Equal("401"))
+	u.Expect(status("GET", "/turn", secret)).To(Equal("200"))
 
 	way, err := gateway.New(gateway.Config{URL: u.getenv("GATEWAY_URL")}, timeouts.OnSandbox(1))
 	u.Expect(err).NotTo(HaveOccurred())

@@ -82,7 +82,7 @@ func asExpected(turn format.Turn, seen play.Turn) format.Turn {
 		if step.Failed {
 			expected.Error = &format.Matcher{Text: step.Result}
 		}
-		if !step.Frame && !step.Mute {
+		if !step.FramesTurn() && !step.EndUnseen() {
 			turn.Expect.Steps = append(turn.Expect.Steps, expected)
 		}
 	}

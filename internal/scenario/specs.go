@@ -72,6 +72,11 @@ func (o Options) Load(run *session.Session) (scenarios []*format.Scenario, err e
 				if s.Deployed() {
 					run.Settings.Visit = cmp.Or(run.Settings.Visit, t.To)
 				}
+				for agent, replies := range t.Model {
+					if s.Deployed() && slices.ContainsFunc(replies, func(r format.Reply) bool { return r.Fail != nil }) {
+						err = errors.Join(err, fmt.Errorf("%s: only the suite's proxy can make a model fail, so fail needs manifests", t.At("model", agent)))
+					}
+				}
 				for name := range t.Headers {
 					if strings.EqualFold(name, "Authorization") && run.Settings.Gateway.TokenFile != "" {
 						err = errors.Join(err, fmt.Errorf("%s: the token of E2E_GATEWAY_TOKEN_FILE would replace this header; keep one", t.At("headers", name)))
@@ -79,7 +84,7 @@ func (o Options) Load(run *session.Session) (scenarios []*format.Scenario, err e
 				}
 			}
 		}
-		if err = errors.Join(err, stage.CheckSecrets(s, o.Live)); s.Deployed() && run.Settings.Visit == "" {
+		if err = errors.Join(err, stage.CheckSecrets(s, o.Live), stage.CheckSizes(s)); s.Deployed() && run.Settings.Visit == "" {
 			err = errors.Join(err, fmt.Errorf("%s: with no manifests, some turn must go to an agent", s.Position("cases")))
 		}
 	}
@@ -152,9 +157,15 @@ func (o Options) DeclareCases(run *session.Session, s *format.Scenario, namespac
 				cast = &play.Cast{Layout: stage.Lay(s, namespace().Name, o.Live), Namespace: namespace(), Deployer: run.Deployer, Sandbox: run.Info.Sandbox}
 				defer func() { run.Spec.Offers = cast.Offers() }()
 			}
+			cast.Playing = ginkgo.CurrentSpecReport().FullText()
 			trial{o, run, cast, c}.repeat()
 		})
 	}
+	ginkgo.AfterAll(func(ctx ginkgo.SpecContext) {
+		if cast != nil {
+			o.checkLateRequests(ctx, run, cast)
+		}
+	}, ginkgo.NodeTimeout(lateCheckLimit))
 }
 
 // Labels have the sandbox install what the manifests need.

@@ -3,8 +3,15 @@ package gateway
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	maxToolPages = 2000
+	// maxResumes counts the tries to resume a stream that brings nothing new. A call is never sent twice.
+	maxResumes = 3
 )
 
 // An MCP is the client of an MCPServer. Each call is a session of the official MCP client.
@@ -46,11 +53,20 @@ func (m MCP) Tools(ctx context.Context) (tools []Tool, err error) {
 // Definitions lists the server's tools as JSON, with their whole schemas.
 func (m MCP) Definitions(ctx context.Context) (text json.RawMessage, err error) {
 	err = m.inSession(ctx, func(session *mcp.ClientSession) error {
-		listed, err := session.ListTools(ctx, nil)
-		if err == nil {
-			text, err = json.Marshal(listed.Tools)
+		tools, params := []*mcp.Tool{}, &mcp.ListToolsParams{}
+		for range maxToolPages {
+			page, err := session.ListTools(ctx, params)
+			if err != nil {
+				return err
+			}
+			tools = append(tools, page.Tools...)
+			if page.NextCursor == "" {
+				text, err = json.Marshal(tools)
+				return err
+			}
+			params = &mcp.ListToolsParams{Cursor: page.NextCursor}
 		}
-		return err
+		return fmt.Errorf("the list of tools does not end within %d pages", maxToolPages)
 	})
 	return text, err
 }
@@ -89,7 +105,8 @@ func (m MCP) CallForAll(ctx context.Context, tool string, arguments map[string]a
 }
 
 func (m MCP) inSession(ctx context.Context, use func(*mcp.ClientSession) error) error {
-	transport := &mcp.StreamableClientTransport{Endpoint: m.url + "/mcp", HTTPClient: m.client, MaxRetries: -1, DisableStandaloneSSE: true}
+	transport := &mcp.StreamableClientTransport{Endpoint: m.url + "/mcp", HTTPClient: m.client, MaxRetries: maxResumes, DisableStandaloneSSE: true}
+	transport.MaxEventSize = -1 // the gateway limits each reply
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "kaos-acceptance", Version: "1"}, nil).Connect(ctx, transport, nil)
 	if err != nil {
 		return err

@@ -110,14 +110,14 @@ func (c *check) aboutSteps(at []any, layer, cause string, args ...any) {
 
 // layerOf blames a tool only if the first of these steps reached one.
 func layerOf(steps []Step) string {
-	if len(steps) > 0 && steps[0].Delegate == "" && !steps[0].Unsent {
+	if len(steps) > 0 && steps[0].Delegate == "" && !steps[0].Unsent() {
 		return failure.InTool
 	}
 	return failure.InAgent
 }
 
 func (c *check) end() {
-	pending := slices.DeleteFunc(slices.Clone(c.Steps), func(step Step) bool { return !step.Pending })
+	pending := slices.DeleteFunc(slices.Clone(c.Steps), func(step Step) bool { return step.Outcome != Pending })
 	slices.Reverse(pending) // the innermost call is the one that the others wait for
 	switch {
 	case c.Oversize != "":
@@ -152,7 +152,7 @@ func (c *check) failures() {
 	for _, delegations := range []bool{false, true} {
 		for _, step := range c.Steps {
 			expects := func(s format.Step) bool { return s.Error != nil && c.matches(s, step) != broken }
-			if step.Failed && !step.Excused && (step.Delegate != "") == delegations && !slices.ContainsFunc(c.expect.Steps, expects) {
+			if step.Failed && !step.isExcused() && (step.Delegate != "") == delegations && !slices.ContainsFunc(c.expect.Steps, expects) {
 				c.aboutSteps([]any{"expect", "steps"}, layerOf([]Step{step}), "%s failed, and no step expects that error: %s%s",
 					cmp.Or(step.Tool, "the delegation to "+step.Delegate), cmp.Or(step.Result, "(its text was not seen)"), c.knownFault(step.Result))
 			}
@@ -226,7 +226,7 @@ func (c *check) answer() {
 	}
 	if m == nil {
 		return
-	} else if result := c.holds(m, c.Answer); result == unseen {
+	} else if result := c.holdsOfResult(m, c.answerForms()); result == unseen {
 		c.cannotSee(at, m.String(), c.doubt)
 	} else if result == broken {
 		seen := cmp.Or(diff(m, c.Answer), fmt.Sprintf("%q", c.Answer)) + "\nafter: " + numbered(c.Steps, "no step")

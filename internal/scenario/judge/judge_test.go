@@ -156,7 +156,7 @@ func TestAValueIsComparedAsTheToolTakesIt(t *testing.T) {
 }
 
 func TestWhatWasNotSeenIsRedUnlessThatIsAllowed(t *testing.T) {
-	mute := []Step{{Call: report.Call{Tool: "a", Failed: true}, Mute: true}}
+	mute := []Step{{Call: report.Call{Tool: "a", Failed: true}, Outcome: Lost}}
 	for expect, trace := range map[string]Trace{
 		"never: [{tool: a}]":                         {Tools: offered, Gaps: []Gap{{Server: "s", Why: "hidden"}}},
 		"never: [{tool: c}]":                         {Tools: offered, Unlisted: "hidden"},

@@ -17,47 +17,63 @@ func sameTarget(s format.Step, step Step) bool {
 }
 
 func (c *check) matches(s format.Step, step Step) truth {
-	if !sameTarget(s, step) || s.Error == nil && step.Unsent || s.Error != nil && !step.Failed && !step.Mute || s.Result != nil && step.Failed {
+	if !sameTarget(s, step) || s.Error == nil && step.Unsent() || s.Error != nil && !step.Failed && !step.EndUnseen() || s.Result != nil && step.Failed {
 		return broken
 	}
 	result := held
 	if s.Request != nil && s.Request.How == "" {
 		result = truthOf(isRequest(s.Request.Text, step.Request))
 	} else if s.Request != nil {
-		result = c.holds(s.Request, step.Request)
+		result = c.holdsInOne(s.Request, step.requests())
 	}
 	if args, _ := format.ParseJSON(string(step.Args)); result != broken && len(s.Args) > 0 {
 		types := schemaOf(step.Of.Schema)
 		if step.Of.Schema == nil {
 			types = untyped
 		}
-		result = min(result, c.fits(fields(s.Args), args, types))
+		fit := c.fits(fields(s.Args), args, types)
+		if other, has := format.ParseJSON(step.OtherArgs); has {
+			fit = max(fit, c.fits(fields(s.Args), other, types))
+		}
+		if fit == broken && step.ArgsUnread != "" {
+			c.doubt = step.ArgsUnread
+			fit = unseen
+		}
+		result = min(result, fit)
 	}
 	m := cmp.Or(s.Result, s.Error)
 	switch {
 	case result == broken || m == nil:
 		return result
-	case step.Mute:
+	case step.EndUnseen():
 		c.doubt = "how this call ended was not seen: " + step.String()
 		return unseen
-	case step.Heard != nil && m.IsPositive() && c.holds(m, *step.Heard) == held:
-		return result
 	}
-	return min(result, c.holds(m, step.Result))
+	return min(result, c.holdsOfResult(m, step.results()))
+}
+
+// holdsOfResult looks in each form of a result, of which the first is the whole. A judge or a command must approve of that one.
+func (c *check) holdsOfResult(m *format.Matcher, texts []string) truth {
+	return c.combine(m, func(plain *format.Matcher) truth {
+		if isOpinion := plain.How == "judge" || plain.How == "command"; isOpinion && !c.negated {
+			return c.holds(plain, texts[0])
+		}
+		return c.holdsInOne(plain, texts)
+	})
 }
 
 // isRequest is true for a request with that method and path, and at least that query.
 func isRequest(wanted, sent string) bool {
 	wanted, wantedQuery, _ := strings.Cut(wanted, "?")
 	sent, sentQuery, _ := strings.Cut(sent, "?")
-	some, _ := url.ParseQuery(wantedQuery)
-	all, _ := url.ParseQuery(sentQuery)
+	some, _ := url.ParseQuery(strings.ReplaceAll(wantedQuery, ";", "%3B"))
+	all, _ := url.ParseQuery(strings.ReplaceAll(sentQuery, ";", "%3B"))
 	for key, values := range some {
 		if slices.ContainsFunc(values, func(value string) bool { return !slices.Contains(all[key], value) }) {
 			return false
 		}
 	}
-	return wanted == sent
+	return decoded(wanted) == decoded(sent)
 }
 
 // count gives how many steps are like s for certain, and how many may be. why says what may hide more.
@@ -153,7 +169,7 @@ func (c *check) exactly(wanted []int, least truth) string {
 	for _, step := range c.Steps {
 		if len(wanted) > 0 && c.matches(c.expect.Steps[wanted[0]], step) >= least {
 			wanted = wanted[1:]
-		} else if !step.Frame && !step.Unsent {
+		} else if !step.FramesTurn() && !step.Unsent() {
 			return "this step is not expected, or not here: " + step.String()
 		}
 	}
@@ -208,7 +224,7 @@ func (c *check) couldHappen(at []any, s format.Step) {
 	if s.Delegate != "" {
 		name = format.DelegationPrefix + s.Delegate
 	}
-	if name == "" || slices.ContainsFunc(c.Steps, func(step Step) bool { return step.Unsent && sameTarget(s, step) }) {
+	if name == "" || slices.ContainsFunc(c.Steps, func(step Step) bool { return step.Unsent() && sameTarget(s, step) }) {
 		return
 	}
 	var names []string

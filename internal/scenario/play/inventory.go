@@ -13,6 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/reader"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
@@ -31,13 +32,6 @@ type definition struct {
 	Parameters  fields `json:"parameters_json_schema"`
 }
 
-func (i *inventory) find(server, name string) judge.Tool {
-	if k := slices.IndexFunc(i.tools, func(tool judge.Tool) bool { return tool.Server == server && tool.Name == name }); k >= 0 {
-		return i.tools[k]
-	}
-	return judge.Tool{Name: name, Server: server, Aliases: []string{server + "_" + name}}
-}
-
 // servers names the MCPServers that are called as such. A user may run anything else as one.
 func (c *Cast) servers() []string {
 	names := c.Called()
@@ -49,10 +43,7 @@ func (c *Cast) servers() []string {
 		}
 	}
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
-		o := c.Copy.Find(cluster.MCPServer, name)
-		_, stubbed := c.Stubs[name]
-		isAnAgents := slices.ContainsFunc(c.Copy.Objects, func(agent manifest.Object) bool { return slices.Contains(agent.Servers(), name) })
-		return !o.Exists() || o.IsCustom() && !stubbed && !isAnAgents && c.Objects.Prefixes()[name] == nil
+		return !c.Copy.Find(cluster.MCPServer, name).Exists() || c.IsPlainServer(name)
 	})
 }
 
@@ -148,7 +139,7 @@ func (c *Cast) Offers() []string {
 		}
 	}
 	for _, tool := range cmp.Or(c.inventory, &inventory{}).tools {
-		if !strings.HasPrefix(tool.Name, format.DelegationPrefix) && !strings.HasPrefix(tool.Name, outputTool) {
+		if !strings.HasPrefix(tool.Name, format.DelegationPrefix) && !strings.HasPrefix(tool.Name, reader.OutputTool) {
 			all[toolWords(tool)] = true
 		}
 	}
@@ -161,9 +152,9 @@ func (t Turn) Used(turn format.Turn) (used []string) {
 		used = append(used, "agent "+turn.To)
 	}
 	for _, step := range t.Steps {
-		if step.Delegate != "" && !step.Unsent {
+		if step.Delegate != "" && !step.Unsent() {
 			used = append(used, "agent "+step.Delegate, peerWords(step.Agent, step.Delegate))
-		} else if step.Tool != "" && !step.Unsent {
+		} else if step.Tool != "" && !step.Unsent() {
 			used = append(used, toolWords(judge.Tool{Name: step.Tool, Server: step.Of.Server}))
 		}
 	}

@@ -12,9 +12,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/reader"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
@@ -33,10 +36,14 @@ type Cast struct {
 	Deployer  *deploy.Deployer
 	// Sandbox is nil on any other cluster.
 	Sandbox *sandbox.Description
+	// Playing names the case that Begin will start, for the late requests that it causes.
+	Playing string
 
 	inventory    *inventory
 	remarks      []string
 	remarksGiven int
+	// history has what late requests are held against.
+	history history
 	// secret is the proxy's, once it has been read.
 	secret string
 }
@@ -46,6 +53,7 @@ type Case struct {
 	*Cast
 	id    string
 	users map[string]bool
+	past  *Past
 }
 
 // A Turn is what was seen, with what the real models replied.
@@ -66,7 +74,7 @@ func (c *Cast) Begin(ctx context.Context, id string, fresh bool) (*Case, error) 
 			servers = append(servers, c.Namespace.Existing(cluster.MCPServer, name))
 		}
 	}
-	return &Case{Cast: c, id: id, users: map[string]bool{}}, c.renew(ctx, servers)
+	return &Case{Cast: c, id: id, users: map[string]bool{}, past: &Past{Name: c.Playing}}, c.renew(ctx, servers)
 }
 
 // renew replaces the pods of workloads, and all that they were doing.
@@ -137,11 +145,11 @@ func (c *Case) Play(ctx context.Context, t format.Turn) (seen Turn, err error) {
 	case c.Deployed():
 		seen.Trace, err = c.witness(ctx, t)
 	default:
-		err = c.onStage(ctx, t, &seen)
+		err = c.throughProxy(ctx, t, &seen)
 	}
 	seen.Tools, seen.Unlisted = append(seen.Tools, c.inventory.tools...), cmp.Or(seen.Unlisted, c.inventory.unlisted)
 	if c.Live {
-		seen.addUnheardReplies(t)
+		seen.addUnheardReplies(t, c.Unheard)
 	}
 	return seen, err
 }
@@ -149,7 +157,7 @@ func (c *Case) Play(ctx context.Context, t format.Turn) (seen Turn, err error) {
 // speak has a turn's chat, task or call, within its limit. A task's fate is its state; the caller finds out a chat's.
 func (c *Case) speak(ctx context.Context, t format.Turn, server gateway.Route) (trace judge.Trace) {
 	limit, began := Limit(t, c.Live, c.Namespace.Limits), time.Now()
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := context.WithTimeout(gateway.ForLongReply(ctx), limit) // the reader has the limit of a result
 	defer cancel()
 	headers := []string{principalHeader, c.user(t)}
 	for _, name := range slices.Sorted(maps.Keys(t.Headers)) {
@@ -159,11 +167,7 @@ func (c *Case) speak(ctx context.Context, t format.Turn, server gateway.Route) (
 	var err error
 	switch {
 	case t.Call != nil:
-		var result gateway.Result
-		args := fields{}
-		maps.Copy(args, t.Call.Args)
-		result, err = gateway.MCP{Route: server.Within(0).With(headers...)}.Call(ctx, t.Call.Tool, args)
-		trace.Answer, trace.Failed = result.Text, result.IsError
+		err = callTool(ctx, gateway.MCP{Route: server.Within(0).With(headers...)}, *t.Call, &trace)
 	case t.Task != "":
 		err = c.followTask(ctx, agent, t, &trace)
 	case t.Stream:
@@ -185,6 +189,23 @@ func (c *Case) speak(ctx context.Context, t format.Turn, server gateway.Route) (
 		trace.Hung = "the turn did not end: " + err.Error()
 	}
 	return trace
+}
+
+func callTool(ctx context.Context, server gateway.MCP, call format.DirectCall, trace *judge.Trace) error {
+	args := fields{}
+	maps.Copy(args, call.Args)
+	called, err := server.CallForAll(ctx, call.Tool, args)
+	if err != nil {
+		return err
+	}
+	if called.Content == nil {
+		called.Content = []mcp.Content{}
+	}
+	result, _, err := reader.ToolResult([]byte(format.JSON(called)))
+	trace.Answer = result.Text
+	trace.AnswerParts = result.Parts
+	trace.Failed = called.IsError
+	return err
 }
 
 // isProgress is true for a chunk in which the runtime announces a step.

@@ -9,6 +9,9 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 )
 
+// turnPath is where the proxy takes its orders.
+const turnPath = "/turn"
+
 // proxy gives the client for the proxy's orders and records. Another run may have deployed it, so the secret is read back.
 func (c *Cast) proxy(ctx context.Context) (gateway.Route, error) {
 	route := c.route(cluster.MCPServer, stage.Name, "")

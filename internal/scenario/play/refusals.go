@@ -11,6 +11,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/reader"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
@@ -56,7 +57,7 @@ func (c *Cast) NewRemarks() []string {
 }
 
 // addRefusals makes a step of each refusal that belongs to the turn, and gives the others. agent is the one that was asked.
-func (t *Turn) addRefusals(refusals []podnet.Refusal, agent string, events []event) (others []podnet.Refusal) {
+func (t *Turn) addRefusals(refusals []podnet.Refusal, agent string, events []reader.Event) (others []podnet.Refusal) {
 	seen := map[[2]string]bool{}
 	for _, r := range refusals {
 		causedBy, belongs := causeOf(r, agent, events)
@@ -71,8 +72,8 @@ func (t *Turn) addRefusals(refusals []podnet.Refusal, agent string, events []eve
 		t.Refused = append(t.Refused, r.Host)
 		t.Steps = append(t.Steps, judge.Step{
 			Call:    report.Call{Agent: causedBy, HTTP: r.Host, Request: "a connection", Failed: true, Result: "refused by the sandbox"},
-			Inner:   true,
-			Mute:    true,
+			Origin:  judge.ByTool,
+			Outcome: judge.Lost,
 			Misplay: fmt.Sprintf("the pod %s called %s, which is outside the test", r.Pod, r.Host),
 		})
 	}
@@ -80,40 +81,24 @@ func (t *Turn) addRefusals(refusals []podnet.Refusal, agent string, events []eve
 }
 
 // causeOf finds whether one of the pod's own calls was running at a refusal, and whose that was.
-func causeOf(r podnet.Refusal, agent string, events []event) (causedBy string, found bool) {
+func causeOf(r podnet.Refusal, agent string, events []reader.Event) (causedBy string, found bool) {
 	if r.Kind == cluster.Agent && r.Name == agent {
 		return agent, true
 	}
 	for _, e := range slices.Backward(events) {
-		if !e.runsAt(r.At) {
+		if !e.RunsAt(r.At) {
 			continue
 		}
 		isPeer := e.Kind == stage.Peer && r.Kind == cluster.Agent
 		isTool := e.Kind == stage.Tool && r.Kind == cluster.MCPServer
 		// The proxy does not see the calls of a ModelAPI or of a user's own service, but the pod network does.
-		wasCalled := r.Kind != cluster.Agent && r.Kind != cluster.MCPServer && e.runsAt(r.Called)
+		wasCalled := r.Kind != cluster.Agent && r.Kind != cluster.MCPServer && e.RunsAt(r.Called)
 		switch {
 		case isPeer && e.To == r.Name:
 			return r.Name, true
 		case isTool && e.To == r.Name || wasCalled:
-			return e.agent(), true
+			return e.Agent(), true
 		}
 	}
 	return "", false
-}
-
-func (e event) runsAt(at time.Time) bool {
-	return at.UnixNano() >= e.BeganAt && (e.EndedAt == 0 || at.UnixNano() <= e.EndedAt)
-}
-
-// agent is the one that made the request, or "".
-func (e event) agent() string {
-	if e.Kind == stage.Model {
-		return e.To
-	}
-	name, _ := strings.CutPrefix(e.Caller, cluster.Agent+".")
-	if name == e.Caller {
-		return ""
-	}
-	return name
 }

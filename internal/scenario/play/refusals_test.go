@@ -8,14 +8,15 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/reader"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 )
 
 func TestARefusalBelongsToATurnOnlyWhileItsPodServesACall(t *testing.T) {
-	events := []event{
-		{Kind: stage.Peer, Caller: "Agent.desk", To: "billing", BeganAt: 10, EndedAt: 50},
-		{Kind: stage.Tool, Caller: "Agent.billing", To: "ledger", BeganAt: 20, EndedAt: 30},
-		{Kind: stage.Tool, Caller: stage.Suite, To: "hanging", BeganAt: 60},
+	events := []reader.Event{
+		{Kind: stage.Peer, Caller: "Agent.desk", To: "billing", Began: 10, Ended: 50},
+		{Kind: stage.Tool, Caller: "Agent.billing", To: "ledger", Began: 20, Ended: 30},
+		{Kind: stage.Tool, Caller: stage.Suite, To: "hanging", Began: 60},
 	}
 	const remark = "a remark"
 	for name, c := range map[string]struct {

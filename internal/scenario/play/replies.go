@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/reader"
 )
 
 // shortestQuote keeps a result such as 7 from being found in every other number.
@@ -21,16 +23,27 @@ func quoting(text, result string) string {
 	return text
 }
 
+// repliesIn gives the real models' replies, by agent.
+func repliesIn(events []reader.Event) map[string][]format.Reply {
+	replies, newest := map[string][]format.Reply{}, map[string]string{}
+	for _, e := range events {
+		if e.Model != nil && (e.Outcome == judge.Returned || e.Outcome == judge.Errored) {
+			replies[e.To] = append(replies[e.To], replyOf(e, newest))
+		}
+	}
+	return replies
+}
+
 // replyOf gives a real model's reply as a scenario scripts it. newest has the result that each model received last.
-func replyOf(e event, newest map[string]string) (reply format.Reply) {
-	if e.Status >= http.StatusBadRequest {
-		return format.Reply{Fail: &format.Fail{Status: e.Status}}
+func replyOf(e reader.Event, newest map[string]string) (reply format.Reply) {
+	if e.Model.Status >= http.StatusBadRequest {
+		return format.Reply{Fail: &format.Fail{Status: e.Model.Status}}
 	}
 	result := newest[e.To]
-	if len(e.Calls) == 0 || e.Text != "" && !e.InStrings {
+	if len(e.Model.Asked) == 0 || e.Text != "" && !e.Model.InStrings {
 		reply.Say = new(quoting(e.Text, result))
 	}
-	for _, call := range e.Calls {
+	for _, call := range e.Model.Asked {
 		reply.Call = append(reply.Call, callOf(call.Name, call.Arguments, result))
 		reply.Call[len(reply.Call)-1].Invented = !call.Offered
 		newest[e.To] = *cmp.Or(call.Heard, new(""))
@@ -63,13 +76,13 @@ func asDelegation(reply format.Reply) format.Reply {
 }
 
 // addUnheardReplies works out, from their steps, the replies of the models that are not behind the stage.
-func (t *Turn) addUnheardReplies(turn format.Turn) {
+func (t *Turn) addUnheardReplies(turn format.Turn, unheard map[string]string) {
 	if t.Replies == nil {
 		t.Replies = map[string][]format.Reply{}
 	}
 	last, newest := map[string]string{turn.To: t.Answer}, map[string]string{}
 	add := func(agent string, reply format.Reply) {
-		if agent != "" && cmp.Or(t.Unheard[agent], t.Unheard[""]) != "" {
+		if agent != "" && cmp.Or(unheard[agent], t.Unheard[""]) != "" {
 			t.Replies[agent] = append(t.Replies[agent], reply)
 		}
 	}
@@ -84,7 +97,7 @@ func (t *Turn) addUnheardReplies(turn format.Turn) {
 			end(step.Delegate)
 			tool, last[step.Delegate] = format.DelegationPrefix+step.Delegate, step.Result
 		}
-		if step.HTTP == "" && !step.Inner {
+		if step.HTTP == "" && step.Origin != judge.ByTool && step.Origin != judge.ByCase {
 			add(step.Agent, asDelegation(format.Reply{Call: []format.Call{callOf(tool, string(step.Args), newest[step.Agent])}}))
 			newest[step.Agent] = step.Result
 		}

@@ -13,13 +13,14 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/reader"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 )
 
-// scripted gives a turn's replies as the stage takes them.
+// scripted gives a turn's replies as the proxy takes them.
 func scripted(t format.Turn) map[string][]script.Reply {
 	byAgent := map[string][]script.Reply{}
 	for agent, written := range t.Model {
@@ -51,50 +52,66 @@ func scriptedReply(written format.Reply) script.Reply {
 	return reply
 }
 
-func (c *Case) onStage(ctx context.Context, t format.Turn, seen *Turn) error {
-	own, err := c.proxy(ctx)
+// orderFor tells the proxy of a turn. In a live run it plays only the failures, and passes the other requests on.
+func (c *Case) orderFor(t format.Turn) fields {
+	kind := "chat"
+	if t.Task != "" {
+		kind = "task"
+	} else if t.Iteration != "" {
+		kind = "iteration"
+	}
+	return fields{"case": c.id, "to": t.To, "kind": kind, "text": t.User + t.Task, "replies": scripted(t)}
+}
+
+// throughProxy has a turn, and reads its record.
+func (c *Case) throughProxy(ctx context.Context, t format.Turn, seen *Turn) error {
+	proxy, err := c.proxy(ctx)
 	if err != nil {
 		return err
 	}
-	cue := fields{"case": c.id, "text": t.User + t.Task}
-	if !c.Live {
-		cue["replies"] = scripted(t)
-	}
-	if t.Iteration != "" {
-		cue["iterating"] = t.To
-	}
-	var clock struct{ Now int64 }
-	if err := own.JSON(ctx, http.MethodPut, "/take", cue, &clock); err != nil {
+	var before, record reader.Record
+	if err := proxy.JSON(gateway.ForLongReply(ctx), http.MethodPut, turnPath, c.orderFor(t), &before); err != nil {
 		return err
 	}
-	if c.Sandbox == nil && clock.Now != 0 { // this machine's clock may differ from the cluster's
-		seen.Began = time.Unix(0, clock.Now)
+	c.history.addBetween(c.read(format.Turn{}, before, judge.Trace{}))
+	if c.Sandbox == nil { // this machine's clock may differ from the cluster's
+		seen.Began = time.Unix(0, before.Now)
 	}
 	if t.Iteration != "" {
-		seen.Trace = c.awaitIteration(ctx, t, own)
+		seen.Trace = c.awaitIteration(ctx, t, proxy)
 	} else {
-		seen.Trace = c.speak(ctx, t, c.route(cluster.MCPServer, stage.Name, stage.Tap(stage.Tool, stage.Suite, cmp.Or(t.Call, &format.DirectCall{}).Server)))
+		tap := stage.Tap(stage.Tool, stage.Suite, cmp.Or(t.Call, &format.DirectCall{}).Server)
+		seen.Trace = c.speak(ctx, t, c.route(cluster.MCPServer, stage.Name, tap))
 	}
-	var r record
-	if err := own.JSON(gateway.ForLongReply(ctx), http.MethodDelete, "/take", nil, &r); err != nil {
+	if err := proxy.JSON(gateway.ForLongReply(ctx), http.MethodDelete, turnPath, nil, &record); err != nil {
 		return err
 	}
-	reading{c.Cast, t, seen}.read(r)
+	reading := c.read(t, record, seen.Trace)
+	c.history.addTurn(c.past, t, reading)
+	seen.Trace = reading.Trace
+	seen.Failed = seen.Failed || c.failedUnheard(ctx, t, reading)
+	if c.Live {
+		seen.Replies = repliesIn(reading.Events)
+	}
 	after, err := c.mark(ctx)
 	if err != nil {
 		return err
 	}
-	c.remarkOn(seen.addRefusals(after.Refusals, t.To, r.Events))
-	return c.renew(ctx, c.stillBusy(t, seen.Hung != "", r))
+	c.remarkOn(seen.addRefusals(after.Refusals, t.To, reading.Events))
+	return c.renew(ctx, c.stillBusy(t, seen.Hung != "", reading.Events))
+}
+
+func (c *Cast) read(t format.Turn, record reader.Record, spoken judge.Trace) reader.Reading {
+	return reader.Reader{Layout: c.Layout, Inventory: c.inventory.tools, Turn: t}.Read(record, spoken)
 }
 
 func (c *Case) awaitIteration(ctx context.Context, t format.Turn, proxy gateway.Route) (trace judge.Trace) {
 	limit, began := Limit(t, c.Live, c.Namespace.Limits), time.Now()
-	ctx, cancel := context.WithTimeout(gateway.ForLongReply(ctx), limit)
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	err := cluster.Until(ctx, func(ctx context.Context) error {
-		var now struct{ Ended bool }
-		if err := proxy.JSON(ctx, http.MethodGet, "/take", nil, &now); err != nil || now.Ended {
+		var now struct{ Iteration string }
+		if err := proxy.JSON(ctx, http.MethodGet, turnPath, nil, &now); err != nil || now.Iteration == "ended" {
 			return err
 		}
 		return errors.New("see its log")
@@ -106,7 +123,7 @@ func (c *Case) awaitIteration(ctx context.Context, t format.Turn, proxy gateway.
 }
 
 // stillBusy lists those that would go on with this turn's work during a later one.
-func (c *Case) stillBusy(t format.Turn, hung bool, r record) (refs []cluster.Ref) {
+func (c *Case) stillBusy(t format.Turn, hung bool, events []reader.Event) (refs []cluster.Ref) {
 	add := func(kind, name string) {
 		if ref := c.Namespace.Existing(kind, name); c.Copy.Find(kind, name).Exists() && !slices.Contains(refs, ref) {
 			refs = append(refs, ref)
@@ -116,8 +133,8 @@ func (c *Case) stillBusy(t format.Turn, hung bool, r record) (refs []cluster.Ref
 		add(cluster.Agent, t.To)
 	}
 	for _, kind := range [][2]string{{stage.Peer, cluster.Agent}, {stage.Tool, cluster.MCPServer}} {
-		for _, e := range r.Events {
-			if e.Kind == kind[0] && e.Ended == 0 {
+		for _, e := range events {
+			if e.Kind == kind[0] && e.Ended == 0 && e.Args != "" {
 				add(kind[1], e.To)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/reader"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
@@ -33,8 +34,13 @@ func (c *Case) witness(ctx context.Context, t format.Turn) (judge.Trace, error) 
 	w, session := &witness{Cast: c.Cast, taken: map[string]bool{}}, c.session(t)
 	if t.Call != nil {
 		w.Trace = c.speak(ctx, t, c.route(cluster.MCPServer, t.Call.Server, ""))
-		step := newStep("", t.Call.Tool, format.JSON(t.Call.Args))
-		step.Result, step.Failed, step.Frame, step.Excused, step.Inner = w.Answer, w.Failed, true, true, true
+		step := reader.NewStep("", t.Call.Tool, format.JSON(t.Call.Args))
+		step.Origin = judge.ByCase
+		step.Parts = w.AnswerParts
+		step.End(judge.Returned, w.Answer)
+		if w.Failed {
+			step.End(judge.Errored, w.Answer)
+		}
 		w.add(step)
 		return w.Trace, nil
 	}
@@ -63,7 +69,7 @@ func (c *Case) witness(ctx context.Context, t format.Turn) (judge.Trace, error) 
 	}
 	w.Unheard = map[string]string{"": "an agent that is already deployed does not show them"}
 	crashed := w.follow(ctx, t.To, events)
-	w.Failed = w.Failed || t.User != "" && (crashed || len(events) == 0 && strings.HasPrefix(w.Answer, apology))
+	w.Failed = w.Failed || t.User != "" && (crashed || len(events) == 0 && soundsFailed(w.Answer))
 	w.Failed = w.Failed || strings.HasPrefix(w.Answer, modelError)
 	return w.Trace, nil
 }
@@ -106,7 +112,7 @@ func (w *witness) startupSession(ctx context.Context, agent string) (string, err
 }
 
 func (w *witness) add(step judge.Step) {
-	step.Of = w.inventory.find("", step.Tool)
+	step.Of = reader.Find(w.inventory.tools, "", step.Tool)
 	if w.Steps = append(w.Steps, step); step.Tool == codeModeTool {
 		w.Gaps = append(w.Gaps, judge.Gap{Agent: step.Agent, Why: "the calls inside code mode are not in an agent's events"})
 	}
@@ -128,7 +134,7 @@ func (w *witness) follow(ctx context.Context, agent string, events []gateway.Eve
 			Arguments, Result json.RawMessage
 		}
 		_ = json.Unmarshal([]byte(event.Content), &content) // only calls and results are JSON
-		switch at, step := len(w.Steps), newStep(agent, content.Tool, plain(content.Arguments)); event.Type {
+		switch at, step := len(w.Steps), reader.NewStep(agent, content.Tool, plain(content.Arguments)); event.Type {
 		case "tool_call", "delegation_request":
 			calls[content.Tool] = append(calls[content.Tool], at)
 			if w.add(step); step.Delegate != "" {
@@ -145,10 +151,13 @@ func (w *witness) follow(ctx context.Context, agent string, events []gateway.Eve
 	for tool, made := range calls {
 		lost := len(made) - len(results[tool])
 		for i, at := range made {
-			if lost > 0 {
-				w.Steps[at].Failed, w.Steps[at].Mute = w.Steps[at].Failed || i < lost, true
-			} else {
-				byHearsay(&w.Steps[at], &results[tool][i])
+			switch step := &w.Steps[at]; {
+			case lost <= 0:
+				reader.EndAsTold(step, results[tool][i])
+			case step.Failed || i < lost:
+				step.End(judge.Lost, "")
+			default:
+				step.End(judge.Unknown, "")
 			}
 		}
 	}

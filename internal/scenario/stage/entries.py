@@ -1,17 +1,29 @@
 """Chooses how a stub's tool or an outside API answers."""
 
+import base64
+import itertools
+import json
+import os
 import threading
+import zlib
 from collections import Counter
 from typing import Any
 
 Json = dict[str, Any]
 
-# The stage names the running case in this header, since times counts within a case.
+# The proxy names the running case in this header, since times counts within a case.
 CASE_HEADER = "x-acceptance-case"
 NANOSECONDS = 1e9
 
 used: Counter[tuple[str, str, int]] = Counter()
 lock = threading.Lock()
+
+
+def load() -> Json:
+    """Joins ENTRIES_0, ENTRIES_1 and so on, since Linux lets one variable hold only 128 KiB."""
+    pieces = itertools.takewhile(bool, (os.environ.get(f"ENTRIES_{n}", "") for n in itertools.count()))
+    loaded: Json | None = json.loads(zlib.decompress(base64.b64decode("".join(pieces))))
+    return loaded or {}
 
 
 def fits(wanted: object, given: object) -> bool:

@@ -61,7 +61,7 @@ func Lay(s *format.Scenario, namespace string, live bool) *Layout {
 		l.note(manifest.Object{Unstructured: o}, "has its addresses in the test's namespace")
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Stubs)) {
-		l.Copy.Put(pythonServer(name, "STUB_TOOLS", s.Stubs[name], "stub", "entries"))
+		l.Copy.Put(pythonServer(name, s.Stubs[name], "stub", "entries"))
 		l.note(l.Copy.Find(cluster.MCPServer, name), "is replaced by its stubs")
 	}
 	l.tapAll()
@@ -180,22 +180,19 @@ func (l *Layout) script() {
 }
 
 func (l *Layout) addStage() {
-	goals, apis, stubbed := fields{}, fields{}, []string{}
+	goals, stubbed := fields{}, []string{}
 	for _, agent := range l.Copy.All(cluster.Agent) {
 		if goal := agent.Goal(); goal != "" {
 			goals[agent.GetName()] = goal
 		}
-	}
-	for name, api := range l.HTTP {
-		apis[name] = api.Routes
 	}
 	for _, path := range slices.Sorted(maps.Keys(l.upstreams)) {
 		if _, is := l.Stubs[strings.Split(path, "/")[3]]; is && strings.HasPrefix(path, "/tool/") {
 			stubbed = append(stubbed, path)
 		}
 	}
-	config := fields{"live": l.Live, "upstreams": l.upstreams, "stubbed": stubbed, "goals": goals, "apis": apis}
-	proxy := pythonServer(Name, "STAGE", config, "stage", "recorder", "entries", "wire", "take")
+	config := fields{"live": l.Live, "upstreams": l.upstreams, "stubbed": stubbed, "goals": goals, "rules": rulesByAgent(&l.Objects)}
+	proxy := proxyServer(config, routesOf(l.Scenario))
 	l.Copy.Put(secretFor(proxy))
 	l.Copy.Put(proxy)
 	l.openPolicies()

@@ -1,8 +1,7 @@
-"""Serves the fixed tools in STUB_TOOLS, which take any arguments."""
+"""Serves the fixed tools of a scenario, which take any arguments."""
 
 import asyncio
 import json
-import os
 from typing import Any
 
 import entries
@@ -26,6 +25,6 @@ class Stub(Tool):  # type: ignore[misc]
 
 
 server = FastMCP("stub")
-for name, answers in json.loads(os.environ["STUB_TOOLS"]).items():
+for name, answers in entries.load().items():
     server.add_tool(Stub(name=name, parameters={"type": "object", "additionalProperties": True}, answers=answers))
 server.run(transport="streamable-http", host="0.0.0.0", port=8000, show_banner=False)

@@ -29,6 +29,9 @@ const (
 // Suite is the caller of a direct call. Any other is Kind.name.
 const Suite = "suite"
 
+// imageCaller is the caller of an address in the scenario's images.
+const imageCaller = "image"
+
 const mockVariable = "DEBUG_MOCK_RESPONSES"
 
 var (
@@ -47,6 +50,23 @@ func (l *Layout) Taps(kind, agent, name string) bool {
 	return l.upstreams[Tap(kind, cluster.Agent+"."+agent, name)] != ""
 }
 
+// IsPlainServer is true for a program of the user's that runs as an MCPServer, and that neither an agent nor code mode takes tools from.
+func (l *Layout) IsPlainServer(name string) bool {
+	_, stubbed := l.Stubs[name]
+	isAnAgents := slices.ContainsFunc(l.Copy.Objects, func(agent manifest.Object) bool { return slices.Contains(agent.Servers(), name) })
+	return l.Copy.Find(cluster.MCPServer, name).IsCustom() && !stubbed && !isAnAgents && l.Objects.Prefixes()[name] == nil
+}
+
+// CallsServers reports whether anything but an agent or the suite is led to an MCPServer, as code mode is.
+func (l *Layout) CallsServers() bool {
+	for path := range l.upstreams {
+		if words := strings.Split(path, "/"); words[1] == Tool && words[2] != Suite && !strings.HasPrefix(words[2], cluster.Agent+".") {
+			return true
+		}
+	}
+	return false
+}
+
 // Called names the MCPServers that an agent or another of the user's programs is led to.
 func (l *Layout) Called() (servers []string) {
 	for path := range l.upstreams {
@@ -55,6 +75,26 @@ func (l *Layout) Called() (servers []string) {
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(servers)))
+}
+
+// ServersBehind names the MCPServers from which a caller's requests come, or gives nil if they may come from anything else.
+// An address in a ConfigMap, a Secret or the images has that as its caller.
+func (l *Layout) ServersBehind(caller string) (servers []string) {
+	kind, name, _ := strings.Cut(caller, ".")
+	if kind == cluster.MCPServer {
+		return []string{name}
+	}
+	for _, o := range l.Copy.Objects {
+		reads := (kind == "ConfigMap" || kind == "Secret") && strings.Contains(format.JSON(o.Field("spec")), format.JSON(name))
+		if !reads && (caller != imageCaller || o.Images() == nil) {
+			continue
+		}
+		if o.GetKind() != cluster.MCPServer {
+			return nil
+		}
+		servers = append(servers, o.GetName())
+	}
+	return servers
 }
 
 func (l *Layout) tap(kind, caller, name, upstream string) string {
@@ -81,7 +121,7 @@ func (l *Layout) serveAPIs() {
 			l.note(o, "leads to the scenario's http in place of the outside API")
 		}
 	}
-	_ = json.Unmarshal([]byte(replacer("image").Replace(format.JSON(l.Scenario.Images))), &l.Images) // texts alone
+	_ = json.Unmarshal([]byte(replacer(imageCaller).Replace(format.JSON(l.Scenario.Images))), &l.Images) // texts alone
 }
 
 func (l *Layout) tapAll() {

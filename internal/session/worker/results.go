@@ -61,8 +61,14 @@ func (l *leader) results(whole ginkgo.Report) (results []verdict.Result) {
 	for _, spec := range l.plan.SpecsIn(whole) {
 		reported[spec.FullText()] = spec
 	}
+	late := lateFailures(whole)
 	for _, listed := range l.Specs {
 		result := resultOf(reported[listed.Text], whole)
+		if f := late[listed.Text]; f != nil && result.Outcome == report.Held {
+			result.Outcome = report.Broken
+			result.Failure = f
+			result.Verdict = "" // so that it is judged anew
+		}
 		result.Text = listed.Text
 		result.Labels = listed.Labels
 		result.Group = listed.Container

@@ -1,0 +1,269 @@
+package reader
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+)
+
+// OutputTool begins the name of the tool by which a custom agent's model gives a structured answer.
+const OutputTool = "final_result"
+
+// retryAdvice is what Pydantic AI adds to the error of a tool.
+const retryAdvice = "\n\nFix the errors and try again."
+
+// NewStep describes a call that has not ended. A delegation's tool gives a delegation.
+func NewStep(agent, tool, args string) judge.Step {
+	step := judge.Step{Call: report.Call{Agent: agent, Tool: tool}, Outcome: judge.Pending}
+	if json.Valid([]byte(args)) {
+		step.Args = json.RawMessage(args)
+	} else if args != "" {
+		step.Args = json.RawMessage(format.JSON(args))
+	}
+	redact.AddFields(step.Args)
+	if peer, is := strings.CutPrefix(tool, format.DelegationPrefix); is {
+		step.Tool = ""
+		step.Delegate = peer
+	}
+	return step
+}
+
+// EndAsTold ends a step that passed no tap, by what its model was told.
+func EndAsTold(step *judge.Step, told string) {
+	outcome := judge.Returned
+	if step.Failed || soundsFailed(told) {
+		outcome = judge.Errored
+	}
+	step.End(outcome, strings.TrimSuffix(told, retryAdvice))
+}
+
+func soundsFailed(told string) bool {
+	return strings.HasSuffix(told, retryAdvice) || strings.HasPrefix(told, "[Delegation failed: ") || strings.HasPrefix(told, "Error calling tool '")
+}
+
+// A wish is a call that a model asked for, and that no request has carried out yet.
+type wish struct {
+	*Asked
+	// step is its index in the trace.
+	step int
+	args string
+}
+
+// A cause is a call of a server, to which that server's own requests belong.
+type cause struct {
+	Event
+	agent string
+	// late is set if the call is itself a late one.
+	late *Late
+}
+
+// addSteps gives a call the place at which its model asked for it, and else that of its request.
+func (r *reading) addSteps() {
+	var wishes []wish
+	var running []cause
+	for _, e := range r.Events {
+		if e.Model != nil {
+			for _, asked := range e.Model.Asked {
+				wishes = append(wishes, wish{asked, len(r.Steps), canonical(cmp.Or(asked.Arguments, "{}"))})
+				r.Steps = append(r.Steps, r.askedStep(e.To, asked))
+			}
+			continue
+		}
+		running = slices.DeleteFunc(running, func(c cause) bool { return !c.spans(e.Began) })
+		own := r.causeOf(e, running)
+		if e.Kind == stage.Tool {
+			running = append(running, own)
+		}
+		if e.Kind == stage.Tool && !e.isToolCall() {
+			continue
+		}
+		step := r.sentStep(e, own.agent)
+		if own.late != nil {
+			r.Late = append(r.Late, Late{Step: step, Servers: own.late.Servers, At: own.late.At})
+		} else if k := r.wishFor(step, e, wishes); k >= 0 {
+			r.carryOut(wishes[k], step)
+			wishes = slices.Delete(wishes, k, k+1)
+		} else {
+			r.Steps = append(r.Steps, step)
+		}
+	}
+	for _, w := range wishes {
+		r.settle(&r.Steps[w.step], w.Asked)
+	}
+}
+
+// causeOf finds whose doing a request is. One that no agent made belongs to the newest call that its server was running.
+func (r *reading) causeOf(e Event, running []cause) cause {
+	own := cause{Event: e, agent: e.Agent()}
+	if own.agent != "" || e.Caller == stage.Suite {
+		return own
+	}
+	servers := r.Layout.ServersBehind(e.Caller)
+	for _, outer := range slices.Backward(running) {
+		if servers == nil && outer.late == nil || slices.Contains(servers, outer.To) {
+			own.agent = outer.agent
+			own.late = outer.late
+			return own
+		}
+	}
+	isBypassed := func(server string) bool { return r.Layout.Bypassed[server] != "" }
+	if servers != nil && !slices.ContainsFunc(servers, isBypassed) { // such a one may be running a call unseen
+		own.late = &Late{Servers: servers, At: e.Began}
+	}
+	return own
+}
+
+func (r *reading) askedStep(agent string, asked *Asked) judge.Step {
+	step := NewStep(agent, asked.Name, asked.Arguments)
+	step.Of = judge.Tool{Name: asked.Name, Schema: asked.schema}
+	isInvented := r.scripts(agent, asked.Name, func(call format.Call) bool { return call.Invented })
+	switch {
+	case isInvented && asked.Offered:
+		step.Misplay = fmt.Sprintf("%s is marked as invented, and %s does offer it", asked.Name, agent)
+	case !isInvented && !asked.Offered && !r.Layout.Live:
+		what := "the tool " + step.Tool + "; is its server in its mcpServers?"
+		if step.Delegate != "" {
+			what = "the peer " + step.Delegate + "; is it in its agentNetwork.access?"
+		}
+		step.NotOffered = fmt.Sprintf("%s does not offer its model %s It offers %q", agent, what, r.offeredTo(agent))
+		step.Misplay = step.NotOffered
+	}
+	return step
+}
+
+func (r *reading) offeredTo(agent string) (names []string) {
+	for key := range r.offered {
+		if key[0] == agent {
+			names = append(names, key[1])
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// scripts reports whether an agent's model plays such a call of a tool.
+func (r *reading) scripts(agent, tool string, is func(format.Call) bool) bool {
+	for _, reply := range r.Turn.Model[agent] {
+		for _, call := range reply.Call {
+			if !r.Layout.Live && call.Tool == tool && is(call) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (r *reading) sentStep(e Event, agent string) judge.Step {
+	step := NewStep(agent, "", e.Args)
+	step.End(e.Outcome, e.Text)
+	step.Parts = e.Parts
+	if e.Caller == stage.Suite {
+		step.Origin = judge.ByCase
+	} else if e.Agent() == "" {
+		step.Origin = judge.ByTool
+	}
+	switch e.Kind {
+	case stage.Tool:
+		step.Tool = e.Name
+		step.Of = Find(r.Inventory, e.To, e.Name)
+	case stage.Peer:
+		step.Delegate = e.To
+		if e.Outcome == judge.Returned && r.peerFailed(e) {
+			step.End(judge.Errored, e.Text)
+		}
+	default:
+		step.HTTP = e.To
+		step.Request = e.Name
+		step.OtherArgs = e.otherArgs
+		step.ArgsUnread = e.argsUnread
+		if e.unanswered {
+			routes := slices.Sorted(maps.Keys(r.Layout.HTTP[e.To].Routes))
+			step.Misplay = fmt.Sprintf("%s got %s, and has no route for it, or no entry left that fits. Its routes are %q", e.To, e.Name, routes)
+		}
+	}
+	return step
+}
+
+// Find gives a server's tool from an inventory, or else what its name tells.
+func Find(inventory []judge.Tool, server, name string) judge.Tool {
+	for _, tool := range inventory {
+		if tool.Server == server && tool.Name == name {
+			return tool
+		}
+	}
+	return judge.Tool{Name: name, Server: server, Aliases: []string{server + "_" + name}}
+}
+
+// wishFor finds the call of a model that a request carries out, or gives -1. It prefers one with the same arguments.
+func (r *reading) wishFor(step judge.Step, e Event, wishes []wish) int {
+	found, args := -1, canonical(e.Args)
+	for k, w := range wishes {
+		wanted := &r.Steps[w.step]
+		isSame := e.Agent() == wanted.Agent && step.Tool == wanted.Tool && step.Delegate == wanted.Delegate
+		if !isSame || w.Heard != nil && w.heardAt < e.Began {
+			continue
+		}
+		if w.args == args {
+			return k
+		}
+		if found < 0 && json.Valid([]byte(w.args)) {
+			found = k
+		}
+	}
+	return found
+}
+
+// carryOut puts a request in the place of the wish, with the model's copy of its result.
+func (r *reading) carryOut(w wish, step judge.Step) {
+	step.Misplay = r.Steps[w.step].Misplay
+	if w.Heard != nil {
+		step.Heard = new(strings.TrimSuffix(*w.Heard, retryAdvice))
+		gaveUp := step.Outcome == judge.Pending
+		if gaveUp || step.Outcome == judge.Unknown && soundsFailed(*w.Heard) {
+			step.End(judge.Errored, *step.Heard)
+		}
+	}
+	r.Steps[w.step] = step
+}
+
+// settle ends a call for which no request passed the proxy. Either it was never sent, or the tool is the agent's own.
+func (r *reading) settle(step *judge.Step, asked *Asked) {
+	isMalformed := !json.Valid([]byte(cmp.Or(asked.Arguments, "{}")))
+	isTapped := r.isTapped(*step)
+	isUnsent := !asked.Offered || isMalformed || isTapped && r.Gaps == nil
+	isProvoked := r.scripts(step.Agent, asked.Name, func(call format.Call) bool { return call.Invented || call.Raw != "" && isMalformed })
+	if strings.HasPrefix(step.Tool, OutputTool) {
+		step.Origin = judge.AsAnswer
+	}
+	switch {
+	case isUnsent && asked.Heard == nil:
+		step.End(judge.Dropped, "")
+	case isUnsent && isProvoked:
+		step.End(judge.Provoked, strings.TrimSuffix(*asked.Heard, retryAdvice))
+	case isUnsent:
+		step.End(judge.Rejected, strings.TrimSuffix(*asked.Heard, retryAdvice))
+	case isTapped: // its request may be the one that was not understood
+		step.End(judge.Unknown, "")
+	case asked.Heard != nil:
+		EndAsTold(step, *asked.Heard)
+	case step.Origin == judge.AsAnswer:
+		step.End(judge.Returned, "")
+	default:
+		step.End(judge.Unknown, "")
+	}
+}
+
+// isTapped is true if a request for the step would pass the proxy.
+func (r *reading) isTapped(step judge.Step) bool {
+	isItsServer := func(tool judge.Tool) bool { return tool.Name == step.Tool && r.Layout.Taps(stage.Tool, step.Agent, tool.Server) }
+	return r.Layout.Taps(stage.Peer, step.Agent, step.Delegate) || slices.ContainsFunc(r.Inventory, isItsServer)
+}
