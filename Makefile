@@ -67,7 +67,7 @@ examples: forget-reports build ## Run the scenarios in examples/
 	@$(if $(has-containers),go run ./hack/exampleimages .images)
 	@$(command) test $(if $(has-containers),--image-map=.images/images.yaml,'--label-filter=!containers') examples
 
-unit: ## Run the project's tests that need no sandbox, no browser and no download
+unit: ## Run the project's tests that need no sandbox and no browser
 	@go test -short $$(go list ./... | grep -vE '/(acceptance|integration)$$')
 
 test: build ## Run all the project's own tests

@@ -50,7 +50,6 @@ func (u user) startWaiting() job {
 }
 
 func TestNoProcessOutlivesASignal(t *testing.T) {
-	takesLong(t)
 	t.Parallel()
 	u := newUser(t)
 	u.write("bin/micromamba", "#!/bin/sh\nsleep 600\n")

@@ -33,6 +33,14 @@ jobs:
       - run: make examples
       - run: make acceptance LABEL=smoke
 
+  on-request:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+      - run: make acceptance LABEL='slow || pinned'
+
   acceptance:
     runs-on: ubuntu-latest
     timeout-minutes: 20

@@ -38,13 +38,12 @@ func withDefaultCommand(args []string) []string {
 	return args
 }
 
-func execute(ctx context.Context, args []string) (status int) {
-	understood := false
+// rootCommand has a flag for each setting, and no commands yet.
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use: "kaos-acceptance", Version: version(), SilenceUsage: true, SilenceErrors: true,
 		Long: "Tests whether KAOS works, on a cluster or on a built-in sandbox. With no command, it runs the specs.\n" +
 			"Exit status 0 is green, 1 red, and 2 bad input or usage. A flag wins over its variable.",
-		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 	}
 	root.SetFlagErrorFunc(inPlainWords)
 	root.SetVersionTemplate("{{.Version}}\n")
@@ -56,6 +55,13 @@ func execute(ctx context.Context, args []string) (status int) {
 			root.PersistentFlags().Var(&word{kind: setting.Value}, setting.Flag(), usage)
 		}
 	}
+	return root
+}
+
+func execute(ctx context.Context, args []string) (status int) {
+	root := rootCommand()
+	understood := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 	root.AddCommand(
 		runCommand(), listCommand(), sandboxCommand(), sweepCommand(), defectsCommand(), compareCommand(), mergeCommand(),
 		testCommand(), validateCommand(), initCommand(), recordCommand(), chatCommand(), schemaCommand(),

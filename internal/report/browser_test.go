@@ -23,6 +23,9 @@ type tab struct {
 }
 
 func openBrowser(t *testing.T) tab {
+	if testing.Short() {
+		t.Skip("it needs a browser")
+	}
 	var program string
 	for _, name := range []string{"google-chrome", "chromium-browser", "chromium"} {
 		if path, err := exec.LookPath(name); err == nil {

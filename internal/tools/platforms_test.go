@@ -14,6 +14,9 @@ import (
 
 // It asks the package index, as an installation does.
 func TestEachPinnedPackageHasAWheelOnEachPlatform(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs a download")
+	}
 	g := NewWithT(t)
 	cache, err := Open(io.Discard)
 	g.Expect(err).NotTo(HaveOccurred())

@@ -27,6 +27,7 @@ func TestOnlyKAOSsThreeVariablesSelectACluster(t *testing.T) {
 	for variables, cluster := range map[string]bool{
 		"": false, "KUBECONFIG=/some/config": false, "OPERATOR_MANAGED_EXTERNALLY=0": false, "E2E_TARGET=sandbox GATEWAY_URL=http://gw": false,
 		"GATEWAY_URL=http://gw": true, "OPERATOR_MANAGED_EXTERNALLY=1": true, "HELM_VALUES_FILE=go.mod": true, "E2E_TARGET=cluster": true,
+		"HELM_VALUES_FILE=go.mod E2E_CHART=docs": true, "HELM_VALUES_FILE=go.mod E2E_CHART=docs E2E_OPERATOR=example.test/operator:1": false,
 	} {
 		NewWithT(t).Expect(load(t, strings.Fields(variables)...)).To(HaveField("Cluster", cluster), variables)
 	}
