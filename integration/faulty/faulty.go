@@ -21,7 +21,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-func main() { cli.Main(cli.FromWorkingFolder) }
+func main() { cli.Main() }
 
 var _ = Describe("A faulty spec", Label("core"), func() {
 	// The tool server that a spec deploys, with a Python function of its choice.

@@ -148,7 +148,7 @@ func (r *Release) helm(ctx context.Context, input []byte, args ...string) ([]byt
 }
 
 func awaitOperator(ctx context.Context, c *cluster.Client) error {
-	ctx, cancel := context.WithTimeout(ctx, r.Limits.Ready)
+	ctx, cancel := context.WithTimeout(ctx, c.Limits.Ready)
 	defer cancel()
 	return cluster.Until(ctx, func(ctx context.Context) error {
 		operator, err := FindOperator(ctx, c)

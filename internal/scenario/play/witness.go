@@ -70,7 +70,7 @@ func (c *Case) witness(ctx context.Context, t format.Turn) (judge.Trace, error) 
 
 func (w *witness) awaitIteration(ctx context.Context, t format.Turn, session string, before []gateway.Event) (events []gateway.Event) {
 	began := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, Limit(t, true, c.Namespace.Limits))
+	ctx, cancel := context.WithTimeout(ctx, Limit(t, true, w.Namespace.Limits))
 	defer cancel()
 	err := cluster.Until(ctx, func(ctx context.Context) error {
 		now, err := w.agent(t.To).Events(ctx, session)
