@@ -34,29 +34,67 @@ type trial struct {
 	format.Case
 }
 
-func (t trial) repeat() {
-	spec, rate := &t.run.Spec.Spec, report.Rate{Tries: t.Repeat}
-	var first *failure.Failure
-	var calls []report.Call
-	for i := 0; i < rate.Tries && t.run.Node.Err() == nil; i++ {
-		if found := t.try(first == nil); found == nil {
-			rate.Passed++
-		} else if first == nil {
-			first, calls = found, spec.Calls
-		}
+// A try is one playing of a case.
+type try struct {
+	// failure is the first thing that was wrong, or nil.
+	failure *failure.Failure
+	// forbidden is set, beside failure, if a never was broken or could not be seen.
+	forbidden *failure.Failure
+	calls     []report.Call
+}
+
+// A tally sums up a case's tries.
+type tally struct {
+	report.Rate
+	// firstFailed and firstForbidden are zero until there is such a try.
+	firstFailed, firstForbidden try
+}
+
+func (t *tally) add(result try) {
+	if result.failure == nil {
+		t.Passed++
+	} else if t.firstFailed.failure == nil {
+		t.firstFailed = result
 	}
-	spec.Used, spec.Unchecked = slices.Compact(slices.Sorted(slices.Values(spec.Used))), slices.Compact(slices.Sorted(slices.Values(spec.Unchecked)))
-	if t.Live || rate.Tries > 1 {
-		spec.Rate = &rate
-	}
-	if first != nil && (rate.Passed == 0 || float64(rate.Passed)/float64(rate.Tries) < t.MinPass) {
-		spec.Calls = calls
-		worker.FailAt(first.Location, *first)
+	if result.forbidden != nil && t.firstForbidden.forbidden == nil {
+		t.firstForbidden = result
 	}
 }
 
+// verdict gives the failure that makes the case red, or nil, with the calls of its try.
+func (t tally) verdict(minPass float64) (*failure.Failure, []report.Call) {
+	if float64(t.Passed)/float64(t.Tries) < minPass || t.Passed == 0 {
+		return t.firstFailed.failure, t.firstFailed.calls
+	}
+	if t.firstForbidden.forbidden == nil {
+		return nil, nil
+	}
+	found := *t.firstForbidden.forbidden
+	found.Hint = strings.TrimSpace(fmt.Sprintf("%d of %d tries passed, but --min-pass excuses no never.\n%s", t.Passed, t.Tries, found.Hint))
+	return &found, t.firstForbidden.calls
+}
+
+func (t trial) repeat() {
+	sum := tally{Rate: report.Rate{Tries: t.Repeat}}
+	for i := 0; i < t.Repeat && t.run.Node.Err() == nil; i++ {
+		sum.add(t.try(sum))
+	}
+	spec := &t.run.Spec.Spec
+	spec.Used = sortedSet(spec.Used)
+	spec.Unchecked = sortedSet(spec.Unchecked)
+	if t.Live || t.Repeat > 1 {
+		spec.Rate = &sum.Rate
+	}
+	if found, calls := sum.verdict(t.MinPass); found != nil {
+		spec.Calls = calls
+		worker.FailAt(found.Location, *found)
+	}
+}
+
+func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
+
 // try plays the case once, with users and sessions of its own.
-func (t trial) try(explain bool) (found *failure.Failure) {
+func (t trial) try(earlier tally) (result try) {
 	var limit time.Duration
 	for _, turn := range t.Turns {
 		limit += play.Limit(turn, t.Live, t.run.Info.Limits)
@@ -67,65 +105,101 @@ func (t trial) try(explain bool) (found *failure.Failure) {
 	spec.Calls, spec.Replies = nil, nil
 	playing, err := t.cast.Begin(ctx, unique.Text("case"), t.Fresh)
 	if err != nil {
-		return unplayable(err, t.Turns[0])
+		return try{failure: unplayable(err, t.Turns[0])}
 	}
 	defer func() {
 		if err := playing.End(ctx); err != nil {
-			found = cmp.Or(found, unplayable(err, t.Turns[0]))
+			result.failure = cmp.Or(result.failure, unplayable(err, t.Turns[0]))
 		}
+		result.calls = spec.Calls
 	}()
 	var conversation []string
 	for i, turn := range t.Turns {
 		ginkgo.By(fmt.Sprintf("turn %d, to %s", i+1, addressee(turn)))
 		seen, err := playing.Play(ctx, turn)
-		if found = t.judge(ctx, turn, seen, err); found != nil && len(seen.Steps) > 0 && strings.Contains(found.Observed, seen.Steps[0].String()) {
-			seen.Steps = nil // the finding lists them
+		t.record(turn, seen)
+		result = t.check(ctx, turn, seen, err)
+		if result.failure == nil {
+			conversation = append(conversation, transcript(turn, seen.Trace)...)
+			continue
 		}
-		if conversation = append(conversation, transcript(turn, seen.Trace)...); found != nil && explain {
-			found.Conversation, found.Warnings = strings.Join(conversation, "\n"), strings.Join(t.cast.Warnings(ctx, seen.Began), "\n")
-			found.Hint = play.RefusalHint(seen.Refused)
+		// Only the first of each kind may be reported, and reading the pods' logs takes time.
+		if earlier.firstFailed.failure == nil {
+			t.explain(ctx, result.failure, conversation, turn, seen)
 		}
-		if found != nil {
-			break
+		if result.forbidden != nil && earlier.firstForbidden.forbidden == nil {
+			t.explain(ctx, result.forbidden, conversation, turn, seen)
 		}
+		break
 	}
-	return found
+	return result
+}
+
+// explain adds to a turn's failure what led to it.
+func (t trial) explain(ctx context.Context, found *failure.Failure, before []string, turn format.Turn, seen play.Turn) {
+	if len(seen.Steps) > 0 && strings.Contains(found.Observed, seen.Steps[0].String()) {
+		seen.Steps = nil // the failure lists them
+	}
+	found.Conversation = strings.Join(slices.Concat(before, transcript(turn, seen.Trace)), "\n")
+	found.Warnings = strings.Join(t.cast.Warnings(ctx, seen.Began), "\n")
+	found.Hint = play.RefusalHint(seen.Refused)
 }
 
 func unplayable(err error, turn format.Turn) *failure.Failure {
 	f := failure.FromError(err)
-	f.Cause, f.Location = cmp.Or(f.Cause, "the turn could not be played"), turn.At()
+	f.Cause = cmp.Or(f.Cause, "the turn could not be played")
+	f.Location = turn.At()
 	return &f
 }
 
-func (t trial) judge(ctx context.Context, turn format.Turn, seen play.Turn, err error) *failure.Failure {
-	spec, given := &t.run.Spec.Spec, t.run.Settings
+// record adds what a turn did to the spec's report.
+func (t trial) record(turn format.Turn, seen play.Turn) {
+	spec := &t.run.Spec.Spec
 	for _, remark := range t.cast.NewRemarks() {
 		t.run.Spec.Notes = append(t.run.Spec.Notes, redact.Text(fmt.Sprintf("Note: in %s, %s", t.cast.Name, remark)))
 	}
 	for _, step := range seen.Steps {
 		spec.Calls = append(spec.Calls, step.ForReport())
 	}
-	if spec.Used = append(spec.Used, seen.Used(turn)...); t.Live {
+	spec.Used = append(spec.Used, seen.Used(turn)...)
+	if t.Live {
 		replies := ""
 		if !t.cast.Deployed() || seen.Gaps == nil {
 			replies = write.Replies(seen.Replies)
 		}
 		spec.Replies = append(spec.Replies, replies)
 	}
-	if err != nil && seen.Hung == "" {
-		return unplayable(err, turn)
+}
+
+func (t trial) checker() judge.Checker {
+	given := t.run.Settings
+	return judge.Checker{
+		Live:           t.Live,
+		AllowUnchecked: t.AllowUnchecked,
+		Judge:          judge.Judge{URL: given.JudgeURL, Model: given.JudgeModel, Key: strings.TrimSpace(os.Getenv(settings.JudgeKey))},
+		Folder:         t.cast.Path("."),
+		Known:          t.run.Known,
+		Limits:         t.run.Info.Limits,
 	}
-	verdict := judge.Judge{
-		Live: t.Live, AllowUnchecked: t.AllowUnchecked, Folder: t.cast.Path("."), Known: t.run.Known, Limits: t.run.Info.Limits,
-		Model: judge.Model{URL: given.JudgeURL, Name: given.JudgeModel, Key: strings.TrimSpace(os.Getenv(settings.JudgeKey))},
-	}.Turn(ctx, turn, seen.Trace)
-	spec.Unchecked, spec.Reasons = append(spec.Unchecked, verdict.Unchecked...), append(spec.Reasons, verdict.Reasons...)
-	return verdict.Finding
+}
+
+// check decides a turn. playErr is what kept it from being played to its end.
+func (t trial) check(ctx context.Context, turn format.Turn, seen play.Turn, playErr error) try {
+	if playErr != nil && seen.Hung == "" {
+		return try{failure: unplayable(playErr, turn), forbidden: t.checker().Forbidden(ctx, turn, seen.Trace)}
+	}
+	verdict := t.checker().Turn(ctx, turn, seen.Trace)
+	spec := &t.run.Spec.Spec
+	spec.Unchecked = append(spec.Unchecked, verdict.Unchecked...)
+	spec.Reasons = append(spec.Reasons, verdict.Reasons...)
+	return try{failure: verdict.Finding, forbidden: verdict.Forbidden}
 }
 
 func addressee(turn format.Turn) string {
-	return cmp.Or(turn.Call, &format.DirectCall{Server: turn.To}).Server
+	if turn.Call != nil {
+		return turn.Call.Server
+	}
+	return turn.To
 }
 
 // transcript gives a turn as lines that a person reads.

@@ -39,16 +39,24 @@ type Leaf struct {
 
 // Leaves walks both values together, by sorted keys.
 func Leaves(want, got any) iter.Seq[Leaf] {
-	return func(yield func(Leaf) bool) { walk(Leaf{Want: want, Got: got}, yield) }
+	return func(yield func(Leaf) bool) { walk(Leaf{Want: want, Got: got}, true, yield) }
 }
 
-func walk(at Leaf, yield func(Leaf) bool) (goOn bool) {
+// UpToLists is Leaves for a caller with a rule of its own for lists. Each list is a leaf.
+func UpToLists(want, got any) iter.Seq[Leaf] {
+	return func(yield func(Leaf) bool) { walk(Leaf{Want: want, Got: got}, false, yield) }
+}
+
+func walk(at Leaf, intoLists bool, yield func(Leaf) bool) (goOn bool) {
+	if _, isList := at.Want.([]any); isList && !intoLists {
+		return yield(at)
+	}
 	inner, isBranch := at.inner()
 	if !isBranch {
 		return yield(at)
 	}
 	for _, next := range inner {
-		if !walk(next, yield) {
+		if !walk(next, intoLists, yield) {
 			return false
 		}
 	}

@@ -52,6 +52,16 @@ func TestEveryBadVariableIsNamedAtOnce(t *testing.T) {
 	}
 }
 
+func TestAJudgesURLMayHaveAQueryButNoKey(t *testing.T) {
+	g := NewWithT(t)
+	const azure = "https://judge.example/openai/deployments/small?api-version=2024-10-21"
+	g.Expect(load(t, "E2E_JUDGE_MODEL=small", "E2E_JUDGE_URL="+azure)).To(HaveField("JudgeURL", azure))
+	for _, address := range []string{azure + "&api-key=hunter2", "https://judge.example?key=hunter2", "https://me:hunter2@judge.example"} {
+		_, err := load(t, "E2E_JUDGE_MODEL=small", "E2E_JUDGE_URL="+address)
+		g.Expect(err).To(MatchError(And(ContainSubstring("a key goes in E2E_JUDGE_KEY"), Not(ContainSubstring("hunter2")))))
+	}
+}
+
 func TestAMisspeltVariableIsNoticed(t *testing.T) {
 	NewWithT(t).Expect(load(t, "E2E_NAMESAPCE=team", "E2E_KEEP=1", "E2E_CACHE=tools")).To(And(
 		HaveField("Unknown", []string{"E2E_NAMESAPCE"}), HaveField("Given", map[string]string{"E2E_KEEP": "1"}),

@@ -47,7 +47,7 @@ var All = []Setting{
 	{"E2E_OLLAMA_MODELS", "FOLDER", "sandbox: an Ollama model store", into(func(s *Settings) *string { return &s.OllamaModels }, folder)},
 	{"E2E_DEFECT", "NAME", "sandbox: inject this defect", into(func(s *Settings) *string { return &s.Defect }, text)},
 
-	{"E2E_JUDGE_URL", "URL", "an OpenAI-compatible API, for a scenario's judge; E2E_JUDGE_KEY has its key", into(func(s *Settings) *string { return &s.JudgeURL }, httpURL)},
+	{"E2E_JUDGE_URL", "URL", "an OpenAI-compatible API, for a scenario's judge; E2E_JUDGE_KEY has its key", into(func(s *Settings) *string { return &s.JudgeURL }, judgeURL)},
 	{"E2E_JUDGE_MODEL", "NAME", "the judge's model", into(func(s *Settings) *string { return &s.JudgeModel }, text)},
 
 	{"E2E_REQUIRE", "NAMES", "capabilities whose absence is a failure", readRequired},

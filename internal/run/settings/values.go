@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,6 +60,33 @@ func httpURL(value string) (string, error) {
 		return "", errors.New("not an http or https URL; use one such as http://localhost:8888")
 	case parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "":
 		return "", errors.New("give no credentials, query or fragment; a token goes in E2E_GATEWAY_TOKEN_FILE")
+	}
+	return value, nil
+}
+
+// credentialName finds a query's key that would carry a secret. The judge's URL reaches reports and lists of processes.
+var credentialName = regexp.MustCompile(`(?i)key|token|secret|passw|credential|auth|signature|^(sig|code)$`)
+
+// judgeURL may have a query, such as Azure's api-version.
+func judgeURL(value string) (string, error) {
+	if value == "" {
+		return "", nil
+	}
+	parsed, err := url.Parse(value)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" {
+		return "", errors.New("not an http or https URL; use one such as https://api.openai.com/v1")
+	}
+	if parsed.User != nil || parsed.Fragment != "" {
+		return "", errors.New("give no credentials and no fragment; a key goes in " + JudgeKey)
+	}
+	query, err := url.ParseQuery(parsed.RawQuery)
+	if err != nil {
+		return "", errors.New("its query cannot be read; write it like ?api-version=2024-10-21")
+	}
+	for name := range query {
+		if credentialName.MatchString(name) {
+			return "", fmt.Errorf("%q in its query would reach reports; a key goes in %s", name, JudgeKey)
+		}
 	}
 	return value, nil
 }

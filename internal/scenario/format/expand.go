@@ -3,7 +3,6 @@ package format
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -58,16 +57,20 @@ func child(mapping *yaml.Node, key string) *yaml.Node {
 }
 
 func (e *expansion) copy(node *yaml.Node, depth int) *yaml.Node {
-	if e.values, e.text = e.values+1, e.text+len(node.Value); e.values > maxValues || e.text > maxText || depth > maxDepth {
+	e.values++
+	e.text += len(node.Value)
+	if e.values > maxValues || e.text > maxText || depth > maxDepth {
 		e.refuse(node, "with its anchors and tables written out, the scenario passes the limit of %d values, %d MiB or %d levels", maxValues, maxText>>20, maxDepth)
 	}
 	if e.problem != nil {
 		return &yaml.Node{}
-	} else if node.Kind == yaml.AliasNode {
+	}
+	if node.Kind == yaml.AliasNode {
 		return e.copy(node.Alias, depth+1)
 	}
 	twin := *node
-	twin.Anchor, twin.Content = "", nil
+	twin.Anchor = ""
+	twin.Content = nil
 	switch {
 	case node.Kind == yaml.MappingNode:
 		twin.Content = e.pairs(node, depth)
@@ -81,6 +84,7 @@ func (e *expansion) copy(node *yaml.Node, depth int) *yaml.Node {
 	return &twin
 }
 
+// pairs copies a mapping's keys and values. Its own win over those that << merges in.
 func (e *expansion) pairs(mapping *yaml.Node, depth int) (own []*yaml.Node) {
 	var merged []*yaml.Node
 	seen := map[string]bool{}
@@ -88,16 +92,19 @@ func (e *expansion) pairs(mapping *yaml.Node, depth int) (own []*yaml.Node) {
 		if pair[0].Kind == yaml.MappingNode || pair[0].Kind == yaml.SequenceNode {
 			e.refuse(pair[0], `YAML reads {{…}} as keys and values; put it in quotes, as in "{{result}}"`)
 		}
-		key, value := e.copy(pair[0], depth+1), e.copy(pair[1], depth+1)
+		key := e.copy(pair[0], depth+1)
+		value := e.copy(pair[1], depth+1)
+		isBlank := value.Tag == "!!null" && value.Value == ""
 		switch {
-		case value.Tag == "!!null" && value.Value == "" && mapping.Style == yaml.FlowStyle:
+		case isBlank && mapping.Style == yaml.FlowStyle:
 			e.refuse(key, "the key %q has no value; inside { }, put a text with a comma in quotes", key.Value)
-		case value.Tag == "!!null" && value.Value == "":
+		case isBlank:
 			e.refuse(key, "the key %q has no value; give it one, or remove it", key.Value)
 		case seen[key.Value]:
 			e.refuse(key, "the key %q is there twice", key.Value)
 		case key.Tag != "!!merge":
-			own, seen[key.Value] = append(own, key, value), true
+			own = append(own, key, value)
+			seen[key.Value] = true
 		case value.Kind == yaml.SequenceNode:
 			merged = append(merged, value.Content...)
 		default:
@@ -111,7 +118,8 @@ func (e *expansion) pairs(mapping *yaml.Node, depth int) (own []*yaml.Node) {
 		}
 		for pair := range slices.Chunk(other.Content, 2) {
 			if !seen[pair[0].Value] {
-				own, seen[pair[0].Value] = append(own, pair...), true
+				own = append(own, pair...)
+				seen[pair[0].Value] = true
 			}
 		}
 	}
@@ -131,36 +139,51 @@ func (e *expansion) rows(written *yaml.Node) (cases []*yaml.Node) {
 			e.refuse(row, "a row of each has keys and values, and none is named result")
 			break
 		}
-		e.row = map[string]*yaml.Node{}
-		var words []string
-		for pair := range slices.Chunk(row.Content, 2) {
-			e.row[pair[0].Value], words = pair[1], append(words, pair[0].Value+": "+e.asText(pair[1]))
-		}
-		filled := e.copy(written, 0)
-		if name := child(filled, "name"); name != nil && !placeholder.MatchString(child(written, "name").Value) {
-			name.Value, name.Tag = name.Value+" ("+strings.Join(words, ", ")+")", "!!str"
-		}
-		cases, e.row = append(cases, filled), nil
+		cases = append(cases, e.caseFor(row, written))
 	}
 	return cases
 }
 
+// caseFor fills in one row. A name with no placeholder gets the row's values, so that each case has its own.
+func (e *expansion) caseFor(row, written *yaml.Node) *yaml.Node {
+	e.row = map[string]*yaml.Node{}
+	defer func() { e.row = nil }()
+	var words []string
+	for pair := range slices.Chunk(row.Content, 2) {
+		e.row[pair[0].Value] = pair[1]
+		words = append(words, pair[0].Value+": "+e.asText(pair[1]))
+	}
+	filled := e.copy(written, 0)
+	name := child(filled, "name")
+	writtenName := child(written, "name")
+	if name != nil && writtenName != nil && !placeholder.MatchString(writtenName.Value) {
+		name.Value += " (" + strings.Join(words, ", ") + ")"
+		name.Tag = "!!str"
+	}
+	return filled
+}
+
+// fill replaces a text's placeholders. One that stands alone keeps its value's type.
 func (e *expansion) fill(text *yaml.Node) *yaml.Node {
 	row := e.row
-	if found := placeholder.FindStringSubmatch(text.Value); found != nil && found[0] == text.Value && row[found[1]] != nil {
+	found := placeholder.FindStringSubmatch(text.Value)
+	if found != nil && found[0] == text.Value && row[found[1]] != nil {
 		e.row = nil // a row's own text stays text
 		defer func() { e.row = row }()
 		return e.copy(row[found[1]], 0)
 	}
 	text.Value = placeholder.ReplaceAllStringFunc(text.Value, func(written string) string {
 		name := placeholder.FindStringSubmatch(written)[1]
-		if row[name] != nil && e.text <= maxText {
-			written = e.asText(row[name])
-			e.text += len(written)
-		} else if row[name] == nil && name != "result" {
-			e.refuse(text, "a row of each has no key %q%s", name, mistakes.Among(name, slices.Collect(maps.Keys(row))))
+		value, inRow := row[name]
+		if !inRow && name != "result" {
+			e.refuse(text, "a row of each has no key %q%s", name, mistakes.Among(name, sortedKeys(row)))
 		}
-		return written
+		if !inRow || e.text > maxText {
+			return written
+		}
+		filling := e.asText(value)
+		e.text += len(filling)
+		return filling
 	})
 	return text
 }

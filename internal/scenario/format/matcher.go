@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -26,42 +25,67 @@ type Matcher struct {
 }
 
 // UnmarshalYAML implements yaml.Unmarshaler.
-func (m *Matcher) UnmarshalYAML(node *yaml.Node) (err error) {
-	if m.Text = node.Value; node.Kind == yaml.ScalarNode {
+func (m *Matcher) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		m.Text = node.Value
 		return nil
-	} else if node.Kind != yaml.MappingNode || len(node.Content) != 2 {
-		return fmt.Errorf("line %d: %w", node.Line, errNoMatcher)
 	}
+	noMatcher := fmt.Errorf("line %d: %w", node.Line, errNoMatcher)
+	if node.Kind != yaml.MappingNode || len(node.Content) != 2 {
+		return noMatcher
+	}
+	m.How = node.Content[0].Value
 	value := node.Content[1]
-	m.How, m.Text = node.Content[0].Value, value.Value
-	switch isText, isList := value.Kind == yaml.ScalarNode, value.Kind == yaml.SequenceNode && len(value.Content) > 0; {
-	case isText && slices.Contains([]string{"contains", "matches", "judge"}, m.How):
-		if m.Text == "" {
-			err = errors.New("it is empty, so it holds for any text")
-		} else if m.How == "matches" && strings.Contains(m.Text, "\b") {
-			err = errors.New(`inside double quotes, YAML reads \b as a backspace; use single ones`)
+	isList := value.Kind == yaml.SequenceNode && len(value.Content) > 0
+	switch m.How {
+	case "contains", "matches", "judge":
+		if value.Kind != yaml.ScalarNode {
+			return noMatcher
 		}
-		if err == nil && m.How == "matches" {
-			m.Pattern, err = regexp.Compile(m.Text)
+		if err := m.readText(value.Value); err != nil {
+			return fmt.Errorf("line %d: %s: %w", node.Line, m.How, err)
 		}
-		if err != nil {
-			err = fmt.Errorf("line %d: %s: %w", node.Line, m.How, err)
+		return nil
+	case "not":
+		return m.readParts(value)
+	case "all", "any":
+		if isList {
+			return m.readParts(value.Content...)
 		}
-	case m.How == "not":
-		m.Parts = []*Matcher{{}}
-		err = m.Parts[0].UnmarshalYAML(value)
-	case isList && (m.How == "all" || m.How == "any"):
-		for _, item := range value.Content {
-			m.Parts = append(m.Parts, &Matcher{})
-			err = errors.Join(err, m.Parts[len(m.Parts)-1].UnmarshalYAML(item))
-		}
-	case m.How == "json":
+	case "json":
+		var err error
 		m.Value, err = reading{matchers: true}.value(value)
-	case isList && m.How == "command" && value.Decode(&m.Command) == nil:
-	default:
-		err = fmt.Errorf("line %d: %w", node.Line, errNoMatcher)
+		return err
+	case "command":
+		if isList && value.Decode(&m.Command) == nil {
+			return nil
+		}
 	}
+	return noMatcher
+}
+
+func (m *Matcher) readText(text string) (err error) {
+	m.Text = text
+	if text == "" {
+		return errors.New("it is empty, so it holds for any text")
+	}
+	if m.How != "matches" {
+		return nil
+	}
+	if strings.Contains(text, "\b") {
+		return errors.New(`inside double quotes, YAML reads \b as a backspace; use single ones`)
+	}
+	m.Pattern, err = regexp.Compile(text)
 	return err
+}
+
+func (m *Matcher) readParts(nodes ...*yaml.Node) (problems error) {
+	for _, node := range nodes {
+		part := &Matcher{}
+		problems = errors.Join(problems, part.UnmarshalYAML(node))
+		m.Parts = append(m.Parts, part)
+	}
+	return problems
 }
 
 // orMatcher gives the matcher that an object spells, or else the object.

@@ -51,7 +51,10 @@ func (s *Scenario) Deployed() bool { return len(s.Manifests) == 0 }
 
 // Ignores is true for a refused host that ignoreHosts covers. An entry covers the names under it, and any port unless it has one.
 func (s *Scenario) Ignores(refused string) bool {
-	hostPort := refused[:strings.IndexAny(refused+" ", " /")]
+	hostPort := refused
+	if end := strings.IndexAny(refused, " /"); end >= 0 {
+		hostPort = refused[:end]
+	}
 	host, _, _ := strings.Cut(hostPort, ":")
 	return slices.ContainsFunc(s.IgnoreHosts, func(entry string) bool {
 		under := "." + strings.ToLower(entry)
@@ -251,10 +254,14 @@ func (s *Step) UnmarshalYAML(node *yaml.Node) error {
 	type written Step
 	err := node.Decode((*written)(s))
 	if peer, is := strings.CutPrefix(s.Tool, DelegationPrefix); is && s.Delegate == "" {
-		s.Tool, s.Delegate = "", peer
+		s.Tool = ""
+		s.Delegate = peer
 	}
 	return err
 }
+
+// IsForbidden is true for a step with times: 0, which is a never by another name.
+func (s Step) IsForbidden() bool { return s.Times != nil && *s.Times == 0 }
 
 func (s Step) String() string {
 	text := s.Agent

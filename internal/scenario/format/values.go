@@ -3,7 +3,6 @@ package format
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math/big"
 	"regexp"
 	"slices"
@@ -39,25 +38,49 @@ func (r reading) value(node *yaml.Node) (any, error) {
 		}
 		return object, err
 	case yaml.SequenceNode:
-		items := make([]any, len(node.Content))
-		for i, item := range node.Content {
-			var err error
-			if items[i], err = r.value(item); err != nil {
-				return nil, err
-			}
-		}
-		return items, nil
+		return r.list(node)
 	}
-	switch tag := node.ShortTag(); {
-	case tag == "!!null":
+	switch node.ShortTag() {
+	case "!!null":
 		return nil, nil
-	case tag == "!!bool":
+	case "!!bool":
 		return strings.EqualFold(node.Value, "true"), nil
-	case tag != "!!int" && tag != "!!float":
-		return node.Value, nil
-	case leadingZero.MatchString(node.Value) && !r.lenient:
+	case "!!int", "!!float":
+		return r.number(node)
+	}
+	return node.Value, nil
+}
+
+func (r reading) object(node *yaml.Node) (map[string]any, error) {
+	object := map[string]any{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		value, err := r.value(pair[1])
+		if err != nil {
+			return nil, err
+		}
+		object[pair[0].Value] = value
+	}
+	return object, nil
+}
+
+func (r reading) list(node *yaml.Node) ([]any, error) {
+	items := []any{}
+	for _, child := range node.Content {
+		item, err := r.value(child)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
+// number keeps every digit, and respells what only YAML allows, such as 0x10 and 1_000.
+func (r reading) number(node *yaml.Node) (any, error) {
+	if leadingZero.MatchString(node.Value) && !r.lenient {
 		return nil, fmt.Errorf("line %d: %s begins with a zero; put it in quotes if it is a text, or drop the zero", node.Line, node.Value)
-	case json.Valid([]byte(node.Value)):
+	}
+	if json.Valid([]byte(node.Value)) {
 		return json.Number(node.Value), nil
 	}
 	if whole, is := new(big.Int).SetString(node.Value, 0); is {
@@ -67,20 +90,11 @@ func (r reading) value(node *yaml.Node) (any, error) {
 	_ = node.Decode(&number) // by its tag, it is one
 	if text, err := json.Marshal(number); err == nil {
 		return json.Number(text), nil
-	} else if r.lenient {
+	}
+	if r.lenient {
 		return node.Value, nil
 	}
 	return nil, fmt.Errorf("line %d: JSON has no number %s; put it in quotes", node.Line, node.Value)
-}
-
-func (r reading) object(node *yaml.Node) (object map[string]any, err error) {
-	object = map[string]any{}
-	for pair := range slices.Chunk(node.Content, 2) {
-		if object[pair[0].Value], err = r.value(pair[1]); err != nil {
-			return nil, err
-		}
-	}
-	return object, nil
 }
 
 // UnmarshalYAML implements yaml.Unmarshaler.
@@ -97,7 +111,8 @@ func (w *Wanted) UnmarshalYAML(node *yaml.Node) (err error) {
 
 // UnmarshalYAML implements yaml.Unmarshaler.
 func (b *Body) UnmarshalYAML(node *yaml.Node) error {
-	if *b = Body(node.Value); node.Kind == yaml.ScalarNode {
+	if node.Kind == yaml.ScalarNode {
+		*b = Body(node.Value)
 		return nil
 	}
 	value, err := reading{}.value(node)
@@ -112,27 +127,26 @@ func (a Args) MarshalYAML() (any, error) { return nodeOf(map[string]any(a)), nil
 func (w Wanted) MarshalYAML() (any, error) { return Args(w).MarshalYAML() }
 
 func nodeOf(value any) *yaml.Node {
-	node := &yaml.Node{}
 	switch typed := value.(type) {
 	case map[string]any:
-		node.Kind = yaml.MappingNode
-		for _, key := range slices.Sorted(maps.Keys(typed)) {
+		node := &yaml.Node{Kind: yaml.MappingNode}
+		for _, key := range sortedKeys(typed) {
 			node.Content = append(node.Content, nodeOf(key), nodeOf(typed[key]))
 		}
+		return node
 	case []any:
-		node.Kind = yaml.SequenceNode
+		node := &yaml.Node{Kind: yaml.SequenceNode}
 		for _, item := range typed {
 			node.Content = append(node.Content, nodeOf(item))
 		}
+		return node
 	case string:
-		node.Kind, node.Value, node.Style = yaml.ScalarNode, typed, yaml.DoubleQuotedStyle
 		if plainWord.MatchString(typed) {
-			node.Tag, node.Style = "!!str", 0
+			return &yaml.Node{Kind: yaml.ScalarNode, Value: typed, Tag: "!!str"}
 		}
-	default:
-		node.Kind, node.Value = yaml.ScalarNode, JSON(value)
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: typed, Style: yaml.DoubleQuotedStyle}
 	}
-	return node
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: JSON(value)}
 }
 
 var plainWord = regexp.MustCompile(`^[a-zA-Z_][\w-]*$`)

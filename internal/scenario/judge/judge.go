@@ -25,10 +25,10 @@ const longText = 120
 // anyAnswer tells a matcher that describes a failure from one that takes whatever comes.
 const anyAnswer = "Quick zebras jump over the foxy dog, with vow 1."
 
-// A Judge holds what all turns of a scenario are judged with.
-type Judge struct {
+// A Checker holds what all turns of a scenario are checked with.
+type Checker struct {
 	Live, AllowUnchecked bool
-	Model                Model
+	Judge                Judge
 	// Folder is where a command runs.
 	Folder string
 	Known  known.List
@@ -39,52 +39,74 @@ type Judge struct {
 type Verdict struct {
 	// Finding is the first thing that is wrong, a cause before its effects.
 	Finding *failure.Failure
+	// Forbidden is set, beside Finding, if a forbidden step happened or may have happened unseen. No pass rate excuses that.
+	Forbidden *failure.Failure
 	// Unchecked names each expectation that could not be seen.
 	Unchecked []string
 	// Reasons are those that the judge and the user's programs gave.
 	Reasons []string
 }
 
+// A check is the work on one turn.
 type check struct {
-	Judge
+	Checker
 	Trace
-	ctx     context.Context
-	turn    format.Turn
-	expect  format.Expectation
-	verdict Verdict
-	answers map[question]truth
+	ctx      context.Context
+	turn     format.Turn
+	expect   format.Expectation
+	verdict  Verdict
+	opinions map[question]opinion
 	// doubt says why the last result was unseen.
 	doubt string
-	// negated is true while a matcher under not is worked out.
+	// negated is true where a match counts against the turn: under not, or in a forbidden step. Two of those cancel out.
 	negated bool
-	// firstUnseen is where the first such expectation stands.
+	// firstUnseen is where the first expectation stands that could not be seen.
 	firstUnseen string
 }
 
+func (k Checker) begin(ctx context.Context, turn format.Turn, trace Trace) *check {
+	return &check{Checker: k, Trace: trace, ctx: ctx, turn: turn, expect: turn.Expect, opinions: map[question]opinion{}}
+}
+
 // Turn compares a trace with what its turn expects.
-func (j Judge) Turn(ctx context.Context, turn format.Turn, trace Trace) Verdict {
-	c := &check{Judge: j, Trace: trace, ctx: ctx, turn: turn, expect: turn.Expect, answers: map[question]truth{}}
-	for _, part := range []func(){c.end, c.script, c.failures, c.outcome, c.unused, c.steps, c.never, c.prompts, c.answer, c.limits} {
+func (k Checker) Turn(ctx context.Context, turn format.Turn, trace Trace) Verdict {
+	c := k.begin(ctx, turn, trace)
+	for _, part := range []func(){c.end, c.script, c.failures, c.outcome, c.unused, c.steps, c.never, c.prompts, c.answer, c.duration, c.tokens} {
 		if c.verdict.Finding == nil {
 			part()
 		}
 	}
-	if c.verdict.Unchecked != nil && !j.AllowUnchecked {
-		c.find(failure.Failure{
-			Cause: "an expectation could not be seen; --allow-unchecked lets that pass", Location: c.firstUnseen,
-			Expected: "to see all that the turn expects", Observed: strings.Join(c.verdict.Unchecked, "\n"),
-		})
+	c.unchecked()
+	if c.verdict.Finding != nil {
+		c.verdict.Forbidden = c.forbidden()
 	}
-	if turn.Expect.Tokens != nil && !j.Live {
+	if turn.Expect.Tokens != nil && !k.Live { // this comes last, since it leaves the turn green
 		c.cannotSee([]any{"expect", "tokens"}, "the tokens", "a scripted model uses none")
 	}
 	return c.verdict
 }
 
+// Forbidden checks only the steps that a turn forbids. It is for a trace that is not whole.
+func (k Checker) Forbidden(ctx context.Context, turn format.Turn, trace Trace) *failure.Failure {
+	return k.begin(ctx, turn, trace).forbidden()
+}
+
+// find keeps the first failure.
 func (c *check) find(f failure.Failure) {
 	if c.verdict.Finding == nil {
 		f.Observed = strings.Join(append([]string{f.Observed}, c.verdict.Reasons...), "\n")
 		c.verdict.Finding = &f
+	}
+}
+
+func (c *check) unchecked() {
+	if c.verdict.Unchecked != nil && !c.AllowUnchecked {
+		c.find(failure.Failure{
+			Cause:    "an expectation could not be seen; --allow-unchecked lets that pass",
+			Location: c.firstUnseen,
+			Expected: "to see all that the turn expects",
+			Observed: strings.Join(c.verdict.Unchecked, "\n"),
+		})
 	}
 }
 
@@ -101,11 +123,19 @@ func numbered[T fmt.Stringer](items []T, none string) string {
 	return cmp.Or(strings.Join(lines, "\n"), none)
 }
 
+// stepsFailure shows the expected steps beside those that were taken.
+func (c *check) stepsFailure(at []any, layer, cause string) failure.Failure {
+	return failure.Failure{
+		Cause:    cause,
+		Location: c.turn.At(at...),
+		Layer:    layer,
+		Expected: numbered(c.expect.Steps, "(the turn names no steps)"),
+		Observed: numbered(c.Steps, "(no step)") + fmt.Sprintf("\nanswer: %q", c.Answer),
+	}
+}
+
 func (c *check) aboutSteps(at []any, layer, cause string, args ...any) {
-	c.find(failure.Failure{
-		Cause: fmt.Sprintf(cause, args...), Location: c.turn.At(at...), Layer: layer,
-		Expected: numbered(c.expect.Steps, "(the turn names no steps)"), Observed: numbered(c.Steps, "(no step)") + fmt.Sprintf("\nanswer: %q", c.Answer),
-	})
+	c.find(c.stepsFailure(at, layer, fmt.Sprintf(cause, args...)))
 }
 
 // layerOf blames a tool only if the first of these steps reached one.
@@ -143,7 +173,8 @@ func (c *check) script() {
 
 func (c *check) starved() {
 	if c.Starved != "" {
-		c.aboutSteps([]any{"model", c.Starved}, failure.InAgent, "%s asked its model with no reply left; it has %d in this turn", c.Starved, len(c.turn.Model[c.Starved]))
+		replies := len(c.turn.Model[c.Starved])
+		c.aboutSteps([]any{"model", c.Starved}, failure.InAgent, "%s asked its model with no reply left; it has %d in this turn", c.Starved, replies)
 	}
 }
 
@@ -170,65 +201,96 @@ func (c *check) knownFault(message string) string {
 }
 
 func (c *check) outcome() {
-	e, layer, who := c.expect, failure.InAgent, "the run of "+c.turn.To
+	layer := failure.InAgent
+	who := "the run of " + c.turn.To
 	if c.turn.Call != nil {
-		layer, who = failure.InTool, "the call of "+c.turn.Call.Tool
+		layer = failure.InTool
+		who = "the call of " + c.turn.Call.Tool
 	} else if c.ModelError != "" {
 		layer = failure.InModel
 	}
-	mustFail := e.Fails != nil && *e.Fails
-	described := e.Fails == nil && c.turn.User != "" && !c.Live && e.Answer.IsPositive() && c.holds(e.Answer, c.Answer) == held && c.holds(e.Answer, anyAnswer) == broken
+	mustFail := c.expect.Fails != nil && *c.expect.Fails
+	mayFail := mustFail || c.expect.State == "failed" || c.answerDescribesFailure()
+	state := cmp.Or(c.expect.State, "completed")
 	switch {
-	case c.Failed && !mustFail && !described && e.State != "failed":
+	case c.Failed && !mayFail:
 		c.aboutSteps([]any{"expect", "fails"}, layer, "%s failed: %s", who, cmp.Or(c.Answer, c.ModelError))
 	case mustFail && !c.Failed:
 		c.aboutSteps([]any{"expect", "fails"}, layer, "%s must fail, and did not", who)
-	case c.turn.Task != "" && !mustFail && c.State != cmp.Or(e.State, "completed"):
+	case c.turn.Task != "" && !mustFail && c.State != state:
 		c.find(failure.Failure{
-			Cause: fmt.Sprintf("the task is %s: %s", c.State, c.Answer), Location: c.turn.At("expect", "state"), Layer: layer, Expected: cmp.Or(e.State, "completed"), Observed: c.State,
+			Cause:    fmt.Sprintf("the task is %s: %s", c.State, c.Answer),
+			Location: c.turn.At("expect", "state"),
+			Layer:    layer,
+			Expected: state,
+			Observed: c.State,
 		})
 	}
 }
 
+// answerDescribesFailure is true for a scripted chat that expects this very answer, and so needs no fails: true.
+func (c *check) answerDescribesFailure() bool {
+	m := c.expect.Answer
+	if c.expect.Fails != nil || c.turn.User == "" || c.Live || !m.IsPositive() {
+		return false
+	}
+	return c.holds(m, c.Answer) == held && c.holds(m, anyAnswer) == broken
+}
+
 func (c *check) unused() {
 	for _, agent := range slices.Sorted(maps.Keys(c.Left)) {
-		if left, all := c.Left[agent], len(c.turn.Model[agent]); left > 0 {
-			c.aboutSteps([]any{"model", agent, all - left}, failure.InAgent, "reply %d of %s was left unused: its model was not asked again", all-left+1, agent)
+		if c.Left[agent] > 0 {
+			used := len(c.turn.Model[agent]) - c.Left[agent]
+			c.aboutSteps([]any{"model", agent, used}, failure.InAgent, "reply %d of %s was left unused: its model was not asked again", used+1, agent)
 		}
 	}
 }
 
 func (c *check) prompts() {
 	for _, agent := range slices.Sorted(maps.Keys(c.expect.Prompts)) {
-		m, at, texts := c.expect.Prompts[agent], []any{"expect", "prompts", agent}, c.Prompts[agent]
-		if why := cmp.Or(c.Unheard[agent], c.Unheard[""]); why != "" {
-			c.cannotSee(at, "the prompts of "+agent, why)
-		} else if result := c.holdsInOne(m, texts); result == held && texts == nil && !c.Live {
-			c.cannotSee(at, "the prompts of "+agent, "its model is not asked in this turn, so this could never fail")
-		} else if result == unseen {
-			c.cannotSee(at, m.String(), c.doubt)
-		} else if result == broken {
-			cause := fmt.Sprintf("the model of %s did not receive %s", agent, m)
-			if m.How == "not" {
-				cause = fmt.Sprintf("the model of %s received %s", agent, m.Parts[0])
-			}
-			c.find(failure.Failure{Cause: cause, Location: c.turn.At(at...), Layer: failure.InAgent, Expected: m.String(), Observed: fmt.Sprintf("%q", texts)})
+		c.promptsOf(agent, c.expect.Prompts[agent])
+	}
+}
+
+func (c *check) promptsOf(agent string, m *format.Matcher) {
+	at := []any{"expect", "prompts", agent}
+	if why := cmp.Or(c.Unheard[agent], c.Unheard[""]); why != "" {
+		c.cannotSee(at, "the prompts of "+agent, why)
+		return
+	}
+	texts := c.Prompts[agent]
+	switch c.holdsInOne(m, texts) {
+	case held:
+		if texts == nil && !c.Live {
+			c.cannotSee(at, "the prompts of "+agent, "its model is not asked in this turn"+couldNeverFail)
 		}
+	case unseen:
+		c.cannotSee(at, m.String(), c.doubt)
+	case broken:
+		cause := fmt.Sprintf("the model of %s did not receive %s", agent, m)
+		if m.How == "not" {
+			cause = fmt.Sprintf("the model of %s received %s", agent, m.Parts[0])
+		}
+		c.find(failure.Failure{Cause: cause, Location: c.turn.At(at...), Layer: failure.InAgent, Expected: m.String(), Observed: fmt.Sprintf("%q", texts)})
 	}
 }
 
 func (c *check) answer() {
-	m, at, layer := c.expect.Answer, []any{"expect", "answer"}, failure.InAgent
+	m := c.expect.Answer
+	if m == nil {
+		return
+	}
+	at := []any{"expect", "answer"}
+	layer := failure.InAgent
 	if c.turn.Call != nil {
 		layer = failure.InTool
 	} else if c.Live {
 		layer = failure.InModel
 	}
-	if m == nil {
-		return
-	} else if result := c.holds(m, c.Answer); result == unseen {
+	switch c.holds(m, c.Answer) {
+	case unseen:
 		c.cannotSee(at, m.String(), c.doubt)
-	} else if result == broken {
+	case broken:
 		seen := cmp.Or(diff(m, c.Answer), fmt.Sprintf("%q", c.Answer)) + "\nafter: " + numbered(c.Steps, "no step")
 		c.find(failure.Failure{Cause: "the answer differs", Location: c.turn.At(at...), Layer: layer, Expected: m.String(), Observed: seen})
 	}
@@ -236,7 +298,10 @@ func (c *check) answer() {
 
 // diff is "" unless a text that is long must be exact.
 func diff(m *format.Matcher, text string) string {
-	if m == nil || m.How != "" || len(m.Text) < longText && strings.Count(m.Text, "\n") < 2 {
+	if m == nil || m.How != "" {
+		return ""
+	}
+	if len(m.Text) < longText && strings.Count(m.Text, "\n") < 2 {
 		return ""
 	}
 	bySentence := func(text string) string {
@@ -248,17 +313,34 @@ func diff(m *format.Matcher, text string) string {
 	return strings.TrimSpace(udiff.Unified("expected", "observed", bySentence(m.Text), bySentence(text)))
 }
 
-func (c *check) limits() {
-	if limit := c.expect.Within; limit > 0 && c.Took > limit {
+func (c *check) duration() {
+	limit := c.expect.Within
+	if limit > 0 && c.Took > limit {
 		c.find(failure.Failure{
-			Cause: "the turn took too long", Location: c.turn.At("expect", "within"), Layer: failure.InAgent, Expected: "at most " + limit.String(), Observed: c.Took.Round(time.Millisecond).String(),
+			Cause:    "the turn took too long",
+			Location: c.turn.At("expect", "within"),
+			Layer:    failure.InAgent,
+			Expected: "at most " + limit.String(),
+			Observed: c.Took.Round(time.Millisecond).String(),
 		})
 	}
-	switch limit, at := c.expect.Tokens, []any{"expect", "tokens"}; {
-	case limit == nil || !c.Live:
-	case c.Tokens == nil:
+}
+
+func (c *check) tokens() {
+	limit := c.expect.Tokens
+	if limit == nil || !c.Live {
+		return
+	}
+	at := []any{"expect", "tokens"}
+	if c.Tokens == nil {
 		c.cannotSee(at, "the tokens", "a model's use of them was not seen")
-	case *c.Tokens > *limit:
-		c.find(failure.Failure{Cause: "the models used too many tokens", Location: c.turn.At(at...), Layer: failure.InModel, Expected: fmt.Sprint("at most ", *limit), Observed: fmt.Sprint(*c.Tokens)})
+	} else if *c.Tokens > *limit {
+		c.find(failure.Failure{
+			Cause:    "the models used too many tokens",
+			Location: c.turn.At(at...),
+			Layer:    failure.InModel,
+			Expected: fmt.Sprint("at most ", *limit),
+			Observed: fmt.Sprint(*c.Tokens),
+		})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	"go.yaml.in/yaml/v3"
@@ -14,6 +15,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 var (
@@ -119,40 +121,24 @@ func TestEachVerdictIsThatOfAPlainModelOfTheRules(t *testing.T) {
 			turn.Expect.Steps, turn.Expect.Never = written, forbidden
 			want, g := plainVerdict(calls, steps, never, turn.Expect.Order), NewWithT(t)
 			verdicts[want]++
-			g.Expect(Judge{}.Turn(context.Background(), turn, trace).Finding == nil).To(Equal(want), "%v %v %v", calls, steps, never)
+			g.Expect(Checker{}.Turn(context.Background(), turn, trace).Finding == nil).To(Equal(want), "%v %v %v", calls, steps, never)
 
 			// Hiding a call never turns red into a pass that says nothing.
 			if !want && len(calls) > 0 && !calls[0].failed {
 				trace.Steps, trace.Gaps = trace.Steps[1:], []Gap{{Why: "hidden"}}
-				g.Expect(Judge{}.Turn(context.Background(), turn, trace).Finding).To(HaveOccurred(), "%v %v %v", calls, steps, never)
+				g.Expect(Checker{}.Turn(context.Background(), turn, trace).Finding).To(HaveOccurred(), "%v %v %v", calls, steps, never)
 			}
 		}
 	})
 	NewWithT(t).Expect(min(verdicts[true], verdicts[false])).To(BeNumerically(">", 50))
 }
 
-func judged(t *testing.T, j Judge, expect string, trace Trace) Verdict {
+// checked gives the verdict on a chat with these expectations.
+func checked(t *testing.T, checker Checker, expect string, trace Trace) Verdict {
 	turn := format.Turn{To: "x", User: "Go."}
 	NewWithT(t).Expect(yaml.Unmarshal([]byte(expect), &turn.Expect)).To(Succeed())
-	return j.Turn(t.Context(), turn, trace)
-}
-
-func TestAValueIsComparedAsTheToolTakesIt(t *testing.T) {
-	for _, c := range []struct {
-		schema, wanted, given string
-		same                  bool
-	}{
-		{`{"type": "integer"}`, `7`, `"7"`, true}, {`{"type": "integer"}`, `"7"`, `7.0`, true}, {`{"type": "string"}`, `"07"`, `"7"`, false},
-		{`{"type": "string"}`, `7`, `"7"`, true}, {`{"anyOf": [{"type": "boolean"}, {"type": "null"}]}`, `true`, `"True"`, true}, {`{}`, `7`, `"7"`, false},
-		{`{"items": {"type": "number"}}`, `[1, 2]`, `["1", 2]`, true}, {`{}`, `[1]`, `[1, 2]`, false}, {`{}`, `[{a: 1}]`, `[{"a": 1, "b": 2}]`, true},
-		{`{"type": "boolean"}`, `true`, `"yes"`, true}, {`{"type": "boolean"}`, `false`, `1`, false}, {`{"type": "number", "loose": true}`, `"01"`, `"1"`, false},
-		{`{}`, `{contains: op}`, `"drop"`, true}, {`{}`, `{contains: op}`, `{"contains": "drop"}`, false}, {`{}`, `{not: 7}`, `7`, false}, {`{}`, `null`, `0`, false},
-	} {
-		schema, _ := format.ParseJSON(c.schema)
-		step := Step{Call: report.Call{Tool: "a", Args: []byte(`{"v": ` + c.given + `}`)}, Of: Tool{Schema: fields{"properties": fields{"v": schema}}}}
-		verdict := judged(t, Judge{}, "steps: [{tool: a, args: {v: "+c.wanted+"}}]", Trace{Steps: []Step{step}})
-		NewWithT(t).Expect(verdict.Finding == nil).To(Equal(c.same), "%v", c)
-	}
+	checker.Limits = timeouts.Limits{Call: time.Minute, Model: time.Minute}
+	return checker.Turn(t.Context(), turn, trace)
 }
 
 func TestWhatWasNotSeenIsRedUnlessThatIsAllowed(t *testing.T) {
@@ -170,13 +156,13 @@ func TestWhatWasNotSeenIsRedUnlessThatIsAllowed(t *testing.T) {
 		"tokens: 5": {},
 	} {
 		g := NewWithT(t)
-		g.Expect(judged(t, Judge{Live: true}, expect, trace).Finding).To(HaveField("Cause", ContainSubstring("could not be seen")), expect)
-		g.Expect(judged(t, Judge{Live: true, AllowUnchecked: true}, expect, trace)).To(And(HaveField("Finding", BeNil()), HaveField("Unchecked", HaveLen(1))), expect)
+		g.Expect(checked(t, Checker{Live: true}, expect, trace).Finding).To(HaveField("Cause", ContainSubstring("could not be seen")), expect)
+		g.Expect(checked(t, Checker{Live: true, AllowUnchecked: true}, expect, trace)).To(And(HaveField("Finding", BeNil()), HaveField("Unchecked", HaveLen(1))), expect)
 	}
 }
 
 func TestALongTextThatDiffersIsADiff(t *testing.T) {
 	text := strings.Repeat("The same. ", 20)
-	verdict := judged(t, Judge{}, "answer: "+text+"One. The end.", Trace{Answer: text + "Two. The end."})
+	verdict := checked(t, Checker{}, "answer: "+text+"One. The end.", Trace{Answer: text + "Two. The end."})
 	NewWithT(t).Expect(verdict.Finding.Observed).To(ContainSubstring("\n-One. \n+Two. \n"))
 }

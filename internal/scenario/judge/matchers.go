@@ -1,112 +1,121 @@
 package judge
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"os/exec"
 	"strings"
-	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 )
 
 const shownBytes = 500
 
+// A question is one for the judge or for a user's program. Each is asked once a turn, since the next answer may differ.
 type question struct {
-	*format.Matcher
-	text string
+	matcher *format.Matcher
+	text    string
+	negated bool
+}
+
+// An opinion is the answer to a question.
+type opinion struct {
+	holds  bool
+	reason string
+	// err says why there is no answer.
+	err error
 }
 
 func (c *check) holds(m *format.Matcher, text string) truth {
-	return c.combine(m, func(m *format.Matcher) truth {
-		switch m.How {
+	return c.combine(m, func(plain *format.Matcher) truth {
+		switch plain.How {
 		case "":
-			return truthOf(text == m.Text)
+			return truthOf(text == plain.Text)
 		case "contains":
-			return truthOf(strings.Contains(text, m.Text))
+			return truthOf(strings.Contains(text, plain.Text))
 		case "matches":
-			return truthOf(m.Pattern.MatchString(text))
+			return truthOf(plain.Pattern.MatchString(text))
 		case "json":
-			if value, valid := format.ParseJSON(text); valid {
-				return c.fits(m.Value, value, nil)
+			value, valid := format.ParseJSON(text)
+			if !valid {
+				return broken
 			}
-			return broken
+			return c.fits(plain.Value, value, schema{})
 		}
-		if _, asked := c.answers[question{m, text}]; !asked {
-			c.answers[question{m, text}] = c.consult(m, text)
-		}
-		return c.answers[question{m, text}]
+		return c.consult(plain, text)
 	})
 }
 
 // holdsInOne is for prompts, where each plain matcher needs one message.
 func (c *check) holdsInOne(m *format.Matcher, texts []string) truth {
-	return c.combine(m, func(m *format.Matcher) (result truth) {
-		for i := 0; result != held && i < len(texts); i++ {
-			result = max(result, c.holds(m, texts[i]))
-		}
-		return result
-	})
+	return c.combine(m, func(plain *format.Matcher) truth { return c.holdsOfAny(plain, texts) })
 }
 
-// combine works out not, all and any from the plain matchers in them.
-func (c *check) combine(m *format.Matcher, plain func(*format.Matcher) truth) truth {
-	result := truthOf(m.How == "all")
-	switch m.How {
-	case "not":
-		defer func(was bool) { c.negated = was }(c.negated)
-		c.negated = !c.negated
-		return held - c.combine(m.Parts[0], plain)
-	case "all":
-		for i := 0; result != broken && i < len(m.Parts); i++ {
-			result = min(result, c.combine(m.Parts[i], plain))
+func (c *check) holdsOfAny(m *format.Matcher, texts []string) truth {
+	result := broken
+	for _, text := range texts {
+		result = max(result, c.holds(m, text))
+		if result == held {
+			break
 		}
-	case "any":
-		for i := 0; result != held && i < len(m.Parts); i++ {
-			result = max(result, c.combine(m.Parts[i], plain))
-		}
-	default:
-		return plain(m)
 	}
 	return result
 }
 
-// consult asks the judge, or runs the user's program.
-func (c *check) consult(m *format.Matcher, text string) truth {
-	ask, limit := c.run, c.Limits.Call
-	if m.How == "judge" {
-		ask, limit = c.Model.ask, c.Limits.Model
+// combine works out not, all and any from the plain matchers in them. It stops as soon as the result is certain.
+func (c *check) combine(m *format.Matcher, plain func(*format.Matcher) truth) truth {
+	switch m.How {
+	case "not":
+		c.negated = !c.negated
+		inner := c.combine(m.Parts[0], plain)
+		c.negated = !c.negated
+		return held - inner
+	case "all":
+		result := held
+		for _, part := range m.Parts {
+			result = min(result, c.combine(part, plain))
+			if result == broken {
+				break
+			}
+		}
+		return result
+	case "any":
+		result := broken
+		for _, part := range m.Parts {
+			result = max(result, c.combine(part, plain))
+			if result == held {
+				break
+			}
+		}
+		return result
 	}
-	ctx, cancel := context.WithTimeout(c.ctx, limit)
-	defer cancel()
-	holds, reason, err := ask(ctx, m, text)
-	if err != nil {
-		c.doubt = redact.Clip(err.Error(), shownBytes)
-		return unseen
-	} else if reason != "" {
-		c.verdict.Reasons = append(c.verdict.Reasons, redact.Clip(reason, 2*shownBytes))
-	}
-	return truthOf(holds)
+	return plain(m)
 }
 
-func (c *check) run(ctx context.Context, m *format.Matcher, text string) (holds bool, reason string, err error) {
-	steps := []report.Call{}
-	for _, step := range c.Steps {
-		steps = append(steps, step.Call)
+// consult asks the judge, or runs the user's program.
+func (c *check) consult(m *format.Matcher, text string) truth {
+	q := question{matcher: m, text: text, negated: c.negated}
+	answer, asked := c.opinions[q]
+	if !asked {
+		answer = c.ask(q)
+		c.opinions[q] = answer
+		if answer.reason != "" {
+			c.verdict.Reasons = append(c.verdict.Reasons, redact.Clip(answer.reason, 2*shownBytes))
+		}
 	}
-	program := exec.CommandContext(ctx, m.Command[0], m.Command[1:]...)
-	program.Dir, program.WaitDelay, program.Stdin = c.Folder, time.Second, strings.NewReader(format.JSON(fields{"text": text, "steps": steps}))
-	output, err := program.CombinedOutput()
-	// A program that is broken must not pass for one that says no.
-	if exit, ended := errors.AsType[*exec.ExitError](err); ended && exit.Exited() && (exit.ExitCode() == 1 || !c.negated) {
-		return false, fmt.Sprintf("%q exited with %d: %s", m.Command, exit.ExitCode(), bytes.TrimSpace(output)), nil
-	} else if err != nil {
-		return false, "", fmt.Errorf("%q gave no verdict: %w %s", m.Command, cmp.Or(ctx.Err(), err), bytes.TrimSpace(output))
+	if answer.err != nil {
+		c.doubt = redact.Clip(answer.err.Error(), 2*shownBytes)
+		return unseen
 	}
-	return true, "", nil
+	return truthOf(answer.holds)
+}
+
+func (c *check) ask(q question) opinion {
+	if q.matcher.How == "judge" {
+		ctx, cancel := context.WithTimeout(c.ctx, c.Limits.Model)
+		defer cancel()
+		return c.Judge.ask(ctx, q.matcher.Text, q.text)
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, c.Limits.Call)
+	defer cancel()
+	return c.run(ctx, q)
 }

@@ -3,11 +3,11 @@ package judge
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/mistakes"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 )
@@ -60,6 +60,9 @@ func isRequest(wanted, sent string) bool {
 	return wanted == sent
 }
 
+// anyNumber is how many steps a gap may hide.
+const anyNumber = 1 << 30
+
 // count gives how many steps are like s for certain, and how many may be. why says what may hide more.
 func (c *check) count(s format.Step) (sure []Step, unsure int, why string) {
 	for _, step := range c.Steps {
@@ -70,46 +73,68 @@ func (c *check) count(s format.Step) (sure []Step, unsure int, why string) {
 			unsure++
 		}
 	}
-	if why = c.hides(s); why != "" {
-		unsure = len(c.Steps) + 1<<30
-	} else if unsure > 0 {
-		why = c.doubt
+	if why := c.hides(s); why != "" {
+		return sure, anyNumber, why
 	}
-	return sure, unsure, why
+	return sure, unsure, c.doubt
 }
 
 func (c *check) steps() {
 	var wanted []int
 	for i, s := range c.expect.Steps {
-		at := []any{"expect", "steps", i}
-		sure, unsure, why := c.count(s)
-		switch {
-		case s.Times != nil && (len(sure) > *s.Times || len(sure)+unsure < *s.Times):
-			c.aboutSteps(at, layerOf(sure), "step %d happened %d times, and not %d: %s", i+1, len(sure), *s.Times, s)
-		case s.Times == nil && len(sure)+unsure == 0:
-			c.missing(at, i, s)
-		case unsure > 0 && (s.Times != nil || len(sure) == 0):
-			c.cannotSee(at, s.String(), why)
-		case s.Times != nil && *s.Times == 0:
-			c.couldHappen(at, s)
-		case s.Times != nil && c.expect.Order != "":
-			wanted = append(wanted, slices.Repeat([]int{i}, *s.Times)...)
-		default:
-			wanted = append(wanted, i)
-		}
+		places := c.step(i, s)
+		wanted = append(wanted, slices.Repeat([]int{i}, places)...)
 	}
-	exact := c.expect.Order == "exact" || c.expect.Steps != nil && len(c.expect.Steps) == 0
-	if c.verdict.Finding != nil || exact && c.verdict.Unchecked != nil {
+	if c.verdict.Finding == nil {
+		c.order(wanted)
+	}
+}
+
+// step checks how often an expected step happened, and gives the number of places that it has in the order.
+func (c *check) step(i int, s format.Step) (places int) {
+	at := []any{"expect", "steps", i}
+	count := c.count
+	if s.IsForbidden() {
+		count = c.countForbidden
+	}
+	sure, unsure, why := count(s)
+	least, most := len(sure), len(sure)+unsure
+	counted := s.Times != nil
+	switch {
+	case counted && (*s.Times < least || *s.Times > most):
+		c.aboutSteps(at, layerOf(sure), "step %d happened %d times, and not %d: %s", i+1, least, *s.Times, s)
+	case !counted && most == 0:
+		c.missing(at, i, s)
+	case unsure > 0 && (counted || least == 0):
+		c.cannotSee(at, s.String(), why)
+	case s.IsForbidden():
+		c.couldHappen(at, s)
+	case counted && c.expect.Order != "":
+		return *s.Times
+	default:
+		return 1
+	}
+	return 0
+}
+
+// order checks how the steps are arranged. wanted has an index of the expected steps for each place.
+func (c *check) order(wanted []int) {
+	expectsNone := c.expect.Steps != nil && len(c.expect.Steps) == 0
+	exact := c.expect.Order == "exact" || expectsNone
+	if exact && c.verdict.Unchecked != nil { // a step that was not seen has no place
 		return
 	}
-	arrange, at := c.inOrder, []any{"expect", "steps"}
+	arrange := c.inOrder
 	if exact {
 		arrange = c.exactly
 	} else if c.expect.Order == "any" {
 		arrange = c.inAnyOrder
 	}
-	switch problem := arrange(wanted, held); {
-	case problem != "" && arrange(wanted, unseen) != "" && (exact || c.Gaps == nil):
+	at := []any{"expect", "steps"}
+	problem := arrange(wanted, held)
+	gapMayMend := !exact && c.Gaps != nil
+	switch {
+	case problem != "" && !gapMayMend && arrange(wanted, unseen) != "":
 		c.aboutSteps(at, layerOf(nil), "%s", problem)
 	case c.Gaps != nil && (exact || problem != ""):
 		c.cannotSee(at, "all the steps and their order", c.Gaps[0].Why)
@@ -119,14 +144,18 @@ func (c *check) steps() {
 }
 
 func (c *check) missing(at []any, i int, s format.Step) {
-	bare, layer := s, layerOf(nil)
-	bare.Result, bare.Error = nil, nil
 	nearest := slices.IndexFunc(c.Steps, func(step Step) bool { return sameTarget(s, step) })
-	if alike := slices.IndexFunc(c.Steps, func(step Step) bool { return c.matches(bare, step) == held }); alike >= 0 {
-		nearest, layer = alike, layerOf(c.Steps[alike:])
-	} else if nearest < 0 {
+	layer := failure.InAgent
+	if nearest < 0 {
 		c.aboutSteps(at, layer, "step %d did not happen: %s", i+1, s)
 		return
+	}
+	anyEnd := s
+	anyEnd.Result = nil
+	anyEnd.Error = nil
+	if alike := slices.IndexFunc(c.Steps, func(step Step) bool { return c.matches(anyEnd, step) == held }); alike >= 0 {
+		nearest = alike
+		layer = layerOf(c.Steps[alike:])
 	}
 	step := c.Steps[nearest]
 	c.aboutSteps(at, layer, "step %d did not happen (the nearest is: %s): %s", i+1, step, s)
@@ -163,43 +192,14 @@ func (c *check) exactly(wanted []int, least truth) string {
 	return ""
 }
 
-// inAnyOrder gives each wanted step a call of its own, and moves an earlier one on where that frees a call.
 func (c *check) inAnyOrder(wanted []int, least truth) string {
-	owner := map[int]int{}
-	var place func(i int, tried map[int]bool) bool
-	place = func(i int, tried map[int]bool) bool {
-		for j, step := range c.Steps {
-			if !tried[j] && c.matches(c.expect.Steps[i], step) >= least {
-				tried[j] = true
-				if other, taken := owner[j]; !taken || place(other, tried) {
-					owner[j] = i
-					return true
-				}
-			}
-		}
-		return false
+	fits := func(place, call int) bool { return c.matches(c.expect.Steps[wanted[place]], c.Steps[call]) >= least }
+	place := firstUnpaired(len(wanted), len(c.Steps), fits)
+	if place < 0 {
+		return ""
 	}
-	for _, i := range wanted {
-		if !place(i, map[int]bool{}) {
-			return fmt.Sprintf("step %d has no call of its own: %s", i+1, c.expect.Steps[i])
-		}
-	}
-	return ""
-}
-
-func (c *check) never() {
-	for i, s := range c.expect.Never {
-		at := []any{"expect", "never", i}
-		if sure, unsure, why := c.count(s); sure != nil {
-			c.aboutSteps(at, layerOf(nil), "this must never happen, and did: %s", sure[0])
-			c.verdict.Finding.Expected = "never: " + s.String()
-			return
-		} else if unsure > 0 {
-			c.cannotSee(at, "that never "+s.String(), why)
-		} else {
-			c.couldHappen(at, s)
-		}
-	}
+	i := wanted[place]
+	return fmt.Sprintf("step %d has no call of its own: %s", i+1, c.expect.Steps[i])
 }
 
 // couldHappen refuses a forbidden step that no run could take, where only the running pods can tell.
@@ -212,26 +212,21 @@ func (c *check) couldHappen(at []any, s format.Step) {
 		return
 	}
 	var names []string
-	offered, open, types := false, false, map[string]schema{}
+	var offered []Tool
 	for _, tool := range c.Tools {
-		if names = append(names, tool.Name); tool.isNamed(name) {
-			properties, _ := tool.Schema["properties"].(fields)
-			offered, open = true, open || properties == nil || tool.Schema["additionalProperties"] == true
-			for key, property := range properties {
-				types[key] = append(types[key], schemaOf(property)...)
-			}
+		names = append(names, tool.Name)
+		if tool.isNamed(name) {
+			offered = append(offered, tool)
 		}
 	}
-	if !offered && c.Unlisted != "" {
+	switch {
+	case offered != nil:
+		if why := whyNoneTakes(offered, s.Args); why != "" {
+			c.aboutSteps(at, "", "%s %s", name, why)
+		}
+	case c.Unlisted != "":
 		c.cannotSee(at, "whether any agent offers "+name, c.Unlisted)
-	} else if !offered {
-		c.aboutSteps(at, "", "no agent offers %q, so this could never fail%s", name, mistakes.Among(name, names))
-	}
-	for _, key := range slices.Sorted(maps.Keys(s.Args)) {
-		if offered && !open && types[key] == nil {
-			c.aboutSteps(at, "", "%s takes no argument %q, so this could never fail%s", name, key, mistakes.Among(key, slices.Collect(maps.Keys(types))))
-		} else if offered && !open && !types[key].takes(s.Args[key]) {
-			c.aboutSteps(at, "", "%s cannot take %s as %q, so this could never fail; is a matcher misspelt?", name, format.JSON(s.Args[key]), key)
-		}
+	default:
+		c.aboutSteps(at, "", "no agent offers %q%s%s", name, couldNeverFail, mistakes.Among(name, names))
 	}
 }

@@ -1,135 +1,22 @@
 package judge
 
 import (
-	"encoding/json"
-	"fmt"
-	"maps"
-	"math/big"
-	"slices"
-	"strings"
-
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/subset"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 )
 
 type fields = map[string]any
 
-// A schema is a JSON schema, with the branches of its anyOf beside it.
-type schema []fields
-
-// untyped is for a tool that declares no types, to which 7 and "7" may be the same.
-var untyped = schema{{"type": []any{"number", "boolean"}, "loose": true}}
-
-// Untyped gives the schema of a tool with these parameters and defaults but no types, or for nil that of one which takes any.
-func Untyped(parameters map[string]any) map[string]any {
-	if parameters == nil {
-		return nil
-	}
-	properties := fields{}
-	for name, value := range parameters {
-		property := maps.Clone(untyped[0])
-		if properties[name] = property; value != nil {
-			property["default"] = value
-		}
-	}
-	return fields{"properties": properties}
-}
-
-// booleans has what Python's tools take for one.
-var booleans = map[string]string{
-	"true": "true", "t": "true", "yes": "true", "y": "true", "on": "true", "1": "true",
-	"false": "false", "f": "false", "no": "false", "n": "false", "off": "false", "0": "false",
-}
-
-func schemaOf(value any) (s schema) {
-	if typed, is := value.(fields); is {
-		s = schema{typed}
-		for _, key := range []string{"anyOf", "oneOf", "allOf"} {
-			branches, _ := typed[key].([]any)
-			for _, branch := range branches {
-				s = append(s, schemaOf(branch)...)
-			}
-		}
-	}
-	return s
-}
-
-func (s schema) allows(kind string) bool {
-	return slices.ContainsFunc(s, func(branch fields) bool {
-		kinds, _ := branch["type"].([]any)
-		return branch["type"] == kind || slices.Contains(kinds, any(kind))
-	})
-}
-
-// inside gives the schema of an object's key, or for "" of a list's items.
-func (s schema) inside(key string) (inner schema) {
-	for _, branch := range s {
-		properties, _ := branch["properties"].(fields)
-		switch {
-		case branch["loose"] == true:
-			return untyped
-		case properties[key] != nil:
-			inner = append(inner, schemaOf(properties[key])...)
-		default:
-			inner = slices.Concat(inner, schemaOf(branch["items"]), schemaOf(branch["additionalProperties"]))
-		}
-	}
-	return inner
-}
-
-// at gives the schema of a place inside a value.
-func (s schema) at(path subset.Path) schema {
-	for _, step := range path {
-		key, _ := step.(string)
-		s = s.inside(key)
-	}
-	return s
-}
-
-func (s schema) defaultValue() (value any, has bool) {
-	if len(s) == 0 {
-		return nil, false
-	}
-	value, has = s[0]["default"]
-	return value, has
-}
-
-// takes is false for keys and values, or a text, that a parameter of these types would refuse.
-func (s schema) takes(value any) bool {
-	if !slices.ContainsFunc(s, func(branch fields) bool { return branch["type"] != nil && branch["loose"] == nil }) {
-		return true
-	} else if text, is := value.(string); is {
-		return s.allows("string") || s.taken(text) != format.JSON(text)
-	}
-	_, isObject := value.(fields)
-	return !isObject || s.allows("object")
-}
-
-// taken spells a single value as the tool takes it.
-func (s schema) taken(value any) string {
-	text, isText := value.(string)
-	if isText && s.allows("string") {
-		return format.JSON(text)
-	} else if word := strings.ToLower(fmt.Sprint(value)); s.allows("boolean") && booleans[word] != "" && (booleans[word] == word || !s.allows("number") && !s.allows("integer")) {
-		return booleans[word]
-	}
-	number, isNumber := value.(json.Number)
-	if isNumber && s.allows("string") && !s.allows("integer") && !s.allows("number") {
-		return format.JSON(number.String())
-	} else if isText && (s.allows("integer") || s.allows("number")) && !strings.ContainsAny(text, "/xXoObB") {
-		number = json.Number(strings.TrimSpace(text))
-	}
-	if exact, is := new(big.Rat).SetString(number.String()); is {
-		return exact.RatString()
-	}
-	return format.JSON(value)
-}
-
-// fits finds whether a value has a subset. That holds inside lists too, item by item.
+// fits finds whether a value has a subset. Lists are compared item by item, but in a negative check one need only have the named items.
 func (c *check) fits(want, got any, s schema) truth {
+	leaves := subset.Leaves(want, got)
+	if c.negated {
+		leaves = subset.UpToLists(want, got)
+	}
 	result := held
-	for leaf := range subset.Leaves(want, got) {
-		result = min(result, c.leafFits(leaf.Want, leaf.Got, s.at(leaf.Path)))
+	for leaf := range leaves {
+		result = min(result, c.leafFits(leaf.Want, leaf.Got, s.at(leaf.Path, got)))
 		if result == broken {
 			break
 		}
@@ -139,29 +26,126 @@ func (c *check) fits(want, got any, s schema) truth {
 
 func (c *check) leafFits(want, got any, s schema) truth {
 	if _, absent := got.(subset.Absent); absent {
-		value, hasDefault := s.defaultValue()
-		if !hasDefault {
-			return broken
-		}
+		return c.defaultFits(want, s)
+	}
+	if m, isMatcher := want.(*format.Matcher); isMatcher {
+		return c.holdsOfValue(m, got, s)
+	}
+	if value, is := unpacked(got, s); is {
 		return c.fits(want, value, s)
 	}
-	object, isObject := got.(fields)
-	switch wanted := want.(type) {
-	case *format.Matcher:
-		if _, isItsKey := object[wanted.How]; isItsKey {
-			return c.fits(wanted.Written, got, s)
-		} else if text, is := got.(string); is {
-			return c.holds(wanted, text)
-		}
-		return c.holds(wanted, format.JSON(got))
-	case fields: // with no keys, any object has it
-		return truthOf(isObject)
-	case []any:
+	if object, isObject := want.(fields); isObject && len(object) == 0 { // {} asks whether it is an object
+		return truthOf(typeOf(got) == "object")
+	}
+	if items, isList := got.([]any); isList && c.negated {
+		return c.hasItems(want, items, s)
+	}
+	switch want.(type) {
+	case fields, []any: // the value has another shape
 		return broken
 	}
-	_, wantsText := want.(string)
-	if _, isText := got.(string); wantsText && isText && len(s) > 0 && s[0]["loose"] == true {
+	return c.isSame(want, got, s)
+}
+
+// defaultFits is for an argument that was left out.
+func (c *check) defaultFits(want any, s schema) truth {
+	if s.unreadable != nil {
+		return c.doubtSchema(s)
+	}
+	value, has := s.defaultValue()
+	if !has {
+		return broken
+	}
+	return c.fits(want, value, s)
+}
+
+// unpacked reads an object or a list that a model sent as a text, as MCP's Python SDK does.
+func unpacked(got any, s schema) (value any, is bool) {
+	text, isText := got.(string)
+	types := s.types()
+	if !isText || types["string"] || !types["object"] && !types["array"] {
+		return nil, false
+	}
+	value, _ = format.ParseJSON(text)
+	kind := typeOf(value)
+	return value, kind == "object" || kind == "array"
+}
+
+func (c *check) isSame(want, got any, s schema) truth {
+	if s.loose && typeOf(want) == "string" && typeOf(got) == "string" { // "01" is not "1"
 		return truthOf(want == got)
 	}
-	return truthOf(s.taken(want) == s.taken(got))
+	types := s.types()
+	if types.spell(want) == types.spell(got) {
+		return held
+	}
+	if s.unreadable != nil && mayBeConverted(want, got) {
+		return c.doubtSchema(s)
+	}
+	return broken
+}
+
+// mayBeConverted is true for two values that are the same to a parameter of some type.
+func mayBeConverted(want, got any) bool {
+	for _, types := range []typeSet{{"number": true}, {"boolean": true}} {
+		if types.spell(want) == types.spell(got) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *check) doubtSchema(s schema) truth {
+	c.doubt = "the tool's types and defaults are not known, since its schema cannot be read: " + redact.Clip(s.unreadable.Error(), shownBytes)
+	return unseen
+}
+
+// holdsOfValue applies a matcher that stands inside args or json. In a negative check, a text may be any item of a list.
+func (c *check) holdsOfValue(m *format.Matcher, got any, s schema) truth {
+	object, _ := got.(fields)
+	if _, isItsKey := object[m.How]; isItsKey {
+		return c.fits(m.Written, got, s)
+	}
+	items, _ := got.([]any)
+	return c.combine(m, func(plain *format.Matcher) truth {
+		texts := []string{asText(got)}
+		if c.negated && plain.IsPositive() {
+			for _, item := range items {
+				texts = append(texts, asText(item))
+			}
+		}
+		return c.holdsOfAny(plain, texts)
+	})
+}
+
+func asText(value any) string {
+	if text, is := value.(string); is {
+		return text
+	}
+	return format.JSON(value)
+}
+
+// hasItems finds each wanted item in a list, in any order and among any others. A value that is no list stands for one item.
+func (c *check) hasItems(want any, items []any, s schema) truth {
+	wanted, isList := want.([]any)
+	if !isList {
+		wanted = []any{want}
+	}
+	if len(wanted) == 0 { // [] asks whether the list is empty
+		return truthOf(len(items) == 0)
+	}
+	known := map[[2]int]truth{} // or each level of nested lists would double the work
+	for _, least := range []truth{held, unseen} {
+		fits := func(i, j int) bool {
+			pair := [2]int{i, j}
+			if _, compared := known[pair]; !compared {
+				known[pair] = c.fits(wanted[i], items[j], s.item(j))
+			}
+			return known[pair] >= least
+		}
+		if firstUnpaired(len(wanted), len(items), fits) < 0 {
+			return least
+		}
+	}
+	return broken
 }
