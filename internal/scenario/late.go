@@ -2,12 +2,8 @@ package scenario
 
 import (
 	"context"
-	"os"
-	"strings"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"

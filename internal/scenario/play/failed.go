@@ -24,7 +24,9 @@ func (c *Case) failedUnheard(ctx context.Context, t format.Turn, reading reader.
 	if t.User == "" || reading.Hung != "" || !isCustom && reading.Unheard[t.To] == "" {
 		return false
 	}
-	isItsSource := func(e reader.Event) bool { return e.Model != nil && e.To == t.To && reader.IsFrom(reading.Answer, e.Text) }
+	isItsSource := func(e reader.Event) bool {
+		return e.Model != nil && e.To == t.To && reader.IsFrom(reading.Answer, e.Text)
+	}
 	if slices.ContainsFunc(reading.Events, isItsSource) {
 		return false
 	}

@@ -12,7 +12,9 @@ import (
 )
 
 func TestALateRequestBelongsToTheLastCaseThatCalledItsServer(t *testing.T) {
-	call := func(server string, at int64) []reader.Event { return []reader.Event{{Kind: stage.Tool, To: server, Began: at}} }
+	call := func(server string, at int64) []reader.Event {
+		return []reader.Event{{Kind: stage.Tool, To: server, Began: at}}
+	}
 	late := func(server string, at int64, name string) reader.Late {
 		return reader.Late{Step: judge.Step{Misplay: name}, Servers: []string{server}, At: at}
 	}

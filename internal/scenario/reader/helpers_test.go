@@ -153,7 +153,9 @@ func rpcResult(id int, result string) string {
 	return fmt.Sprintf(`{"jsonrpc": "2.0", "id": %d, "result": %s}`, id, result)
 }
 
-func textResult(text string) string { return fmt.Sprintf(`{"content": [{"type": "text", "text": %q}]}`, text) }
+func textResult(text string) string {
+	return fmt.Sprintf(`{"content": [{"type": "text", "text": %q}]}`, text)
+}
 
 // chatAbout gives a request that offers a tool. more adds messages.
 func chatAbout(tool, more string) string {
@@ -165,7 +167,9 @@ func chatCall(tool string) string {
 	return fmt.Sprintf(`{"choices": [{"message": {"tool_calls": [`+call+`]}, "finish_reason": "tool_calls"}]}`, tool)
 }
 
-func chatText(text string) string { return fmt.Sprintf(`{"choices": [{"message": {"content": %q}}]}`, text) }
+func chatText(text string) string {
+	return fmt.Sprintf(`{"choices": [{"message": {"content": %q}}]}`, text)
+}
 
 const (
 	responsesRequest = `{"instructions": "The pin is 8642.", "input": "Go.", "tools": [{"type": "function", "name": "shred"}]}`

@@ -34,11 +34,11 @@ func TestTheResponsesAPIShowsCallsPromptsAndTokens(t *testing.T) {
 
 func TestAModelThatIsNotUnderstoodHidesItsStepsPromptsAndTokens(t *testing.T) {
 	for name, x := range map[string]Exchange{
-		"another API":         toModel("/messages", "{}", body("{}")),
-		"a provider's tool":   toModel(responsesPath, `{"input": "Go."}`, body(`{"output": [{"type": "mcp_call", "name": "erase"}]}`)),
-		"in the background":   toModel(responsesPath, `{"input": "Go."}`, body(`{"status": "queued", "output": []}`)),
-		"a new part":          toModel(chatPath, `{"messages": [{"role": "user", "content": [{"type": "sealed"}]}]}`, body(chatText("ok"))),
-		"several choices":     toModel(chatPath, chatAbout("erase", ""), body(`{"choices": [{"message": {}}, {"index": 1, "message": {}}]}`)),
+		"another API":          toModel("/messages", "{}", body("{}")),
+		"a provider's tool":    toModel(responsesPath, `{"input": "Go."}`, body(`{"output": [{"type": "mcp_call", "name": "erase"}]}`)),
+		"in the background":    toModel(responsesPath, `{"input": "Go."}`, body(`{"status": "queued", "output": []}`)),
+		"a new part":           toModel(chatPath, `{"messages": [{"role": "user", "content": [{"type": "sealed"}]}]}`, body(chatText("ok"))),
+		"several choices":      toModel(chatPath, chatAbout("erase", ""), body(`{"choices": [{"message": {}}, {"index": 1, "message": {}}]}`)),
 		"a stream with no end": toModel(chatPath, chatAbout("erase", ""), events(`{"choices": [{"delta": {"content": "So"}}]}`)),
 	} {
 		for _, expect := range []string{"never: [{tool: erase}]", "steps: []", "prompts: {desk: {not: {contains: key}}}", "tokens: 10"} {

@@ -18,13 +18,13 @@ func TestACallIsReadInEachFormOfItsReply(t *testing.T) {
 	stillOpen := toShop(call, events(done))
 	stillOpen.State = Open
 	forms := map[string][]Exchange{
-		"JSON":                 {toShop(call, body(done))},
-		"a batch":              {toShop("["+call+"]", body("["+done+"]"))},
-		"a stream":             {toShop(call, events(`{"jsonrpc": "2.0", "id": 1, "method": "ping"}`, done))},
-		"one that stays open":  {stillOpen},
-		"carriage returns":     {toShop(call, streamed("\ufeff: hello\r\revent: message\rdata:"+done+"\r\r"))},
-		"several lines":        {toShop(call, streamed("data: "+head+"\r\n: between\r\ndata: "+tail+"\r\n\r\n"))},
-		"no last empty line":   {toShop(call, streamed("data: "+done))},
+		"JSON":                  {toShop(call, body(done))},
+		"a batch":               {toShop("["+call+"]", body("["+done+"]"))},
+		"a stream":              {toShop(call, events(`{"jsonrpc": "2.0", "id": 1, "method": "ping"}`, done))},
+		"one that stays open":   {stillOpen},
+		"carriage returns":      {toShop(call, streamed("\ufeff: hello\r\revent: message\rdata:"+done+"\r\r"))},
+		"several lines":         {toShop(call, streamed("data: "+head+"\r\n: between\r\ndata: "+tail+"\r\n\r\n"))},
+		"no last empty line":    {toShop(call, streamed("data: "+done))},
 		"another kind of event": {toShop(call, streamed("event: beat\ndata: 1\n\ndata: "+done+"\n\n"))},
 		"resumed twice": {
 			toShop(call, streamed("id: a\nretry: 5\ndata:\n\n")),
@@ -156,11 +156,11 @@ func TestAServersRequestIsAStepOnlyWhileOneOfItsCallsRuns(t *testing.T) {
 func TestADelegationIsReadInEachFormOfA2A(t *testing.T) {
 	const artifact = `{"parts": [{"text": "paid"}]}`
 	for reply, expect := range map[*Message]string{
-		new(body(rpcResult(1, `{"status": {"state": "completed"}, "output": "paid"}`))):                                     "result: paid",
-		new(body(rpcResult(1, `{"task": {"status": {"state": "TASK_STATE_COMPLETED"}, "artifacts": [`+artifact+`]}}`))):     "result: paid",
-		new(body(rpcResult(1, artifact))):                                                                                   "result: paid",
-		new(events(rpcResult(1, `{"artifact": `+artifact+`}`), rpcResult(1, `{"status": {"state": "completed"}}`))):         "result: paid",
-		new(body(rpcResult(1, `{"status": {"state": "failed", "message": "no funds"}}`))):                                   "error: no funds",
+		new(body(rpcResult(1, `{"status": {"state": "completed"}, "output": "paid"}`))):                                 "result: paid",
+		new(body(rpcResult(1, `{"task": {"status": {"state": "TASK_STATE_COMPLETED"}, "artifacts": [`+artifact+`]}}`))): "result: paid",
+		new(body(rpcResult(1, artifact))): "result: paid",
+		new(events(rpcResult(1, `{"artifact": `+artifact+`}`), rpcResult(1, `{"status": {"state": "completed"}}`))): "result: paid",
+		new(body(rpcResult(1, `{"status": {"state": "failed", "message": "no funds"}}`))):                           "error: no funds",
 	} {
 		x := exchange(stage.Peer, "billing", "POST /", body(delegation), *reply)
 		NewWithT(t).Expect(verdict("steps: [{delegate: billing, args: {task: Pay.}, "+expect+"}]", x)).To(Equal(held), reply.Text)

@@ -264,6 +264,8 @@ func (r *reading) settle(step *judge.Step, asked *Asked) {
 
 // isTapped is true if a request for the step would pass the proxy.
 func (r *reading) isTapped(step judge.Step) bool {
-	isItsServer := func(tool judge.Tool) bool { return tool.Name == step.Tool && r.Layout.Taps(stage.Tool, step.Agent, tool.Server) }
+	isItsServer := func(tool judge.Tool) bool {
+		return tool.Name == step.Tool && r.Layout.Taps(stage.Tool, step.Agent, tool.Server)
+	}
 	return r.Layout.Taps(stage.Peer, step.Agent, step.Delegate) || slices.ContainsFunc(r.Inventory, isItsServer)
 }

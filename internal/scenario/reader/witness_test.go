@@ -156,7 +156,9 @@ func witnesses(t *testing.T, log string) []http.Handler {
 // playScript makes random calls in one session, all at once.
 func playScript(t *rapid.T, endpoint string, form wireForm) {
 	g := NewWithT(t)
-	agree := func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) { return &mcp.ElicitResult{Action: "decline"}, nil }
+	agree := func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+		return &mcp.ElicitResult{Action: "decline"}, nil
+	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, &mcp.ClientOptions{ElicitationHandler: agree})
 	transport := &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: clientFor(form), DisableStandaloneSSE: true}
 	version := rapid.SampledFrom([]string{"", "2025-11-25"}).Draw(t, "version")

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
@@ -33,7 +34,9 @@ func TestNoVariableOrArgumentPassesTheLimitOfLinux(t *testing.T) {
 
 func TestEntriesThatNoPodCouldBeGivenAreRefused(t *testing.T) {
 	stubbing := func(length int) *format.Scenario {
-		return &format.Scenario{Stubs: map[string]map[string]format.List[format.Entry]{"crm": {"lookup": {{Returns: noise(length)}}}}}
+		s := &format.Scenario{Stubs: map[string]map[string]format.List[format.Entry]{"crm": {"lookup": {{Returns: noise(length)}}}}}
+		s.Source.Root = &yaml.Node{}
+		return s
 	}
 	NewWithT(t).Expect(CheckSizes(stubbing(900 << 10))).To(Succeed())
 	NewWithT(t).Expect(CheckSizes(stubbing(2 << 20))).To(MatchError(ContainSubstring("shorten what they return")))
