@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,77 +17,135 @@ import (
 
 func (o *operator) planAgent(ctx context.Context, resource api.Resource) (plan, error) {
 	agent := resource.(*api.Agent)
-	spec, config := agent.Spec, agent.Spec.Config
+	spec := agent.Spec
 
-	var model api.ModelAPI
-	if err := o.dependency(ctx, agent, "ModelAPI", spec.ModelAPI, &model); err != nil {
+	// The first of these that fails gives the status its message.
+	model, err := o.modelAPIOf(ctx, agent)
+	if err != nil {
 		return plan{}, err
 	}
-	if offered := offeredModels(model.Spec); !supports(offered, spec.Model) {
-		return plan{}, hold(api.Failed, "model %q not supported by ModelAPI %q (supported: %v)", spec.Model, model.Name, offered)
+	servers, err := o.mcpServerVariables(ctx, agent)
+	if err != nil {
+		return plan{}, err
 	}
+	peers, err := o.peerVariables(ctx, agent)
+	if err != nil {
+		return plan{}, err
+	}
+	memory, err := o.memoryOf(ctx, agent)
+	if err != nil {
+		return plan{}, err
+	}
+
+	env := slices.Concat(agentVariables(agent, model), memory.env, budgetVariables(spec.Config), servers, peers)
+	env.setTelemetry(agent.Namespace, agent.Name, spec.Config.Telemetry)
+	env.setLogLevel("LOG_LEVEL")
+	container := server{
+		name:      "agent",
+		image:     AgentImage + o.Tag,
+		port:      8000,
+		readiness: probe{path: "/ready", delay: 3, period: 5, timeout: 3, failures: 2},
+		liveness:  probe{path: "/health", delay: 5, period: 10, timeout: 3, failures: 3},
+		env:       env,
+	}.container()
+
+	p := plan{
+		pod:        corev1.PodSpec{Containers: []corev1.Container{container}},
+		override:   patchOf(spec.Container),
+		unexposed:  !ptr.Deref(spec.AgentNetwork.Expose, true),
+		linked:     map[string]string{"modelapi": model.Name},
+		conditions: memory.conditions,
+	}
+	p.override.Env = spec.Container.Env // only an Agent's variables are merged by name
+	if store := memoryStoreName(agent); store != "" {
+		p.linked["memorystore"] = store
+	}
+	p.addServiceAccount(agent)
+	return p, nil
+}
+
+// modelAPIOf holds an agent whose ModelAPI does not offer its model.
+func (o *operator) modelAPIOf(ctx context.Context, agent *api.Agent) (*api.ModelAPI, error) {
+	model := &api.ModelAPI{}
+	if err := o.dependency(ctx, agent, "ModelAPI", agent.Spec.ModelAPI, model); err != nil {
+		return nil, err
+	}
+	offered := offeredModels(model.Spec)
+	if !supports(offered, agent.Spec.Model) {
+		return nil, hold(api.Failed, "model %q not supported by ModelAPI %q (supported: %v)", agent.Spec.Model, model.Name, offered)
+	}
+	return model, nil
+}
+
+func agentVariables(agent *api.Agent, model *api.ModelAPI) environment {
+	config := agent.Spec.Config
 	var env environment
 	env.set("AGENT_NAME", agent.Name)
 	env.set("AGENT_DESCRIPTION", config.Description)
 	env.set("AGENT_INSTRUCTIONS", config.Instructions)
 	env.set("AGENT_SYSTEM_PROMPT", config.SystemPrompt)
 	env.set("MODEL_API_URL", model.Status.Endpoint)
-	env.set("MODEL_NAME", spec.Model)
+	env.set("MODEL_NAME", agent.Spec.Model)
 	env.set("AGENTIC_LOOP_MAX_STEPS", optional(config.ReasoningLoopMaxSteps))
 	env.set("TOOL_CALL_MODE", config.ToolCallMode)
-
-	p := plan{override: patchOf(spec.Container), hidden: !ptr.Deref(spec.AgentNetwork.Expose, true), linked: map[string]string{"modelapi": model.Name}}
-	p.override.Env = spec.Container.Env
-	memoryErr := o.setMemory(ctx, agent, &env, &p)
-	env.setBudgets(config)
-	if err := cmp.Or(o.setServers(ctx, &env, agent), o.setPeers(ctx, &env, agent), memoryErr); err != nil {
-		return plan{}, err
-	}
-	env.setTelemetry(agent.Namespace, agent.Name, config.Telemetry)
-	env.setLogLevel("LOG_LEVEL")
-	p.pod.Containers = []corev1.Container{server("agent", AgentImage+o.Tag, 8000, check{"/ready", 3, 5, 3, 2}, check{"/health", 5, 10, 3, 3}, env)}
-	p.giveToken(agent)
-	return p, nil
+	return env
 }
 
-// giveToken runs an agent as a ServiceAccount of its own, whose token is good only at the gateway.
-func (p *plan) giveToken(agent *api.Agent) {
-	const volume, folder = "agent-auth-token", "/var/run/secrets/kaos-agent"
-	account := &corev1.ServiceAccount{AutomountServiceAccountToken: new(false), ObjectMeta: metav1.ObjectMeta{
-		Name: "kaos-agent-" + agent.Name, Namespace: agent.Namespace,
-		Labels: map[string]string{"app.kubernetes.io/managed-by": "kaos-operator", "kaos.tools/agent": agent.Name},
-	}}
+// addServiceAccount runs an agent as a ServiceAccount of its own, whose token is good only at the gateway.
+func (p *plan) addServiceAccount(agent *api.Agent) {
+	const (
+		volume = "agent-auth-token"
+		folder = "/var/run/secrets/kaos-agent"
+	)
+	account := &corev1.ServiceAccount{
+		ObjectMeta: metav1.ObjectMeta{
+			Name:      "kaos-agent-" + agent.Name,
+			Namespace: agent.Namespace,
+			Labels:    map[string]string{"app.kubernetes.io/managed-by": "kaos-operator", "kaos.tools/agent": agent.Name},
+		},
+		AutomountServiceAccountToken: new(false),
+	}
+	p.createOnce = append(p.createOnce, account)
+
 	token := &corev1.ServiceAccountTokenProjection{Audience: "kaos-gateway", ExpirationSeconds: new(int64(3600)), Path: "token"}
-	p.more, p.pod.ServiceAccountName, p.pod.AutomountServiceAccountToken = []client.Object{account}, account.Name, new(false)
-	p.pod.Volumes = []corev1.Volume{{Name: volume, VolumeSource: corev1.VolumeSource{
-		Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{{ServiceAccountToken: token}}},
-	}}}
+	projected := &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{{ServiceAccountToken: token}}}
+	p.pod.ServiceAccountName = account.Name
+	p.pod.AutomountServiceAccountToken = new(false)
+	p.pod.Volumes = []corev1.Volume{{Name: volume, VolumeSource: corev1.VolumeSource{Projected: projected}}}
+
 	main := &p.pod.Containers[0]
 	main.VolumeMounts = []corev1.VolumeMount{{Name: volume, MountPath: folder, ReadOnly: true}}
-	main.Env = append(main.Env, corev1.EnvVar{Name: "AGENT_AUTH_IDENTITY", Value: identity("agent", agent)}, corev1.EnvVar{Name: "AGENT_AUTH_TOKEN_FILE", Value: folder + "/token"})
+	main.Env = append(main.Env,
+		corev1.EnvVar{Name: "AGENT_AUTH_IDENTITY", Value: identity("agent", agent)},
+		corev1.EnvVar{Name: "AGENT_AUTH_TOKEN_FILE", Value: folder + "/token"},
+	)
 }
 
-func (o *operator) setServers(ctx context.Context, env *environment, agent *api.Agent) error {
-	servers := slices.Compact(slices.Sorted(slices.Values(agent.Spec.MCPServers)))
-	env.set("MCP_SERVERS", strings.Join(servers, ","))
-	for _, name := range servers {
+func (o *operator) mcpServerVariables(ctx context.Context, agent *api.Agent) (environment, error) {
+	names := sortedSet(agent.Spec.MCPServers)
+	var env environment
+	env.set("MCP_SERVERS", strings.Join(names, ","))
+	for _, name := range names {
 		var server api.MCPServer
 		if err := o.dependency(ctx, agent, "MCPServer", name, &server); err != nil {
-			return err
+			return nil, err
 		}
 		env.set("MCP_SERVER_"+name+"_URL", server.Status.Endpoint)
 	}
-	return nil
+	return env, nil
 }
 
 // dependency reads a ModelAPI or MCPServer, and holds the agent until it can be used.
 func (o *operator) dependency(ctx context.Context, agent *api.Agent, kind, name string, into api.Resource) error {
-	if err := o.read(ctx, agent.Namespace, name, into); apierrors.IsNotFound(err) {
+	err := o.read(ctx, agent.Namespace, name, into)
+	if apierrors.IsNotFound(err) {
 		return hold(api.Waiting, "%s %s not found", kind, name)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	if _, status := into.Parts(); status.Ready || !ptr.Deref(agent.Spec.WaitForDependencies, true) {
+	_, status := into.Parts()
+	if status.Ready || !waitsForDependencies(agent) {
 		return nil
 	}
 	if kind == "ModelAPI" {
@@ -97,52 +154,58 @@ func (o *operator) dependency(ctx context.Context, agent *api.Agent, kind, name 
 	return hold(api.Waiting, "%s %s is not ready", kind, name)
 }
 
-// setPeers leaves out a peer that has no endpoint yet.
-func (o *operator) setPeers(ctx context.Context, env *environment, agent *api.Agent) error {
+func waitsForDependencies(agent *api.Agent) bool {
+	return ptr.Deref(agent.Spec.WaitForDependencies, true)
+}
+
+// peerVariables leaves out a peer that has no endpoint yet.
+func (o *operator) peerVariables(ctx context.Context, agent *api.Agent) (environment, error) {
 	var found []string
 	var cards environment
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(agent.Spec.AgentNetwork.Access))) {
+	for _, name := range sortedSet(agent.Spec.AgentNetwork.Access) {
 		var peer api.Agent
 		if err := o.read(ctx, agent.Namespace, name, &peer); client.IgnoreNotFound(err) != nil {
-			return err
+			return nil, err
 		}
-		if peer.Status.Endpoint != "" {
-			found = append(found, name)
-			cards.set("PEER_AGENT_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"_CARD_URL", peer.Status.Endpoint)
+		if peer.Status.Endpoint == "" {
+			continue
 		}
+		found = append(found, name)
+		upper := strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+		cards.set("PEER_AGENT_"+upper+"_CARD_URL", peer.Status.Endpoint)
 	}
+	var env environment
 	env.set("PEER_AGENTS", strings.Join(found, ","))
-	*env = append(*env, cards...)
-	return nil
+	return append(env, cards...), nil
 }
 
-func (e *environment) setBudgets(config api.AgentConfig) {
-	e.set("AUTONOMOUS_GOAL", config.Autonomous.Goal)
-	e.set("AUTONOMOUS_INTERVAL_SECONDS", optional(config.Autonomous.IntervalSeconds))
-	e.set("AUTONOMOUS_MAX_ITER_RUNTIME_SECONDS", optional(config.Autonomous.MaxIterRuntimeSeconds))
-	e.set("TASK_MAX_ITERATIONS", optional(config.TaskConfig.MaxIterations))
-	e.set("TASK_MAX_RUNTIME_SECONDS", optional(config.TaskConfig.MaxRuntimeSeconds))
-	e.set("TASK_MAX_TOOL_CALLS", optional(config.TaskConfig.MaxToolCalls))
+func budgetVariables(config api.AgentConfig) environment {
+	var env environment
+	env.set("AUTONOMOUS_GOAL", config.Autonomous.Goal)
+	env.set("AUTONOMOUS_INTERVAL_SECONDS", optional(config.Autonomous.IntervalSeconds))
+	env.set("AUTONOMOUS_MAX_ITER_RUNTIME_SECONDS", optional(config.Autonomous.MaxIterRuntimeSeconds))
+	env.set("TASK_MAX_ITERATIONS", optional(config.TaskConfig.MaxIterations))
+	env.set("TASK_MAX_RUNTIME_SECONDS", optional(config.TaskConfig.MaxRuntimeSeconds))
+	env.set("TASK_MAX_TOOL_CALLS", optional(config.TaskConfig.MaxToolCalls))
+	return env
 }
 
-// dependants lists the agents that name a changed resource.
-func (o *operator) dependants(ctx context.Context, changed client.Object) (requests []ctrl.Request) {
+// agentsNaming lists the agents that name a changed resource.
+func (o *operator) agentsNaming(ctx context.Context, changed client.Object) []ctrl.Request {
 	var agents api.AgentList
 	_ = o.List(ctx, &agents, client.InNamespace(changed.GetNamespace()), client.UnsafeDisableDeepCopy) // fails only at shutdown
+	var requests []ctrl.Request
 	for _, agent := range agents.Items {
-		if slices.Contains(slices.Concat([]string{agent.Spec.ModelAPI, ptr.Deref(agent.Spec.Config.Memory, api.Memory{}).MemoryStore}, agent.Spec.MCPServers, agent.Spec.AgentNetwork.Access), changed.GetName()) {
+		named := []string{agent.Spec.ModelAPI, memoryStoreName(&agent)}
+		named = append(named, agent.Spec.MCPServers...)
+		named = append(named, agent.Spec.AgentNetwork.Access...)
+		if slices.Contains(named, changed.GetName()) {
 			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&agent)})
 		}
 	}
 	return requests
 }
 
-// stores lists the MemoryStores beside a changed ModelAPI.
-func (o *operator) stores(ctx context.Context, changed client.Object) (requests []ctrl.Request) {
-	var stores api.MemoryStoreList
-	_ = o.List(ctx, &stores, client.InNamespace(changed.GetNamespace()), client.UnsafeDisableDeepCopy) // fails only at shutdown
-	for _, store := range stores.Items {
-		requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&store)})
-	}
-	return requests
+func sortedSet(names []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -13,7 +12,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -47,55 +45,81 @@ func (c children) write(ctx context.Context) (*appsv1.Deployment, error) {
 			return nil, err
 		}
 	}
-	for _, child := range c.plan.more {
-		if err := c.Get(ctx, client.ObjectKeyFromObject(child), child); !apierrors.IsNotFound(err) {
-			continue
-		} else if _, err := c.put(ctx, child); err != nil {
+	for _, child := range c.plan.createOnce {
+		if err := c.createIfMissing(ctx, child); err != nil {
 			return nil, err
 		}
 	}
-	exposing, unwanted := []client.Object{c.service(), c.route()}, c.plan.unwanted
-	if c.plan.hidden {
-		exposing, unwanted = nil, exposing
-	}
-	for _, child := range exposing {
-		if _, err := c.put(ctx, child); err != nil {
+	for _, child := range []client.Object{c.service(), c.route()} {
+		if c.plan.unexposed {
+			err = c.remove(ctx, child)
+		} else {
+			_, err = c.put(ctx, child)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
-	for _, child := range unwanted {
-		if err = c.Get(ctx, client.ObjectKeyFromObject(child), child); err == nil {
-			err = c.Delete(ctx, child)
-		}
-		if client.IgnoreNotFound(err) != nil {
+	for _, child := range c.plan.unwanted {
+		if err := c.remove(ctx, child); err != nil {
 			return nil, err
 		}
 	}
 	live, err := c.put(ctx, deployment)
-	return live.(*appsv1.Deployment), err
+	if err != nil {
+		return nil, err
+	}
+	return live.(*appsv1.Deployment), nil
 }
 
-// put writes desired unless the live object was already made from the same content.
-func (c children) put(ctx context.Context, desired client.Object) (client.Object, error) {
-	live := reflect.New(reflect.TypeOf(desired).Elem()).Interface().(client.Object)
-	err := c.Get(ctx, client.ObjectKeyFromObject(desired), live)
-	if apierrors.IsNotFound(err) {
-		live, err = nil, nil
+// find gives the live object of a child's kind and name, or nil.
+func (c children) find(ctx context.Context, child client.Object) (client.Object, error) {
+	live := reflect.New(reflect.TypeOf(child).Elem()).Interface().(client.Object)
+	if err := c.Get(ctx, client.ObjectKeyFromObject(child), live); err != nil {
+		return nil, client.IgnoreNotFound(err)
 	}
-	if err := errors.Join(err, ctrl.SetControllerReference(c.owner, desired, c.Scheme())); err != nil {
-		return desired, err
+	return live, nil
+}
+
+func (c children) createIfMissing(ctx context.Context, child client.Object) error {
+	live, err := c.find(ctx, child)
+	if err != nil || live != nil {
+		return err
+	}
+	_, err = c.put(ctx, child)
+	return err
+}
+
+// remove asks the cache first, which spares the API server a request in each reconcile.
+func (c children) remove(ctx context.Context, child client.Object) error {
+	live, err := c.find(ctx, child)
+	if err != nil || live == nil {
+		return err
+	}
+	return client.IgnoreNotFound(c.Delete(ctx, live))
+}
+
+// put writes desired unless the live object was already made from the same content. It returns the object as it now stands.
+func (c children) put(ctx context.Context, desired client.Object) (client.Object, error) {
+	live, err := c.find(ctx, desired)
+	if err != nil {
+		return nil, err
+	}
+	if err := ctrl.SetControllerReference(c.owner, desired, c.Scheme()); err != nil {
+		return nil, err
 	}
 	c.beforeWrite(desired, live)
 	content := hash(desired)
 	desired.SetAnnotations(map[string]string{childHashAnnotation: content})
-	switch {
-	case live == nil:
+	if live == nil {
 		return desired, c.Create(ctx, desired)
-	case live.GetAnnotations()[childHashAnnotation] == content && !drifted(desired, live):
+	}
+	if live.GetAnnotations()[childHashAnnotation] == content && !drifted(desired, live) {
 		return live, nil
 	}
-	if old, is := live.(*appsv1.Deployment); is && c.plan.replicas == 0 {
-		desired.(*appsv1.Deployment).Spec.Replicas = old.Spec.Replicas // somebody may have scaled it
+	deployment, isDeployment := desired.(*appsv1.Deployment)
+	if isDeployment && c.plan.replicas == 0 {
+		deployment.Spec.Replicas = live.(*appsv1.Deployment).Spec.Replicas // somebody may have scaled it
 	}
 	desired.SetResourceVersion(live.GetResourceVersion())
 	return desired, c.Update(ctx, desired)
@@ -134,54 +158,78 @@ func (c children) meta(name string) metav1.ObjectMeta {
 }
 
 func (c children) endpoint() string {
-	if c.plan.hidden {
+	if c.plan.unexposed {
 		return ""
 	}
 	return fmt.Sprintf("http://%s.%s.svc.cluster.local:%d", c.name(), c.owner.GetNamespace(), c.port())
 }
 
-func (c children) deployment() (*appsv1.Deployment, error) {
-	c.plan.override.Name = c.plan.pod.Containers[0].Name
-	pod, err := merged(c.plan.pod, corev1.PodSpec{Containers: []corev1.Container{c.plan.override}})
-	if workload, _ := c.owner.Parts(); workload.PodSpec != nil && err == nil {
-		pod, err = merged(pod, *workload.PodSpec)
+// podSpec lays the resource's container field over the planned pod, and then its podSpec.
+func (c children) podSpec() (corev1.PodSpec, error) {
+	override := c.plan.override
+	override.Name = c.plan.pod.Containers[0].Name
+	pod, err := merged(c.plan.pod, corev1.PodSpec{Containers: []corev1.Container{override}})
+	if err != nil {
+		return corev1.PodSpec{}, err
 	}
+	workload, _ := c.owner.Parts()
+	if workload.PodSpec == nil {
+		return pod, nil
+	}
+	return merged(pod, *workload.PodSpec)
+}
+
+func (c children) deployment() (*appsv1.Deployment, error) {
+	pod, err := c.podSpec()
 	if err != nil {
 		return nil, err
 	}
+	template := corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: c.labels(), Annotations: map[string]string{podHashAnnotation: hash(pod, c.plan.config)}},
+		Spec:       pod,
+	}
 	return &appsv1.Deployment{ObjectMeta: c.meta(c.name()), Spec: appsv1.DeploymentSpec{
-		Replicas: new(max(1, c.plan.replicas)), Selector: &metav1.LabelSelector{MatchLabels: c.labels()},
-		Template: corev1.PodTemplateSpec{Spec: pod, ObjectMeta: metav1.ObjectMeta{
-			Labels: c.labels(), Annotations: map[string]string{podHashAnnotation: hash(pod, c.plan.config)},
-		}},
+		Replicas: new(max(1, c.plan.replicas)),
+		Selector: &metav1.LabelSelector{MatchLabels: c.labels()},
+		Template: template,
 	}}, nil
 }
 
 func (c children) service() *corev1.Service {
 	return &corev1.Service{ObjectMeta: c.meta(c.name()), Spec: corev1.ServiceSpec{
-		Selector: c.labels(), Ports: []corev1.ServicePort{{Name: "http", Port: c.port(), TargetPort: intstr.FromInt32(c.port())}},
+		Selector: c.labels(),
+		Ports:    []corev1.ServicePort{{Name: "http", Port: c.port(), TargetPort: intstr.FromInt32(c.port())}},
 	}}
 }
 
 func (c children) route() *gatewayv1.HTTPRoute {
 	prefix := fmt.Sprintf("/%s/%s/%s", c.owner.GetNamespace(), c.kind.Route, c.owner.GetName())
-	rule := gatewayv1.HTTPRouteRule{
-		Matches: []gatewayv1.HTTPRouteMatch{{Path: &gatewayv1.HTTPPathMatch{Type: new(gatewayv1.PathMatchPathPrefix), Value: &prefix}}},
-		Filters: []gatewayv1.HTTPRouteFilter{{Type: gatewayv1.HTTPRouteFilterRequestHeaderModifier, RequestHeaderModifier: &gatewayv1.HTTPHeaderFilter{
+	nameTarget := gatewayv1.HTTPRouteFilter{
+		Type: gatewayv1.HTTPRouteFilterRequestHeaderModifier,
+		RequestHeaderModifier: &gatewayv1.HTTPHeaderFilter{
 			Set: []gatewayv1.HTTPHeader{{Name: "x-kaos-target-resource", Value: identity(c.kind.Prefix(), c.owner)}},
-		}}, {Type: gatewayv1.HTTPRouteFilterURLRewrite, URLRewrite: &gatewayv1.HTTPURLRewriteFilter{
+		},
+	}
+	stripPrefix := gatewayv1.HTTPRouteFilter{
+		Type: gatewayv1.HTTPRouteFilterURLRewrite,
+		URLRewrite: &gatewayv1.HTTPURLRewriteFilter{
 			Path: &gatewayv1.HTTPPathModifier{Type: gatewayv1.PrefixMatchHTTPPathModifier, ReplacePrefixMatch: new("/")},
-		}}},
-		BackendRefs: []gatewayv1.HTTPBackendRef{{BackendRef: gatewayv1.BackendRef{
-			BackendObjectReference: gatewayv1.BackendObjectReference{Name: gatewayv1.ObjectName(c.name()), Port: new(c.port())},
-		}}},
+		},
+	}
+	service := gatewayv1.BackendObjectReference{Name: gatewayv1.ObjectName(c.name()), Port: new(c.port())}
+	rule := gatewayv1.HTTPRouteRule{
+		Matches:     []gatewayv1.HTTPRouteMatch{{Path: &gatewayv1.HTTPPathMatch{Type: new(gatewayv1.PathMatchPathPrefix), Value: &prefix}}},
+		Filters:     []gatewayv1.HTTPRouteFilter{nameTarget, stripPrefix},
+		BackendRefs: []gatewayv1.HTTPBackendRef{{BackendRef: gatewayv1.BackendRef{BackendObjectReference: service}}},
 	}
 	workload, _ := c.owner.Parts()
-	if timeout := cmp.Or(workload.GatewayRoute.Timeout, c.kind.timeout); timeout != "0s" {
+	timeout := cmp.Or(workload.GatewayRoute.Timeout, c.kind.routeTimeout)
+	if timeout != "0s" {
 		rule.Timeouts = &gatewayv1.HTTPRouteTimeouts{Request: new(gatewayv1.Duration(timeout))}
 	}
 	parent := gatewayv1.ParentReference{Name: gatewayv1.ObjectName(c.Gateway.Name), Namespace: new(gatewayv1.Namespace(c.Gateway.Namespace))}
 	return &gatewayv1.HTTPRoute{ObjectMeta: c.meta(c.kind.Route + "-" + c.owner.GetName()), Spec: gatewayv1.HTTPRouteSpec{
-		CommonRouteSpec: gatewayv1.CommonRouteSpec{ParentRefs: []gatewayv1.ParentReference{parent}}, Rules: []gatewayv1.HTTPRouteRule{rule},
+		CommonRouteSpec: gatewayv1.CommonRouteSpec{ParentRefs: []gatewayv1.ParentReference{parent}},
+		Rules:           []gatewayv1.HTTPRouteRule{rule},
 	}}
 }

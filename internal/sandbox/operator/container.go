@@ -2,7 +2,6 @@ package operator
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -24,6 +23,7 @@ func (e *environment) set(name, value string) {
 	}
 }
 
+// setLogLevel gives the chart's default, unless the user has set the variable.
 func (e *environment) setLogLevel(name string) {
 	if !slices.ContainsFunc(*e, func(given corev1.EnvVar) bool { return given.Name == name }) {
 		e.set(name, "INFO")
@@ -40,6 +40,7 @@ func (e *environment) setTelemetry(namespace, service string, telemetry api.Tele
 	}
 }
 
+// optional is "" for a field that is not set.
 func optional[T any](value *T) string {
 	if value == nil {
 		return ""
@@ -47,37 +48,62 @@ func optional[T any](value *T) string {
 	return fmt.Sprint(*value)
 }
 
-// A check is one probe, in seconds. An empty path probes the port alone.
-type check struct {
+// A probe has its times in seconds. With an empty path it probes the port alone.
+type probe struct {
 	path                             string
 	delay, period, timeout, failures int32
 }
 
-func (c check) on(port int32) *corev1.Probe {
-	handler := corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: c.path, Port: intstr.FromInt32(port)}}
-	if c.path == "" {
-		handler = corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt32(port)}}
+func (p probe) on(port int32) *corev1.Probe {
+	result := &corev1.Probe{InitialDelaySeconds: p.delay, PeriodSeconds: p.period, TimeoutSeconds: p.timeout, FailureThreshold: p.failures}
+	if p.path == "" {
+		result.TCPSocket = &corev1.TCPSocketAction{Port: intstr.FromInt32(port)}
+	} else {
+		result.HTTPGet = &corev1.HTTPGetAction{Path: p.path, Port: intstr.FromInt32(port)}
 	}
-	return &corev1.Probe{ProbeHandler: handler, InitialDelaySeconds: c.delay, PeriodSeconds: c.period, TimeoutSeconds: c.timeout, FailureThreshold: c.failures}
+	return result
 }
 
-// server is a main container.
-func server(name, image string, port int32, ready, live check, env environment) corev1.Container {
+// A server is what differs between the main containers.
+type server struct {
+	name, image         string
+	port                int32
+	readiness, liveness probe
+	env                 environment
+}
+
+func (s server) container() corev1.Container {
 	return corev1.Container{
-		Name: name, Image: image, ImagePullPolicy: corev1.PullIfNotPresent, Env: env, Ports: []corev1.ContainerPort{{Name: "http", ContainerPort: port}},
-		ReadinessProbe: ready.on(port), LivenessProbe: live.on(port), TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+		Name:                     s.name,
+		Image:                    s.image,
+		ImagePullPolicy:          corev1.PullIfNotPresent,
+		Env:                      s.env,
+		Ports:                    []corev1.ContainerPort{{Name: "http", ContainerPort: s.port}},
+		ReadinessProbe:           s.readiness.on(s.port),
+		LivenessProbe:            s.liveness.on(s.port),
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 	}
 }
 
 // patchOf is a resource's container field as a patch, less its variables.
 func patchOf(given api.Container) corev1.Container {
-	return corev1.Container{Image: given.Image, Command: given.Command, Args: given.Args, Resources: ptr.Deref(given.Resources, corev1.ResourceRequirements{})}
+	return corev1.Container{
+		Image:     given.Image,
+		Command:   given.Command,
+		Args:      given.Args,
+		Resources: ptr.Deref(given.Resources, corev1.ResourceRequirements{}),
+	}
 }
 
 // merged lays a typed patch over a pod. So new variables come first, and an empty value blanks nothing.
-func merged(pod, patch corev1.PodSpec) (result corev1.PodSpec, err error) {
-	base, baseErr := json.Marshal(pod)
-	change, changeErr := json.Marshal(patch)
-	text, err := strategicpatch.StrategicMergePatch(base, change, pod)
-	return result, errors.Join(baseErr, changeErr, err, json.Unmarshal(text, &result))
+func merged(pod, patch corev1.PodSpec) (corev1.PodSpec, error) {
+	podJSON, _ := json.Marshal(pod) // API objects always marshal
+	patchJSON, _ := json.Marshal(patch)
+	mergedJSON, err := strategicpatch.StrategicMergePatch(podJSON, patchJSON, pod)
+	if err != nil {
+		return corev1.PodSpec{}, err
+	}
+	var result corev1.PodSpec
+	err = json.Unmarshal(mergedJSON, &result)
+	return result, err
 }

@@ -26,7 +26,8 @@ func planMCPServer(_ context.Context, resource api.Resource) (plan, error) {
 	runtime, known := mcpRuntimes[spec.Runtime]
 	if !known {
 		return plan{}, hold(api.Failed, "Failed to construct Deployment: unknown runtime: %s (not found in registry)", spec.Runtime)
-	} else if runtime.image+spec.Container.Image == "" {
+	}
+	if runtime.image == "" && spec.Container.Image == "" {
 		return plan{}, hold(api.Failed, "Failed to construct Deployment: custom runtime requires container.image to be set")
 	}
 	var env environment
@@ -36,7 +37,17 @@ func planMCPServer(_ context.Context, resource api.Resource) (plan, error) {
 	env = append(env, spec.Container.Env...)
 	env.setTelemetry(resource.GetNamespace(), resource.GetName(), spec.Telemetry)
 	env.setLogLevel("LOG_LEVEL")
-	container := server("mcp-server", runtime.image, 8000, check{"", 3, 5, 3, 2}, check{"", 5, 10, 3, 3}, env)
+	container := server{
+		name:      "mcp-server",
+		image:     runtime.image,
+		port:      8000,
+		readiness: probe{delay: 3, period: 5, timeout: 3, failures: 2},
+		liveness:  probe{delay: 5, period: 10, timeout: 3, failures: 3},
+		env:       env,
+	}.container()
 	container.Args = runtime.args
-	return plan{override: patchOf(spec.Container), pod: corev1.PodSpec{ServiceAccountName: spec.ServiceAccountName, Containers: []corev1.Container{container}}}, nil
+	return plan{
+		pod:      corev1.PodSpec{ServiceAccountName: spec.ServiceAccountName, Containers: []corev1.Container{container}},
+		override: patchOf(spec.Container),
+	}, nil
 }

@@ -2,11 +2,11 @@ package operator
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/operator/api"
@@ -35,48 +35,47 @@ func planModelAPI(_ context.Context, resource api.Resource) (plan, error) {
 
 // modelServer takes only the variables of a ModelAPI's container, as KAOS does.
 func modelServer(image string, port int32, health string, env environment) corev1.Container {
-	return server("model-api", image, port, check{health, 15, 5, 5, 3}, check{health, 30, 10, 5, 3}, env)
+	return server{
+		name:      "model-api",
+		image:     image,
+		port:      port,
+		readiness: probe{path: health, delay: 15, period: 5, timeout: 5, failures: 3},
+		liveness:  probe{path: health, delay: 30, period: 10, timeout: 5, failures: 3},
+		env:       env,
+	}.container()
 }
 
 func planHosted(spec api.ModelAPISpec) plan {
-	store := []corev1.VolumeMount{{Name: "ollama-data", MountPath: "/root/.ollama"}}
+	mounts := []corev1.VolumeMount{{Name: "ollama-data", MountPath: "/root/.ollama"}}
+	pull := corev1.Container{
+		Name:            "pull-model",
+		Image:           OllamaImage,
+		ImagePullPolicy: corev1.PullIfNotPresent,
+		Command:         []string{"/bin/sh", "-c"},
+		Args:            []string{"ollama serve & until ollama list; do sleep 1; done; ollama pull " + spec.HostedConfig.Model},
+		VolumeMounts:    mounts,
+	}
 	container := modelServer(OllamaImage, 11434, "/", spec.Container.Env)
-	container.Command, container.Args, container.VolumeMounts = []string{"ollama"}, []string{"serve"}, store
+	container.Command = []string{"ollama"}
+	container.Args = []string{"serve"}
+	container.VolumeMounts = mounts
 	return plan{pod: corev1.PodSpec{
-		InitContainers: []corev1.Container{{
-			Name: "pull-model", Image: OllamaImage, ImagePullPolicy: corev1.PullIfNotPresent, VolumeMounts: store, Command: []string{"/bin/sh", "-c"},
-			Args: []string{"ollama serve & until ollama list; do sleep 1; done; ollama pull " + spec.HostedConfig.Model},
-		}},
-		Containers: []corev1.Container{container},
-		Volumes:    []corev1.Volume{{Name: "ollama-data", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}},
+		InitContainers: []corev1.Container{pull},
+		Containers:     []corev1.Container{container},
+		Volumes:        []corev1.Volume{{Name: "ollama-data", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}},
 	}}
 }
 
 func planProxy(owner api.Resource, spec api.ModelAPISpec) (plan, error) {
-	proxy := spec.ProxyConfig
-	text, err := proxyConfigText(proxy, spec.Telemetry.Enabled)
+	text, err := proxyConfigText(spec)
 	if err != nil {
 		return plan{}, err
 	}
-	config := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "litellm-config-" + owner.GetName()}, Data: map[string]string{"config.yaml": text}}
-
-	var env environment
-	env.set("PROXY_API_BASE", proxy.APIBase)
-	if key := proxy.APIKey; key != nil && key.Value == "" && key.ValueFrom != nil {
-		env = append(env, corev1.EnvVar{Name: "PROXY_API_KEY", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: key.ValueFrom.SecretKeyRef}})
-	} else if key != nil {
-		env.set("PROXY_API_KEY", key.Value)
+	config := &corev1.ConfigMap{
+		ObjectMeta: metav1.ObjectMeta{Name: "litellm-config-" + owner.GetName()},
+		Data:       map[string]string{"config.yaml": text},
 	}
-	env = append(env, spec.Container.Env...)
-	env.setLogLevel("LITELLM_LOG")
-	if spec.Telemetry.Enabled {
-		env.set("OTEL_EXPORTER", "otlp_grpc")
-		env.set("OTEL_EXPORTER_OTLP_ENDPOINT", spec.Telemetry.Endpoint)
-		env.set("OTEL_SERVICE_NAME", owner.GetName())
-		env.set("OTEL_PYTHON_EXCLUDED_URLS", "/health")
-	}
-
-	container := modelServer(LiteLLMImage+":main-stable", 8000, "/health/liveliness", env)
+	container := modelServer(LiteLLMImage+":main-stable", 8000, "/health/liveliness", proxyVariables(owner.GetName(), spec))
 	container.Args = []string{"--config", "/etc/litellm/config.yaml", "--port", "8000"}
 	container.VolumeMounts = []corev1.VolumeMount{{Name: "litellm-config", MountPath: "/etc/litellm"}}
 	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: config.Name}}
@@ -86,26 +85,43 @@ func planProxy(owner api.Resource, spec api.ModelAPISpec) (plan, error) {
 	}}, nil
 }
 
-func proxyConfigText(proxy *api.ProxyConfig, traced bool) (string, error) {
-	var config liteLLMConfig
+func proxyVariables(name string, spec api.ModelAPISpec) environment {
+	var env environment
+	env.set("PROXY_API_BASE", spec.ProxyConfig.APIBase)
+	key := ptr.Deref(spec.ProxyConfig.APIKey, api.Key{})
+	if key.Value != "" {
+		env.set("PROXY_API_KEY", key.Value)
+	} else if key.ValueFrom != nil {
+		env = append(env, corev1.EnvVar{Name: "PROXY_API_KEY", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: key.ValueFrom.SecretKeyRef}})
+	}
+	env = append(env, spec.Container.Env...)
+	env.setLogLevel("LITELLM_LOG")
+	if spec.Telemetry.Enabled {
+		env.set("OTEL_EXPORTER", "otlp_grpc")
+		env.set("OTEL_EXPORTER_OTLP_ENDPOINT", spec.Telemetry.Endpoint)
+		env.set("OTEL_SERVICE_NAME", name)
+		env.set("OTEL_PYTHON_EXCLUDED_URLS", "/health")
+	}
+	return env
+}
+
+// proxyConfigText is the user's own configuration of LiteLLM, or else one made from the list of models.
+func proxyConfigText(spec api.ModelAPISpec) (string, error) {
+	proxy := spec.ProxyConfig
 	if given := proxy.ConfigYaml.FromString; given != "" {
-		if err := yaml.Unmarshal([]byte(given), &config); err != nil {
-			return "", hold(api.Failed, "failed to parse configYaml: %v", err)
-		}
-		for _, model := range config.ModelList {
-			if !supports(proxy.Models, model.Name) {
-				return "", hold(api.Failed, "model_name %q in configYaml not found in models list %v", model.Name, proxy.Models)
-			}
-		}
-		return given, nil
+		return given, checkConfigYaml(given, proxy.Models)
 	}
 
-	config.Settings = map[string]any{"drop_params": true}
-	if traced {
-		config.Settings["success_callback"], config.Settings["failure_callback"] = []string{"otel"}, []string{"otel"}
+	config := liteLLMConfig{Settings: map[string]any{"drop_params": true}}
+	if spec.Telemetry.Enabled {
+		config.Settings["success_callback"] = []string{"otel"}
+		config.Settings["failure_callback"] = []string{"otel"}
 	}
 	for _, model := range proxy.Models {
-		params := map[string]any{"model": strings.TrimPrefix(proxy.Provider+"/"+model, "/")}
+		params := map[string]any{"model": model}
+		if proxy.Provider != "" {
+			params["model"] = proxy.Provider + "/" + model
+		}
 		if proxy.APIBase != "" {
 			params["api_base"] = "os.environ/PROXY_API_BASE"
 		}
@@ -118,10 +134,32 @@ func proxyConfigText(proxy *api.ProxyConfig, traced bool) (string, error) {
 	return string(text), err
 }
 
+// checkConfigYaml holds a ModelAPI whose own configuration names a model that it does not offer.
+func checkConfigYaml(text string, offered []string) error {
+	var config liteLLMConfig
+	if err := yaml.Unmarshal([]byte(text), &config); err != nil {
+		return hold(api.Failed, "failed to parse configYaml: %v", err)
+	}
+	for _, model := range config.ModelList {
+		if !supports(offered, model.Name) {
+			return hold(api.Failed, "model_name %q in configYaml not found in models list %v", model.Name, offered)
+		}
+	}
+	return nil
+}
+
+// supports takes a pattern that is a model's name, "*" or "provider/*".
 func supports(patterns []string, model string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		return pattern == model || pattern == "*" || strings.HasSuffix(pattern, "/*") && strings.HasPrefix(model, pattern[:len(pattern)-1])
-	})
+	for _, pattern := range patterns {
+		if pattern == model || pattern == "*" {
+			return true
+		}
+		provider, isWildcard := strings.CutSuffix(pattern, "/*")
+		if isWildcard && strings.HasPrefix(model, provider+"/") {
+			return true
+		}
+	}
+	return false
 }
 
 func offeredModels(spec api.ModelAPISpec) []string {

@@ -17,7 +17,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
@@ -71,12 +70,13 @@ type Hooks interface {
 
 // Run reconciles until ctx ends.
 func Run(ctx context.Context, cluster *rest.Config, options Options) error {
-	known := runtime.NewScheme()
-	if err := errors.Join(scheme.AddToScheme(known), gatewayv1.Install(known), api.AddToScheme(known)); err != nil {
+	known, err := newScheme()
+	if err != nil {
 		return err
 	}
 	manager, err := ctrl.NewManager(cluster, ctrl.Options{
-		Scheme: known, Logger: logr.FromSlogHandler(slog.NewTextHandler(options.Log, nil)),
+		Scheme:     known,
+		Logger:     logr.FromSlogHandler(slog.NewTextHandler(options.Log, nil)),
 		Metrics:    metricsserver.Options{BindAddress: "0"},
 		Controller: config.Controller{SkipNameValidation: new(true), MaxConcurrentReconciles: 4},
 	})
@@ -84,25 +84,36 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) error {
 		return err
 	}
 	o := &operator{Client: manager.GetClient(), Options: options}
-	for _, kind := range []kind{
-		{kinds.Named("ModelAPI"), "120s", true, func() api.Resource { return &api.ModelAPI{} }, planModelAPI, nil},
-		{kinds.Named("MCPServer"), "60s", true, func() api.Resource { return &api.MCPServer{} }, planMCPServer, nil},
-		{kinds.Named("MemoryStore"), "30s", false, func() api.Resource { return &api.MemoryStore{} }, o.planMemoryStore, o.stores},
-		{kinds.Named("Agent"), "300s", true, func() api.Resource { return &api.Agent{} }, o.planAgent, o.dependants},
-	} {
-		builder := ctrl.NewControllerManagedBy(manager).For(kind.empty())
-		for _, child := range []client.Object{&appsv1.Deployment{}, &corev1.Pod{}, &corev1.Service{}, &corev1.ConfigMap{}, &corev1.ServiceAccount{}, &gatewayv1.HTTPRoute{}} {
-			builder.Watches(child, kind.reconcileParent())
-		}
-		for _, dependency := range slices.Compact(slices.Sorted(maps.Values(kind.References))) {
-			object, _ := known.New(schema.GroupVersionKind{Group: kinds.Group, Version: kinds.Version, Kind: dependency}) // registered above
-			builder.Watches(object.(client.Object), handler.EnqueueRequestsFromMapFunc(kind.affected))
-		}
-		if err := builder.Complete(reconciler{operator: o, kind: kind}); err != nil {
+	for _, kind := range o.kinds() {
+		if err := o.addController(manager, kind); err != nil {
 			return err
 		}
 	}
 	return manager.Start(ctx)
+}
+
+func newScheme() (*runtime.Scheme, error) {
+	known := runtime.NewScheme()
+	err := errors.Join(scheme.AddToScheme(known), gatewayv1.Install(known), api.AddToScheme(known))
+	return known, err
+}
+
+// addController reconciles a resource when it changes, or one of its children, or a resource that it may refer to.
+func (o *operator) addController(manager ctrl.Manager, kind kind) error {
+	builder := ctrl.NewControllerManagedBy(manager).For(kind.empty())
+	children := []client.Object{
+		&appsv1.Deployment{}, &corev1.Pod{}, &corev1.Service{}, &corev1.ConfigMap{}, &corev1.ServiceAccount{}, &gatewayv1.HTTPRoute{},
+	}
+	for _, child := range children {
+		builder.Watches(child, kind.reconcileParent())
+	}
+	referenced := slices.Collect(maps.Values(kind.References))
+	for _, other := range o.kinds() {
+		if slices.Contains(referenced, other.Name) {
+			builder.Watches(other.empty(), handler.EnqueueRequestsFromMapFunc(kind.affected))
+		}
+	}
+	return builder.Complete(reconciler{operator: o, kind: kind})
 }
 
 type operator struct {
@@ -127,20 +138,52 @@ func (o *operator) beforeWrite(desired, live client.Object) {
 // A kind is what differs between the resources.
 type kind struct {
 	kinds.Kind
-	timeout   string
-	finalizes bool
-	empty     func() api.Resource
-	plan      func(context.Context, api.Resource) (plan, error)
+	// routeTimeout applies to a resource that sets none.
+	routeTimeout string
+	hasFinalizer bool
+	empty        func() api.Resource
+	plan         func(context.Context, api.Resource) (plan, error)
 	// affected lists the resources of this kind that may refer to a changed one.
 	affected handler.MapFunc
+}
+
+func (o *operator) kinds() []kind {
+	return []kind{{
+		Kind:         kinds.Named("ModelAPI"),
+		routeTimeout: "120s",
+		hasFinalizer: true,
+		empty:        func() api.Resource { return &api.ModelAPI{} },
+		plan:         planModelAPI,
+	}, {
+		Kind:         kinds.Named("MCPServer"),
+		routeTimeout: "60s",
+		hasFinalizer: true,
+		empty:        func() api.Resource { return &api.MCPServer{} },
+		plan:         planMCPServer,
+	}, {
+		Kind:         kinds.Named("MemoryStore"),
+		routeTimeout: "30s",
+		empty:        func() api.Resource { return &api.MemoryStore{} },
+		plan:         o.planMemoryStore,
+		affected:     o.storesBeside,
+	}, {
+		Kind:         kinds.Named("Agent"),
+		routeTimeout: "300s",
+		hasFinalizer: true,
+		empty:        func() api.Resource { return &api.Agent{} },
+		plan:         o.planAgent,
+		affected:     o.agentsNaming,
+	}}
 }
 
 // reconcileParent waits a moment, so that the burst of changes to a new Deployment makes one status.
 func (k kind) reconcileParent() handler.EventHandler {
 	type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 	enqueue := func(child client.Object, q queue) {
-		if name := cmp.Or(child.GetLabels()[k.Prefix()], child.GetLabels()["kaos.tools/"+k.Prefix()]); name != "" {
-			q.AddAfter(ctrl.Request{NamespacedName: types.NamespacedName{Namespace: child.GetNamespace(), Name: name}}, settleDelay)
+		labels := child.GetLabels()
+		parent := cmp.Or(labels[k.Prefix()], labels["kaos.tools/"+k.Prefix()]) // a ServiceAccount has the second
+		if parent != "" {
+			q.AddAfter(ctrl.Request{NamespacedName: types.NamespacedName{Namespace: child.GetNamespace(), Name: parent}}, settleDelay)
 		}
 	}
 	return handler.Funcs{
