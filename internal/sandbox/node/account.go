@@ -7,6 +7,7 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
 )
@@ -28,7 +29,11 @@ func (p *pod) accountToken() (token string, mounted bool, err error) {
 		return "", false, err
 	}
 	token, err = p.token(authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(tokenSeconds))})
-	return token, *cmp.Or(p.Spec.AutomountServiceAccountToken, account.AutomountServiceAccountToken, new(true)), err
+	if err != nil {
+		return "", false, err
+	}
+	automount := cmp.Or(p.Spec.AutomountServiceAccountToken, account.AutomountServiceAccountToken)
+	return token, ptr.Deref(automount, true), nil
 }
 
 func (p *pod) token(request authenticationv1.TokenRequestSpec) (string, error) {

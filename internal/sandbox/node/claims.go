@@ -19,7 +19,8 @@ func (p *pod) bindClaim(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return p.node.claimDir(claim.UID), os.MkdirAll(p.node.claimDir(claim.UID), 0o700)
+	dir := p.node.claimDir(claim.UID)
+	return dir, os.MkdirAll(dir, 0o700)
 }
 
 func (n *Node) dropClaim(object any) {

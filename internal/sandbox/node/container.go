@@ -20,6 +20,7 @@ const (
 	maxBackoff   = 30 * time.Second
 )
 
+// A container is the life of one container of a pod, over all its runs.
 type container struct {
 	corev1.Container
 	pod  *pod
@@ -31,10 +32,9 @@ type container struct {
 	running isolation.Running
 }
 
-func newContainer(p *pod, spec corev1.Container, init bool) *container {
-	return &container{Container: spec, pod: p, init: init, status: corev1.ContainerStatus{
-		Name: spec.Name, Image: spec.Image, State: waiting("ContainerCreating", ""),
-	}}
+func newContainer(p *pod, spec corev1.Container) *container {
+	status := corev1.ContainerStatus{Name: spec.Name, Image: spec.Image, State: waiting("ContainerCreating", "")}
+	return &container{Container: spec, pod: p, status: status}
 }
 
 func waiting(reason, message string) corev1.ContainerState {
@@ -52,11 +52,14 @@ func (c *container) run() {
 		c.wait("ErrImageNeverPull", err.Error())
 		return
 	}
-	for backoff := firstBackoff; c.pod.alive.Err() == nil; backoff = min(2*backoff, maxBackoff) {
-		if !c.runOnce(image, backoff) {
+	backoff := firstBackoff
+	for !c.pod.stopping() {
+		again := c.runOnce(image, backoff)
+		if !again {
 			return
 		}
 		pause(c.pod.alive, backoff)
+		backoff = min(2*backoff, maxBackoff)
 	}
 }
 
@@ -69,17 +72,27 @@ func (c *container) runOnce(image images.Image, backoff time.Duration) bool {
 		return true
 	}
 	ended := c.supervise(running, log)
-	if !c.restarts(ended.ExitCode) {
-		c.update(func() {
-			c.status.State = corev1.ContainerState{Terminated: ended}
-			c.status.Ready = c.init && ended.ExitCode == 0
-		})
-		if c.pod.alive.Err() == nil {
-			c.pod.node.Finished(c.pod.Pod, int(ended.ExitCode), log)
-		}
-		return false
+	if c.restarts(ended.ExitCode) {
+		c.recordBackOff(ended, backoff)
+		return true
 	}
-	if c.pod.alive.Err() == nil {
+	c.recordEnd(ended, log)
+	return false
+}
+
+// recordEnd is for a container that will not run again.
+func (c *container) recordEnd(ended *corev1.ContainerStateTerminated, log string) {
+	c.update(func() {
+		c.status.State = corev1.ContainerState{Terminated: ended}
+		c.status.Ready = c.init && ended.ExitCode == 0
+	})
+	if !c.pod.stopping() {
+		c.pod.node.Finished(c.pod.Pod, int(ended.ExitCode), log)
+	}
+}
+
+func (c *container) recordBackOff(ended *corev1.ContainerStateTerminated, backoff time.Duration) {
+	if !c.pod.stopping() {
 		c.warn("BackOff", fmt.Sprintf("Back-off restarting container %s, which exited with status %d", c.Name, ended.ExitCode))
 	}
 	c.update(func() {
@@ -87,7 +100,6 @@ func (c *container) runOnce(image images.Image, backoff time.Duration) bool {
 		c.status.Ready = false
 		c.status.State = waiting("CrashLoopBackOff", fmt.Sprintf("back-off %s restarting failed container %s", backoff, c.Name))
 	})
-	return true
 }
 
 func (c *container) start(image images.Image, log string) (isolation.Running, error) {
@@ -100,7 +112,12 @@ func (c *container) start(image images.Image, log string) (isolation.Running, er
 		return nil, err
 	}
 	return c.pod.sandbox.Start(c.pod.alive, isolation.Container{
-		Spec: c.Container, Init: c.init, Image: image, Env: env, Mounts: mounts, Log: log,
+		Spec:    c.Container,
+		Init:    c.init,
+		Image:   image,
+		Env:     env,
+		Mounts:  mounts,
+		Log:     log,
 		Token:   c.pod.accountToken,
 		EditEnv: func(env map[string]string) { c.pod.node.EditEnv(c.pod.Name, env) },
 	})
@@ -117,34 +134,46 @@ func (c *container) supervise(run isolation.Running, log string) *corev1.Contain
 		c.runs++
 		c.running = run
 	})
-	running, ended := context.WithCancel(c.pod.alive)
+
+	ctx, endRun := context.WithCancel(c.pod.alive)
 	go func() {
 		<-process.Done()
-		ended()
+		endRun()
 	}()
-	go c.pod.clock(log).follow(running)
-	if !c.init && c.probeStartup(running, ended) {
-		go c.probeLiveness(running, ended)
-		c.probeReadiness(running)
+	go c.pod.clock(log).follow(ctx)
+	if !c.init {
+		c.probe(ctx, endRun)
 	}
-	<-running.Done()
-	grace, cancel := context.WithTimeout(c.pod.grace, time.Duration(ptr.Deref(c.pod.Spec.TerminationGracePeriodSeconds, 30))*time.Second)
+	<-ctx.Done()
+
+	graceSeconds := ptr.Deref(c.pod.Spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
+	grace, cancel := context.WithTimeout(c.pod.grace, time.Duration(graceSeconds)*time.Second)
 	defer cancel()
 	run.Stop(grace)
+	return c.terminated(process.ExitCode(), started, log)
+}
 
-	state := &corev1.ContainerStateTerminated{ExitCode: int32(process.ExitCode()), Reason: "Completed", StartedAt: started, FinishedAt: metav1.Now()}
-	if state.ExitCode != 0 {
-		state.Reason = "Error"
-		if c.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError {
-			state.Message = supervisor.Tail(log)
-		}
+func (c *container) terminated(exitCode int, started metav1.Time, log string) *corev1.ContainerStateTerminated {
+	state := &corev1.ContainerStateTerminated{ExitCode: int32(exitCode), Reason: "Completed", StartedAt: started, FinishedAt: metav1.Now()}
+	if exitCode == 0 {
+		return state
+	}
+	state.Reason = "Error"
+	if c.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError {
+		state.Message = supervisor.Tail(log)
 	}
 	return state
 }
 
 func (c *container) restarts(exitCode int32) bool {
-	policy := c.pod.Spec.RestartPolicy
-	return policy != corev1.RestartPolicyNever && (exitCode != 0 || policy == corev1.RestartPolicyAlways && !c.init)
+	switch policy := c.pod.Spec.RestartPolicy; {
+	case policy == corev1.RestartPolicyNever:
+		return false
+	case policy == corev1.RestartPolicyAlways && !c.init:
+		return true
+	default:
+		return exitCode != 0
+	}
 }
 
 func (c *container) succeeded() bool {
@@ -152,15 +181,22 @@ func (c *container) succeeded() bool {
 	return ended != nil && ended.ExitCode == 0
 }
 
+func (c *container) failed() bool {
+	ended := c.status.State.Terminated
+	return ended != nil && ended.ExitCode != 0
+}
+
 func (c *container) warn(reason, message string) {
 	c.pod.node.events.Event(c.pod.Pod, corev1.EventTypeWarning, reason, message)
 }
 
+// wait says why the container cannot start.
 func (c *container) wait(reason, message string) {
 	c.warn("Failed", reason+": "+message)
 	c.update(func() { c.status.State = waiting(reason, message) })
 }
 
+// update changes the container's status, and has the pod report it.
 func (c *container) update(change func()) {
 	c.pod.mu.Lock()
 	change()

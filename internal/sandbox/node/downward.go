@@ -14,44 +14,81 @@ import (
 
 // capacity is the limit of a container that sets none. Nothing enforces it.
 var capacity = corev1.ResourceList{
-	corev1.ResourceCPU: resource.MustParse("2"), corev1.ResourceMemory: resource.MustParse("8Gi"), corev1.ResourceEphemeralStorage: resource.MustParse("8Gi"),
+	corev1.ResourceCPU:              resource.MustParse("2"),
+	corev1.ResourceMemory:           resource.MustParse("8Gi"),
+	corev1.ResourceEphemeralStorage: resource.MustParse("8Gi"),
 }
 
-// downward gives a field of the pod, or a resource of the container that is named or else of the one that asks.
-func (p *pod) downward(field *corev1.ObjectFieldSelector, amount *corev1.ResourceFieldSelector, asking string) (string, error) {
+// downward gives a field of the pod or a resource of a container, whichever selector is not nil.
+func (p *pod) downward(field *corev1.ObjectFieldSelector, amount *corev1.ResourceFieldSelector, defaultContainer string) (string, error) {
 	if field != nil {
 		return p.field(field.FieldPath), nil
 	}
-	name := cmp.Or(amount.ContainerName, asking)
-	i := slices.IndexFunc(p.containers, func(c *container) bool { return c.Name == name })
-	if i < 0 {
+	return p.resourceField(amount, defaultContainer)
+}
+
+// resourceField gives a request or a limit in units of the selector's divisor, rounded up.
+func (p *pod) resourceField(selector *corev1.ResourceFieldSelector, defaultContainer string) (string, error) {
+	name := cmp.Or(selector.ContainerName, defaultContainer)
+	c := p.containerNamed(name)
+	if c == nil {
 		return "", fmt.Errorf("the pod has no container %s", name)
 	}
-	side, kind, _ := strings.Cut(amount.Resource, ".")
-	quantity := p.containers[i].Resources.Requests[corev1.ResourceName(kind)]
-	if side == "limits" {
-		if quantity = p.containers[i].Resources.Limits[corev1.ResourceName(kind)]; quantity.IsZero() {
-			quantity = capacity[corev1.ResourceName(kind)]
-		}
+	quantity := quantityOf(c.Resources, selector.Resource)
+	divisor := cmp.Or(selector.Divisor.MilliValue(), 1000)
+	units := math.Ceil(float64(quantity.MilliValue()) / float64(divisor))
+	return fmt.Sprint(int64(units)), nil
+}
+
+// quantityOf takes a path such as "limits.cpu" or "requests.memory".
+func quantityOf(resources corev1.ResourceRequirements, path string) resource.Quantity {
+	list, rest, _ := strings.Cut(path, ".")
+	name := corev1.ResourceName(rest)
+	if list == "requests" {
+		return resources.Requests[name]
 	}
-	return fmt.Sprint(int64(math.Ceil(float64(quantity.MilliValue()) / float64(cmp.Or(amount.Divisor.MilliValue(), 1000))))), nil
+	limit := resources.Limits[name]
+	if limit.IsZero() {
+		return capacity[name]
+	}
+	return limit
 }
 
 // field takes only the paths that the API server allows.
 func (p *pod) field(path string) string {
-	for name, pairs := range map[string]map[string]string{"metadata.labels": p.Labels, "metadata.annotations": p.Annotations} {
-		if key, one := strings.CutPrefix(path, name+"['"); one {
-			return pairs[strings.TrimSuffix(key, "']")]
-		} else if path == name {
-			var lines []string
-			for _, key := range slices.Sorted(maps.Keys(pairs)) {
-				lines = append(lines, fmt.Sprintf("%s=%q", key, pairs[key]))
-			}
-			return strings.Join(lines, "\n")
-		}
+	if key, found := strings.CutPrefix(path, "metadata.labels['"); found {
+		return p.Labels[strings.TrimSuffix(key, "']")]
 	}
-	return map[string]string{
-		"metadata.name": p.Name, "metadata.namespace": p.Namespace, "metadata.uid": string(p.UID), "spec.nodeName": nodeName,
-		"spec.serviceAccountName": p.account(), "status.podIP": p.ip, "status.podIPs": p.ip, "status.hostIP": "127.0.0.1", "status.hostIPs": "127.0.0.1",
-	}[path]
+	if key, found := strings.CutPrefix(path, "metadata.annotations['"); found {
+		return p.Annotations[strings.TrimSuffix(key, "']")]
+	}
+	switch path {
+	case "metadata.name":
+		return p.Name
+	case "metadata.namespace":
+		return p.Namespace
+	case "metadata.uid":
+		return string(p.UID)
+	case "metadata.labels":
+		return formatPairs(p.Labels)
+	case "metadata.annotations":
+		return formatPairs(p.Annotations)
+	case "spec.nodeName":
+		return nodeName
+	case "spec.serviceAccountName":
+		return p.account()
+	case "status.podIP", "status.podIPs":
+		return p.ip
+	case "status.hostIP", "status.hostIPs":
+		return hostIP
+	}
+	return ""
+}
+
+func formatPairs(pairs map[string]string) string {
+	var lines []string
+	for _, key := range slices.Sorted(maps.Keys(pairs)) {
+		lines = append(lines, fmt.Sprintf("%s=%q", key, pairs[key]))
+	}
+	return strings.Join(lines, "\n")
 }

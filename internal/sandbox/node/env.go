@@ -11,16 +11,11 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
 )
 
+// resolveEnv reads envFrom and then env. A later variable replaces an earlier one, and may refer to it as $(NAME).
 func (c *container) resolveEnv() (map[string]string, error) {
 	env := map[string]string{}
 	for _, source := range c.EnvFrom {
-		var data map[string]string
-		var err error
-		if ref := source.ConfigMapRef; ref != nil {
-			data, err = c.pod.configMap(ref.Name, ref.Optional)
-		} else if ref := source.SecretRef; ref != nil {
-			data, err = c.pod.secret(ref.Name, ref.Optional)
-		}
+		data, err := c.pod.envFrom(source)
 		if err != nil {
 			return nil, err
 		}
@@ -31,34 +26,55 @@ func (c *container) resolveEnv() (map[string]string, error) {
 	for _, variable := range c.Env {
 		if variable.ValueFrom == nil {
 			env[variable.Name] = isolation.Expand(variable.Value, env)
-		} else if err := c.setFrom(env, variable.Name, variable.ValueFrom); err != nil {
+			continue
+		}
+		value, found, err := c.valueFrom(variable.ValueFrom)
+		if err != nil {
 			return nil, fmt.Errorf("variable %s: %w", variable.Name, err)
+		}
+		if found {
+			env[variable.Name] = value
 		}
 	}
 	return env, nil
 }
 
-func (c *container) setFrom(env map[string]string, name string, source *corev1.EnvVarSource) (err error) {
-	var data map[string]string
-	var key, origin string
-	var optional *bool
-	switch {
-	case source.SecretKeyRef != nil:
-		key, origin, optional = source.SecretKeyRef.Key, "Secret "+source.SecretKeyRef.Name, source.SecretKeyRef.Optional
-		data, err = c.pod.secret(source.SecretKeyRef.Name, optional)
-	case source.ConfigMapKeyRef != nil:
-		key, origin, optional = source.ConfigMapKeyRef.Key, "ConfigMap "+source.ConfigMapKeyRef.Name, source.ConfigMapKeyRef.Optional
-		data, err = c.pod.configMap(source.ConfigMapKeyRef.Name, optional)
-	default:
-		env[name], err = c.pod.downward(source.FieldRef, source.ResourceFieldRef, c.Name)
-		return err
+func (p *pod) envFrom(source corev1.EnvFromSource) (map[string]string, error) {
+	if ref := source.ConfigMapRef; ref != nil {
+		return p.configMap(ref.Name, ref.Optional)
 	}
-	if value, found := data[key]; found {
-		env[name] = value
-	} else if err == nil && !isSet(optional) {
-		return fmt.Errorf("no key %s in %s", key, origin)
+	if ref := source.SecretRef; ref != nil {
+		return p.secret(ref.Name, ref.Optional)
 	}
-	return err
+	return nil, nil
+}
+
+// valueFrom finds nothing, and has no error, where an optional object or key is missing.
+func (c *container) valueFrom(source *corev1.EnvVarSource) (value string, found bool, err error) {
+	if ref := source.SecretKeyRef; ref != nil {
+		data, err := c.pod.secret(ref.Name, ref.Optional)
+		if err != nil {
+			return "", false, err
+		}
+		return lookUp(data, ref.Key, ref.Optional, "Secret "+ref.Name)
+	}
+	if ref := source.ConfigMapKeyRef; ref != nil {
+		data, err := c.pod.configMap(ref.Name, ref.Optional)
+		if err != nil {
+			return "", false, err
+		}
+		return lookUp(data, ref.Key, ref.Optional, "ConfigMap "+ref.Name)
+	}
+	value, err = c.pod.downward(source.FieldRef, source.ResourceFieldRef, c.Name)
+	return value, err == nil, err
+}
+
+func lookUp(data map[string]string, key string, optional *bool, origin string) (value string, found bool, err error) {
+	value, found = data[key]
+	if !found && !isTrue(optional) {
+		return "", false, fmt.Errorf("no key %s in %s", key, origin)
+	}
+	return value, found, nil
 }
 
 func (p *pod) configMap(name string, optional *bool) (map[string]string, error) {
@@ -87,10 +103,10 @@ func (p *pod) secret(name string, optional *bool) (map[string]string, error) {
 }
 
 func unlessOptional(err error, optional *bool) error {
-	if apierrors.IsNotFound(err) && isSet(optional) {
+	if apierrors.IsNotFound(err) && isTrue(optional) {
 		return nil
 	}
 	return err
 }
 
-func isSet(flag *bool) bool { return flag != nil && *flag }
+func isTrue(flag *bool) bool { return flag != nil && *flag }

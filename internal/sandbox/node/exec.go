@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"os/exec"
-	"slices"
 	"syscall"
 	"time"
 
@@ -32,11 +31,11 @@ func (p *pod) serveExec(w http.ResponseWriter, r *http.Request) {
 func (p *pod) running(name string) (isolation.Running, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	i := slices.IndexFunc(p.containers, func(c *container) bool { return c.Name == name && c.status.State.Running != nil })
-	if i < 0 {
+	c := p.containerNamed(name)
+	if c == nil || c.status.State.Running == nil {
 		return nil, fmt.Errorf("container %q is not running", name)
 	}
-	return p.containers[i].running, nil
+	return c.running, nil
 }
 
 // ExecInContainer runs one command of kubectl exec, which ends with the pod at the latest.
@@ -48,7 +47,7 @@ func (p *pod) ExecInContainer(_ context.Context, _, _, name string, words []stri
 		return err
 	}
 	cmd := container.Command(words)
-	code := 0
+	var code int
 	if tty {
 		code, err = p.runOnTerminal(container, cmd, in, out, resize)
 	} else {
@@ -70,12 +69,14 @@ func (p *pod) execute(ctx context.Context, name string, words []string) (int, er
 	return runUntil(ctx, container.Command(words))
 }
 
+// runUntil gives a command's exit status, and kills it if ctx ends first.
 func runUntil(ctx context.Context, cmd *exec.Cmd) (int, error) {
 	process, err := supervisor.Start(cmd)
 	if err != nil {
 		return 0, err
 	}
-	defer context.AfterFunc(ctx, process.Kill)()
+	cancelKill := context.AfterFunc(ctx, process.Kill)
+	defer cancelKill()
 	return process.ExitCode(), nil
 }
 
@@ -91,7 +92,8 @@ func (p *pod) runOnTerminal(container isolation.Running, cmd *exec.Cmd, in io.Re
 	if err := errors.Join(cmd.Start(), inner.Close()); err != nil {
 		return 0, err
 	}
-	defer context.AfterFunc(p.alive, func() { _ = cmd.Process.Kill() })()
+	cancelKill := context.AfterFunc(p.alive, func() { _ = cmd.Process.Kill() })
+	defer cancelKill()
 	go func() {
 		for size := range resize {
 			_ = pty.Setsize(terminal, &pty.Winsize{Rows: size.Height, Cols: size.Width})
@@ -102,7 +104,7 @@ func (p *pod) runOnTerminal(container isolation.Running, cmd *exec.Cmd, in io.Re
 	}
 	_, _ = io.Copy(out, terminal) // it ends with an error once the command has
 	if exit, failed := errors.AsType[*exec.ExitError](cmd.Wait()); failed {
-		return max(1, exit.ExitCode()), nil
+		return max(1, exit.ExitCode()), nil // it is -1 after a signal
 	}
 	return 0, nil
 }

@@ -13,8 +13,7 @@ func (c *container) lack() string {
 		return "this pod: " + c.pod.sandboxErr.Error()
 	}
 	for _, volume := range c.pod.Spec.Volumes {
-		sources := projections(volume)
-		if sources == nil && volume.EmptyDir == nil && volume.PersistentVolumeClaim == nil || slices.ContainsFunc(sources, isForeign) {
+		if !canMount(volume) {
 			return fmt.Sprintf("volume %s: it mounts only configMap, secret, downwardAPI, projected, emptyDir and persistentVolumeClaim", volume.Name)
 		}
 	}
@@ -28,12 +27,29 @@ func (c *container) lack() string {
 		return "the sidecar " + c.Name + ": list it under containers"
 	case c.Lifecycle != nil && c.Lifecycle.PostStart != nil:
 		return "a postStart hook: an init container can do its work"
-	case slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool { return v.ValueFrom != nil && v.ValueFrom.FileKeyRef != nil }):
+	case slices.ContainsFunc(c.Env, isFromFile):
 		return "a variable from fileKeyRef: it has secretKeyRef, configMapKeyRef, fieldRef and resourceFieldRef"
 	}
 	return ""
 }
 
-func isForeign(source corev1.VolumeProjection) bool {
-	return source.ServiceAccountToken == nil && source.ConfigMap == nil && source.Secret == nil && source.DownwardAPI == nil
+func canMount(volume corev1.Volume) bool {
+	if volume.EmptyDir != nil || volume.PersistentVolumeClaim != nil {
+		return true
+	}
+	sources := projections(volume)
+	for _, source := range sources {
+		if !canProject(source) {
+			return false
+		}
+	}
+	return sources != nil
+}
+
+func canProject(source corev1.VolumeProjection) bool {
+	return source.ServiceAccountToken != nil || source.ConfigMap != nil || source.Secret != nil || source.DownwardAPI != nil
+}
+
+func isFromFile(variable corev1.EnvVar) bool {
+	return variable.ValueFrom != nil && variable.ValueFrom.FileKeyRef != nil
 }

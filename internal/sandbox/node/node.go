@@ -24,7 +24,10 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 )
 
-const nodeName = "sandbox"
+const (
+	nodeName = "sandbox"
+	hostIP   = "127.0.0.1"
+)
 
 // Config is what a Node is made of.
 type Config struct {
@@ -67,51 +70,74 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = n.Client.CoreV1().Nodes().Create(ctx, &corev1.Node{
+	if err := n.register(ctx, port); err != nil {
+		return nil, fmt.Errorf("registering the node: %w", err)
+	}
+	if err := n.watch(ctx); err != nil {
+		return nil, err
+	}
+	return n, nil
+}
+
+func (n *Node) register(ctx context.Context, port int) error {
+	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: nodeName},
 		Status: corev1.NodeStatus{
-			Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: "127.0.0.1"}},
+			Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: hostIP}},
 			DaemonEndpoints: corev1.NodeDaemonEndpoints{KubeletEndpoint: corev1.DaemonEndpoint{Port: int32(port)}},
 			Conditions:      []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
 		},
-	}, metav1.CreateOptions{})
-	if err != nil {
-		return nil, fmt.Errorf("registering the node: %w", err)
 	}
+	_, err := n.Client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{})
+	return err
+}
 
+// watch follows the cluster's pods and claims until ctx ends.
+func (n *Node) watch(ctx context.Context) error {
 	core := informers.NewSharedInformerFactory(n.Client, 0).Core().V1()
-	informer, claims := core.Pods().Informer(), core.PersistentVolumeClaims().Informer()
+	claims := core.PersistentVolumeClaims().Informer()
 	if _, err := claims.AddEventHandler(cache.ResourceEventHandlerFuncs{DeleteFunc: n.dropClaim}); err != nil {
-		return nil, err
+		return err
 	}
-	n.running.Go(func() { claims.RunWithContext(ctx) })
-	_, err = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+	pods := core.Pods().Informer()
+	_, err := pods.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    func(object any) { n.observe(ctx, object.(*corev1.Pod)) },
 		UpdateFunc: func(_, object any) { n.observe(ctx, object.(*corev1.Pod)) },
 		DeleteFunc: n.forget,
 	})
-	n.running.Go(func() { informer.RunWithContext(ctx) })
-	return n, err
+	if err != nil {
+		return err
+	}
+	n.running.Go(func() { claims.RunWithContext(ctx) })
+	n.running.Go(func() { pods.RunWithContext(ctx) })
+	return nil
 }
 
 // Wait returns once every pod's processes have ended, after Start's context has.
 func (n *Node) Wait() { n.running.Wait() }
 
-func (n *Node) find(match func(*pod) bool) *pod {
+func (n *Node) find(namespace, name string) *pod {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, p := range n.pods {
-		if match(p) {
+		if p.Namespace == namespace && p.Name == name {
 			return p
 		}
 	}
 	return nil
 }
 
+// isOurs is true for a pod that is bound to this node, or that waits for the default scheduler.
+func isOurs(spec corev1.PodSpec) bool {
+	if spec.NodeName != "" {
+		return spec.NodeName == nodeName
+	}
+	return spec.SchedulerName == corev1.DefaultSchedulerName
+}
+
+// observe starts a new pod, and stops one that is being deleted.
 func (n *Node) observe(ctx context.Context, object *corev1.Pod) {
-	ours := object.Spec.NodeName == nodeName ||
-		object.Spec.NodeName == "" && object.Spec.SchedulerName == corev1.DefaultSchedulerName
-	if !ours {
+	if !isOurs(object.Spec) {
 		return
 	}
 	n.mu.Lock()

@@ -27,16 +27,16 @@ type pod struct {
 	started    metav1.Time
 	containers []*container // init containers first
 	changed    chan struct{}
-	member     *podnet.Pod
-	// sandbox is nil until the pod runs, and with a sandboxErr.
+	member     *podnet.Pod // the pod as the pod network knows it
+	// sandbox is nil until the pod runs. If it cannot be made, sandboxErr says why.
 	sandbox    isolation.Pod
 	sandboxErr error
 
-	nodeUp context.Context
-	alive  context.Context // ends when the pod should stop
-	grace  context.Context // ends when it must be killed
-	stop   context.CancelFunc
-	kill   context.CancelFunc
+	nodeUp context.Context    // ends when the node stops
+	alive  context.Context    // ends when the pod should stop
+	grace  context.Context    // ends when it must be killed
+	stop   context.CancelFunc // ends alive
+	kill   context.CancelFunc // ends grace
 
 	mu     sync.Mutex // guards these, and every container's status
 	clocks map[string]*logClock
@@ -44,27 +44,51 @@ type pod struct {
 
 func newPod(ctx context.Context, n *Node, object *corev1.Pod, ip netip.Addr) *pod {
 	p := &pod{
-		Pod: object, node: n, ip: ip.String(), dir: filepath.Join(n.Dir, string(object.UID)), started: metav1.Now(),
-		changed: make(chan struct{}, 1), clocks: map[string]*logClock{}, nodeUp: ctx,
+		Pod:     object,
+		node:    n,
+		ip:      ip.String(),
+		dir:     filepath.Join(n.Dir, string(object.UID)),
+		started: metav1.Now(),
+		changed: make(chan struct{}, 1),
+		clocks:  map[string]*logClock{},
+		nodeUp:  ctx,
 	}
 	p.member = &podnet.Pod{Pod: object, IP: ip, Ready: p.serving}
 	p.grace, p.kill = context.WithCancel(ctx)
 	p.alive, p.stop = context.WithCancel(p.grace)
-	for i, spec := range slices.Concat(object.Spec.InitContainers, object.Spec.Containers) {
-		p.containers = append(p.containers, newContainer(p, spec, i < len(object.Spec.InitContainers)))
+	for _, spec := range object.Spec.InitContainers {
+		c := newContainer(p, spec)
+		c.init = true
+		p.containers = append(p.containers, c)
+	}
+	for _, spec := range object.Spec.Containers {
+		p.containers = append(p.containers, newContainer(p, spec))
 	}
 	return p
 }
+
+// containerNamed is nil if the pod has no such container.
+func (p *pod) containerNamed(name string) *container {
+	for _, c := range p.containers {
+		if c.Name == name {
+			return c
+		}
+	}
+	return nil
+}
+
+func (p *pod) stopping() bool { return p.alive.Err() != nil }
 
 func (p *pod) terminate(graceSeconds int64) {
 	p.stop()
 	time.AfterFunc(time.Duration(graceSeconds)*time.Second, p.kill)
 }
 
+// run binds the pod to the node and runs it. Once it has been stopped, run deletes it.
 func (p *pod) run() {
 	api := p.node.Client.CoreV1().Pods(p.Namespace)
 	if p.Spec.NodeName == "" {
-		p.insist(func(ctx context.Context) error {
+		p.retry(func(ctx context.Context) error {
 			return api.Bind(ctx, &corev1.Binding{
 				ObjectMeta: metav1.ObjectMeta{Name: p.Name, UID: p.UID},
 				Target:     corev1.ObjectReference{Kind: "Node", Name: nodeName},
@@ -78,7 +102,10 @@ func (p *pod) run() {
 	for _, c := range p.containers {
 		if !c.init {
 			running.Go(c.run)
-		} else if c.run(); !c.succeeded() {
+			continue
+		}
+		c.run()
+		if !c.succeeded() {
 			break
 		}
 	}
@@ -86,16 +113,18 @@ func (p *pod) run() {
 
 	leave()
 	_ = os.RemoveAll(p.dir) // the sandbox's folder goes as a whole in the end
-	p.insist(func(ctx context.Context) error {
+	p.retry(func(ctx context.Context) error {
 		return api.Delete(ctx, p.Name, metav1.DeleteOptions{
-			GracePeriodSeconds: new(int64(0)), Preconditions: metav1.NewUIDPreconditions(string(p.UID)),
+			GracePeriodSeconds: new(int64(0)),
+			Preconditions:      metav1.NewUIDPreconditions(string(p.UID)),
 		})
 	})
 }
 
 // joinNetwork readies what the containers share. Where it cannot, each of them says so.
 func (p *pod) joinNetwork() (leave func()) {
-	if p.sandboxErr = os.MkdirAll(p.dir, 0o700); p.sandboxErr != nil {
+	if err := os.MkdirAll(p.dir, 0o700); err != nil {
+		p.sandboxErr = err
 		return func() {}
 	}
 	sandbox, err := p.node.Runtime.NewPod(p.member, p.dir)
@@ -114,20 +143,30 @@ func (p *pod) joinNetwork() (leave func()) {
 	}
 }
 
-// insist repeats a write until it lands, the pod is gone or replaced, or the node stops.
-func (p *pod) insist(write func(context.Context) error) {
+// retry repeats a write until it lands, the pod is gone or replaced, or the node stops.
+func (p *pod) retry(write func(context.Context) error) {
 	for {
 		err := write(p.nodeUp)
-		if err == nil || apierrors.IsNotFound(err) || apierrors.IsConflict(err) || apierrors.IsInvalid(err) || !pause(p.nodeUp, apiRetryInterval) {
+		goneOrReplaced := apierrors.IsNotFound(err) || apierrors.IsConflict(err) || apierrors.IsInvalid(err)
+		if err == nil || goneOrReplaced {
+			return
+		}
+		if !pause(p.nodeUp, apiRetryInterval) {
 			return
 		}
 	}
 }
 
+// serving is true while a Service may send the pod requests.
 func (p *pod) serving() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.alive.Err() == nil && !slices.ContainsFunc(p.containers, func(c *container) bool { return !c.status.Ready })
+	return !p.stopping() && p.allReady()
+}
+
+// allReady needs p.mu.
+func (p *pod) allReady() bool {
+	return !slices.ContainsFunc(p.containers, func(c *container) bool { return !c.status.Ready })
 }
 
 // pause reports whether the whole duration passed before ctx ended.

@@ -27,8 +27,17 @@ func (c *container) seconds(count int32) time.Duration {
 	return time.Duration(float64(count) * c.pod.node.ProbeScale(c.pod.Namespace) * float64(time.Second))
 }
 
-// endFor uses the kubelet's own words, by which a run tells this from a crash.
-func (c *container) endFor(probe string, kill func()) {
+// probe runs the container's probes. The other two begin once the startup probe has passed.
+func (c *container) probe(ctx context.Context, kill func()) {
+	if !c.probeStartup(ctx, kill) {
+		return
+	}
+	go c.probeLiveness(ctx, kill)
+	c.probeReadiness(ctx)
+}
+
+// killFor uses the kubelet's own words, by which a run tells this from a crash.
+func (c *container) killFor(probe string, kill func()) {
 	c.warn("Unhealthy", fmt.Sprintf("%s probe of container %s failed, so it is restarted", probe, c.Name))
 	c.pod.node.events.Eventf(c.pod.Pod, corev1.EventTypeNormal, "Killing", "Container %s failed %s probe, will be restarted", c.Name, strings.ToLower(probe))
 	kill()
@@ -40,23 +49,43 @@ func (c *container) probeStartup(ctx context.Context, kill func()) bool {
 	if probe == nil {
 		return true
 	}
-	limit, cancel := context.WithTimeout(ctx, c.seconds(probe.InitialDelaySeconds+probe.FailureThreshold*probe.PeriodSeconds))
+	allowed := c.seconds(probe.InitialDelaySeconds + probe.FailureThreshold*probe.PeriodSeconds)
+	limit, cancel := context.WithTimeout(ctx, allowed)
 	defer cancel()
-	started := c.awaitAnswer(limit, probe)
+	started := c.awaitSuccess(limit, probe)
 	if !started && ctx.Err() == nil {
-		c.endFor("Startup", kill)
+		c.killFor("Startup", kill)
 	}
 	return started
 }
 
-// awaitAnswer is false if ctx ends first.
-func (c *container) awaitAnswer(ctx context.Context, probe *corev1.Probe) bool {
-	for interval := firstProbeInterval; !c.answers(ctx, probe); interval = min(interval*5/4, maxProbeInterval) {
+// awaitSuccess probes often, until the probe passes. It is false if ctx ends first.
+func (c *container) awaitSuccess(ctx context.Context, probe *corev1.Probe) bool {
+	interval := firstProbeInterval
+	for !c.passes(ctx, probe) {
 		if !pause(ctx, interval) {
 			return false
 		}
+		interval = min(interval*5/4, maxProbeInterval)
 	}
 	return true
+}
+
+// awaitFailure probes after a delay and then once a period, until the probe has failed too often in a row. It is false if ctx ends first.
+func (c *container) awaitFailure(ctx context.Context, probe *corev1.Probe, delaySeconds int32) bool {
+	var failures int32
+	for pause(ctx, c.seconds(delaySeconds)) {
+		delaySeconds = probe.PeriodSeconds
+		if c.passes(ctx, probe) {
+			failures = 0
+			continue
+		}
+		failures++
+		if failures >= probe.FailureThreshold {
+			return ctx.Err() == nil
+		}
+	}
+	return false
 }
 
 // probeReadiness keeps the container's readiness current until ctx ends. An unready
@@ -67,15 +96,10 @@ func (c *container) probeReadiness(ctx context.Context) {
 		c.update(func() { c.status.Ready = true })
 		return
 	}
-	for c.awaitAnswer(ctx, probe) {
+	for c.awaitSuccess(ctx, probe) {
 		c.update(func() { c.status.Ready = true })
-		for failures := int32(0); failures < probe.FailureThreshold; {
-			if !pause(ctx, c.seconds(probe.PeriodSeconds)) {
-				return
-			}
-			if failures++; c.answers(ctx, probe) {
-				failures = 0
-			}
+		if !c.awaitFailure(ctx, probe, probe.PeriodSeconds) {
+			return
 		}
 		c.warn("Unhealthy", "Readiness probe of container "+c.Name+" failed")
 		c.update(func() { c.status.Ready = false })
@@ -88,16 +112,13 @@ func (c *container) probeLiveness(ctx context.Context, kill func()) {
 	if probe == nil {
 		return
 	}
-	for failures, delay := int32(0), probe.InitialDelaySeconds; pause(ctx, c.seconds(delay)); delay = probe.PeriodSeconds {
-		if failures++; c.answers(ctx, probe) {
-			failures = 0
-		} else if failures >= probe.FailureThreshold && ctx.Err() == nil {
-			c.endFor("Liveness", kill)
-		}
+	if c.awaitFailure(ctx, probe, probe.InitialDelaySeconds) {
+		c.killFor("Liveness", kill)
 	}
 }
 
-func (c *container) answers(ctx context.Context, probe *corev1.Probe) bool {
+// passes runs a probe once.
+func (c *container) passes(ctx context.Context, probe *corev1.Probe) bool {
 	ctx, cancel := context.WithTimeout(ctx, c.seconds(max(probe.TimeoutSeconds, minProbeSeconds)))
 	defer cancel()
 	if probe.Exec != nil {
@@ -110,16 +131,20 @@ func (c *container) answers(ctx context.Context, probe *corev1.Probe) bool {
 		return false
 	}
 	defer conn.Close()
-	return probe.HTTPGet == nil || answersHTTP(ctx, conn, port, probe)
+	if probe.HTTPGet == nil {
+		return true // a tcpSocket probe only connects
+	}
+	return passesHTTP(ctx, conn, port, probe.HTTPGet)
 }
 
-func answersHTTP(ctx context.Context, conn net.Conn, port int32, probe *corev1.Probe) bool {
-	url := fmt.Sprintf("%s://127.0.0.1:%d/%s", strings.ToLower(string(probe.HTTPGet.Scheme)), port, strings.TrimPrefix(probe.HTTPGet.Path, "/"))
+func passesHTTP(ctx context.Context, conn net.Conn, port int32, get *corev1.HTTPGetAction) bool {
+	scheme := strings.ToLower(string(get.Scheme))
+	url := fmt.Sprintf("%s://127.0.0.1:%d/%s", scheme, port, strings.TrimPrefix(get.Path, "/"))
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return false
 	}
-	for _, header := range probe.HTTPGet.HTTPHeaders {
+	for _, header := range get.HTTPHeaders {
 		request.Header.Add(header.Name, header.Value)
 	}
 	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
@@ -129,5 +154,9 @@ func answersHTTP(ctx context.Context, conn net.Conn, port int32, probe *corev1.P
 		TLSClientConfig:   &tls.Config{InsecureSkipVerify: true}, // a kubelet checks no certificate in a probe either
 	}
 	response, err := transport.RoundTrip(request)
-	return err == nil && response.Body.Close() == nil && response.StatusCode < http.StatusBadRequest
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	return response.StatusCode < http.StatusBadRequest
 }

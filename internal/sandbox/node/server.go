@@ -27,12 +27,15 @@ const (
 )
 
 // serve answers the API server's requests for logs, port-forwards and kubectl exec.
-func (n *Node) serve(ctx context.Context) (port int, err error) {
-	if port, err = n.Ports.Take(); err != nil {
+func (n *Node) serve(ctx context.Context) (int, error) {
+	port, err := n.Ports.Take()
+	if err != nil {
 		return 0, err
 	}
 	listener, err := tls.Listen("tcp", ports.Address(port), &tls.Config{
-		Certificates: []tls.Certificate{n.Cert}, MinVersion: tls.VersionTLS12, ClientAuth: tls.RequireAnyClientCert,
+		Certificates: []tls.Certificate{n.Cert},
+		MinVersion:   tls.VersionTLS12,
+		ClientAuth:   tls.RequireAnyClientCert,
 		VerifyConnection: func(state tls.ConnectionState) error {
 			if !bytes.Equal(state.PeerCertificates[0].Raw, n.Cert.Certificate[0]) {
 				return errors.New("only the sandbox's API server may connect")
@@ -55,11 +58,12 @@ func (n *Node) serve(ctx context.Context) (port int, err error) {
 
 func (n *Node) forPod(handle func(*pod, http.ResponseWriter, *http.Request)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if p := n.find(func(p *pod) bool { return p.Namespace == r.PathValue("namespace") && p.Name == r.PathValue("pod") }); p != nil {
-			handle(p, w, r)
-		} else {
+		p := n.find(r.PathValue("namespace"), r.PathValue("pod"))
+		if p == nil {
 			http.NotFound(w, r)
+			return
 		}
+		handle(p, w, r)
 	}
 }
 
@@ -85,21 +89,37 @@ func (p *pod) serveLogs(w http.ResponseWriter, r *http.Request) {
 		text = text[:min(limit, len(text))]
 	}
 	_, _ = w.Write(text)
-	for follows := query.Get("follow") == "true"; follows && http.NewResponseController(w).Flush() == nil && pause(r.Context(), followInterval); {
-		follows = p.grace.Err() == nil // before the copy, which then has the pod's last words
+	if query.Get("follow") == "true" {
+		p.followLog(r.Context(), w, log)
+	}
+}
+
+// followLog sends what is added to a log, until the client leaves or the pod is killed.
+func (p *pod) followLog(ctx context.Context, w http.ResponseWriter, log io.Reader) {
+	for {
+		if err := http.NewResponseController(w).Flush(); err != nil {
+			return
+		}
+		if !pause(ctx, followInterval) {
+			return
+		}
+		killed := p.grace.Err() != nil // before the copy, which then has the pod's last lines
 		_, _ = io.Copy(w, log)
+		if killed {
+			return
+		}
 	}
 }
 
 func (p *pod) openLog(name string, previous bool) (*os.File, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, c := range p.containers {
+	if c := p.containerNamed(name); c != nil {
 		run := c.runs - 1
 		if previous && c.status.State.Waiting == nil {
 			run-- // during a back-off the last run is also the previous one
 		}
-		if c.Name == name && run >= 0 {
+		if run >= 0 {
 			return os.Open(c.logPath(run))
 		}
 	}

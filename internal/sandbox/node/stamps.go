@@ -75,21 +75,24 @@ func (c *logClock) stamp() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	info, err := os.Stat(c.file)
-	if err != nil || len(c.stamps) > 0 && info.Size() <= c.stamps[len(c.stamps)-1].size {
+	if err != nil {
 		return
+	}
+	if len(c.stamps) > 0 && info.Size() <= c.stamps[len(c.stamps)-1].size {
+		return // it has not grown
 	}
 	at := info.ModTime()
 	if at.Before(c.notBefore) { // a file's time is a few milliseconds behind
 		at = c.notBefore
 	}
-	c.stamps = append(c.stamps, stamp{info.Size(), at})
+	c.stamps = append(c.stamps, stamp{size: info.Size(), at: at})
 }
 
 // since gives the lines of a log's text from a time on, each after its own time if that is asked for.
 func (c *logClock) since(text []byte, from time.Time, withTimes bool) (kept []byte) {
 	c.stamp()
 	c.mu.Lock()
-	stamps := append(slices.Clone(c.stamps), stamp{int64(len(text)), time.Now()}) // the last is for a log that is gone
+	stamps := append(slices.Clone(c.stamps), stamp{size: int64(len(text)), at: time.Now()}) // the last is for a log that is gone
 	c.mu.Unlock()
 	end := int64(0)
 	for line := range bytes.Lines(text) {
@@ -101,7 +104,8 @@ func (c *logClock) since(text []byte, from time.Time, withTimes bool) (kept []by
 			continue
 		}
 		if withTimes {
-			kept = append(stamps[0].at.UTC().AppendFormat(kept, time.RFC3339Nano), ' ')
+			kept = stamps[0].at.UTC().AppendFormat(kept, time.RFC3339Nano)
+			kept = append(kept, ' ')
 		}
 		kept = append(kept, line...)
 	}

@@ -14,7 +14,9 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
 )
 
-func (c *container) mountVolumes(env map[string]string) (mounts []isolation.Mount, err error) {
+// mountVolumes fills all the pod's volumes, and lists where this container has them.
+func (c *container) mountVolumes(env map[string]string) ([]isolation.Mount, error) {
+	var mounts []isolation.Mount
 	for _, volume := range c.pod.Spec.Volumes {
 		dir, err := c.pod.fillVolume(volume)
 		if err != nil {
@@ -24,15 +26,9 @@ func (c *container) mountVolumes(env map[string]string) (mounts []isolation.Moun
 			if mount.Name != volume.Name {
 				continue
 			}
-			subPath := filepath.Join(mount.SubPath, isolation.Expand(mount.SubPathExpr, env))
-			if subPath != "" && !filepath.IsLocal(subPath) {
-				return nil, fmt.Errorf("volume %s: the subPath %s leaves it", volume.Name, subPath)
-			}
-			source := filepath.Join(dir, subPath)
-			if _, absent := os.Stat(source); absent != nil {
-				if err := os.MkdirAll(source, 0o755); err != nil {
-					return nil, err
-				}
+			source, err := mountSource(dir, mount, env)
+			if err != nil {
+				return nil, fmt.Errorf("volume %s: %w", volume.Name, err)
 			}
 			readOnly := mount.ReadOnly || projections(volume) != nil
 			mounts = append(mounts, isolation.Mount{Source: source, Path: filepath.Join("/", mount.MountPath), ReadOnly: readOnly})
@@ -41,17 +37,33 @@ func (c *container) mountVolumes(env map[string]string) (mounts []isolation.Moun
 	return mounts, nil
 }
 
+// mountSource gives the part of a volume's folder that is mounted. A subPath that does not exist is made a folder.
+func mountSource(dir string, mount corev1.VolumeMount, env map[string]string) (string, error) {
+	subPath := filepath.Join(mount.SubPath, isolation.Expand(mount.SubPathExpr, env)) // the API allows only one of the two
+	if subPath != "" && !filepath.IsLocal(subPath) {
+		return "", fmt.Errorf("the subPath %s leaves it", subPath)
+	}
+	source := filepath.Join(dir, subPath)
+	if _, err := os.Stat(source); err == nil {
+		return source, nil
+	}
+	return source, os.MkdirAll(source, 0o755)
+}
+
 // fillVolume gives the folder that stands for it.
 func (p *pod) fillVolume(volume corev1.Volume) (string, error) {
 	if claim := volume.PersistentVolumeClaim; claim != nil {
 		return p.bindClaim(claim.ClaimName)
 	}
-	into := folder{dir: filepath.Join(p.dir, "volumes", volume.Name), mode: defaultModeOf(volume)}
-	err := os.MkdirAll(into.dir, 0o700)
-	for _, source := range projections(volume) {
-		err = errors.Join(err, p.project(into, source))
+	into := folder{dir: filepath.Join(p.dir, "volumes", volume.Name), defaultMode: defaultModeOf(volume)}
+	if err := os.MkdirAll(into.dir, 0o700); err != nil {
+		return "", err
 	}
-	return into.dir, err
+	var problems []error
+	for _, source := range projections(volume) {
+		problems = append(problems, p.project(into, source))
+	}
+	return into.dir, errors.Join(problems...)
 }
 
 // defaultModeOf is nil for a volume that the API does not fill.
@@ -90,44 +102,62 @@ func projections(volume corev1.Volume) []corev1.VolumeProjection {
 	return nil
 }
 
-func (p *pod) project(into folder, source corev1.VolumeProjection) (err error) {
+// project writes the files of one source.
+func (p *pod) project(into folder, source corev1.VolumeProjection) error {
 	switch {
 	case source.ServiceAccountToken != nil:
 		return p.projectToken(into, source.ServiceAccountToken)
 	case source.ConfigMap != nil:
 		data, err := p.configMap(source.ConfigMap.Name, source.ConfigMap.Optional)
-		return errors.Join(err, into.writeKeys(data, source.ConfigMap.Items, err != nil || isSet(source.ConfigMap.Optional)))
+		if err != nil {
+			return err
+		}
+		return into.writeKeys(data, source.ConfigMap.Items, source.ConfigMap.Optional)
 	case source.Secret != nil:
 		data, err := p.secret(source.Secret.Name, source.Secret.Optional)
-		return errors.Join(err, into.writeKeys(data, source.Secret.Items, err != nil || isSet(source.Secret.Optional)))
+		if err != nil {
+			return err
+		}
+		return into.writeKeys(data, source.Secret.Items, source.Secret.Optional)
 	}
 	for _, item := range source.DownwardAPI.Items {
-		value, problem := p.downward(item.FieldRef, item.ResourceFieldRef, "")
-		err = errors.Join(err, problem, into.write(item.Path, value, item.Mode))
+		value, err := p.downward(item.FieldRef, item.ResourceFieldRef, "")
+		if err != nil {
+			return err
+		}
+		if err := into.write(item.Path, value, item.Mode); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // A folder is a volume that is being filled.
 type folder struct {
-	dir  string
-	mode *int32
+	dir         string
+	defaultMode *int32
 }
 
-func (f folder) writeKeys(data map[string]string, items []corev1.KeyToPath, mayLack bool) (err error) {
+// writeKeys writes the keys that items list, or else all of them.
+func (f folder) writeKeys(data map[string]string, items []corev1.KeyToPath, optional *bool) error {
 	if items == nil {
 		for key := range data {
 			items = append(items, corev1.KeyToPath{Key: key, Path: key})
 		}
 	}
 	for _, item := range items {
-		if value, found := data[item.Key]; found {
-			err = errors.Join(err, f.write(item.Path, value, item.Mode))
-		} else if !mayLack {
+		value, found := data[item.Key]
+		if !found && isTrue(optional) {
+			continue
+		}
+		if !found {
 			return fmt.Errorf("its source has no key %s", item.Key)
 		}
+		if err := f.write(item.Path, value, item.Mode); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // write replaces a file in one step, since a process may be reading it.
@@ -141,7 +171,7 @@ func (f folder) write(name, content string, mode *int32) error {
 		return err
 	}
 	_, err = file.WriteString(content)
-	readable := os.FileMode(*cmp.Or(mode, f.mode)) | 0o400 // the pod's user owns it, in place of fsGroup
+	readable := os.FileMode(*cmp.Or(mode, f.defaultMode)) | 0o400 // the pod's user owns it, in place of fsGroup
 	return errors.Join(err, file.Chmod(readable), file.Close(), os.Rename(file.Name(), path))
 }
 
@@ -164,8 +194,9 @@ func (p *pod) projectToken(into folder, source *corev1.ServiceAccountTokenProjec
 	if err := renew(); err != nil {
 		return err
 	}
+	lifetime := time.Duration(*source.ExpirationSeconds) * time.Second
 	go func() {
-		for pause(p.alive, time.Duration(*source.ExpirationSeconds)*time.Second/4) {
+		for pause(p.alive, lifetime/4) {
 			_ = renew() // the old token outlasts two more tries
 		}
 	}()
