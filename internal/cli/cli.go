@@ -1,4 +1,4 @@
-// Package cli is the kaos-acceptance command. It turns flags into a request or a campaign, prints, and gives the exit status.
+// Package cli is the kaos-acceptance command. It turns flags into a request or a measurement, prints, and gives the exit status.
 package cli
 
 import (
@@ -19,35 +19,31 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 )
 
-// A Base is where relative paths start.
-type Base bool
-
-// The bases.
-const (
-	FromWorkingFolder Base = false
-	FromCheckout      Base = true
-)
-
 // Main runs the command line, with the specs that the program has registered, and exits.
-func Main(base Base) {
+func Main() {
 	run.PlayRole()
-	checkout.Ignore = base == FromWorkingFolder
-	args := os.Args[1:]
-	if len(args) == 0 && base == FromCheckout {
-		args = []string{"?"}
-	} else if len(args) == 0 || strings.HasPrefix(args[0], "-") && !slices.Contains([]string{"-h", "--help", "--version"}, args[0]) {
-		args = append([]string{"run"}, args...)
-	}
-	os.Exit(execute(run.UntilSignal(), args))
+	checkout.Ignore = true
+	os.Exit(execute(run.UntilSignal(), withDefaultCommand(os.Args[1:])))
 }
 
-func execute(ctx context.Context, args []string) (status int) {
-	understood := false
+// withDefaultCommand puts "run" before arguments that name no command.
+func withDefaultCommand(args []string) []string {
+	if len(args) == 0 {
+		return []string{"run"}
+	}
+	asksAboutUs := slices.Contains([]string{"-h", "--help", "--version"}, args[0])
+	if strings.HasPrefix(args[0], "-") && !asksAboutUs {
+		return append([]string{"run"}, args...)
+	}
+	return args
+}
+
+// rootCommand has a flag for each setting, and no commands yet.
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use: "kaos-acceptance", Version: version(), SilenceUsage: true, SilenceErrors: true,
 		Long: "Tests whether KAOS works, on a cluster or on a built-in sandbox. With no command, it runs the specs.\n" +
 			"Exit status 0 is green, 1 red, and 2 bad input or usage. A flag wins over its variable.",
-		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 	}
 	root.SetFlagErrorFunc(inPlainWords)
 	root.SetVersionTemplate("{{.Version}}\n")
@@ -59,6 +55,13 @@ func execute(ctx context.Context, args []string) (status int) {
 			root.PersistentFlags().Var(&word{kind: setting.Value}, setting.Flag(), usage)
 		}
 	}
+	return root
+}
+
+func execute(ctx context.Context, args []string) (status int) {
+	root := rootCommand()
+	understood := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 	root.AddCommand(
 		runCommand(), listCommand(), sandboxCommand(), sweepCommand(), defectsCommand(), compareCommand(), mergeCommand(),
 		testCommand(), validateCommand(), initCommand(), recordCommand(), chatCommand(), schemaCommand(),
