@@ -50,7 +50,8 @@ func TestAStoresVariables(t *testing.T) {
 			localStore + ", telemetry: {enabled: true, endpoint: otel}, container: {env: [{name: OWN, value: x}]}",
 			slices.Concat(local, []string{
 				"OTEL_SDK_DISABLED=false", "OTEL_SERVICE_NAME=memorystore-demo", "OTEL_EXPORTER_OTLP_ENDPOINT=otel",
-				"OTEL_RESOURCE_ATTRIBUTES=service.namespace=ns,kaos.resource.name=memorystore-demo", "OTEL_PYTHON_FASTAPI_EXCLUDED_URLS=/health,/ready", "OWN=x",
+				"OTEL_RESOURCE_ATTRIBUTES=service.namespace=ns,kaos.resource.name=memorystore-demo",
+				"OTEL_PYTHON_FASTAPI_EXCLUDED_URLS=/health,/ready", "OWN=x",
 			}),
 		},
 	}

@@ -42,7 +42,8 @@ func TestAProxysConfigurationAndVariables(t *testing.T) {
 			"{model_list: [{model_name: gpt, litellm_params: {model: gpt}}]," +
 				"litellm_settings: {drop_params: true, success_callback: [otel], failure_callback: [otel]}}",
 			[]string{
-				"LITELLM_LOG=INFO", "OTEL_EXPORTER=otlp_grpc", "OTEL_EXPORTER_OTLP_ENDPOINT=otel", "OTEL_SERVICE_NAME=demo", "OTEL_PYTHON_EXCLUDED_URLS=/health",
+				"LITELLM_LOG=INFO", "OTEL_EXPORTER=otlp_grpc", "OTEL_EXPORTER_OTLP_ENDPOINT=otel",
+				"OTEL_SERVICE_NAME=demo", "OTEL_PYTHON_EXCLUDED_URLS=/health",
 			},
 		},
 	}
