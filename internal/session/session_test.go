@@ -15,6 +15,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/trace"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
 )
 
 func TestTheLayerIsThatOfTheLastObservation(t *testing.T) {
@@ -56,6 +57,7 @@ func TestAnInterruptEndsALaterPartOfALongSpec(t *testing.T) {
 	node, interrupt := context.WithCancel(t.Context())
 	s := New(Input{}, io.Discard)
 	s.Node = node
+	s.Info.Limits = timeouts.OnSandbox(1)
 	_, outOfTime := s.Bound()
 	outOfTime()
 	later, cancel := s.Bound()

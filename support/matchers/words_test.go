@@ -6,11 +6,12 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/format"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
 
 func TestAMatcherInsideAnotherReadsAsWords(t *testing.T) {
-	defer format.UnregisterCustomFormatter(format.RegisterCustomFormatter(InWords))
+	defer format.UnregisterCustomFormatter(format.RegisterCustomFormatter(failure.InWords))
 	var message string
 	NewGomega(func(text string, _ ...int) { message = text }).Expect([]gateway.Task{}).To(HaveExactElements(And(
 		BeInState("completed"), HaveField("Metadata", HaveKeyWithValue("delegation", true)), HaveField("Output", ContainSubstring("sheep")),

@@ -60,7 +60,8 @@ func TestAChoiceThatCannotRunIsRefusedWithItsCause(t *testing.T) {
 		"is not like 2/3":           {Choice: Choice{Shard: "4/3"}},
 		"use fewer shards":          {Choice: Choice{Shard: "3/3"}},
 	} {
-		NewWithT(t).Expect(choose(p)).Error().To(MatchError(ContainSubstring(cause)))
+		_, err := choose(p)
+		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(cause)))
 	}
 }
 

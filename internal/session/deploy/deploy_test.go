@@ -11,9 +11,9 @@ import (
 )
 
 // load gives an app of one process, and the names of its parts in the order in which they are applied.
-func load(g Gomega, namespace, joint, file string) (*App, func(...string) []string) {
-	own := &cluster.Namespace{Name: namespace, Run: "run"}
-	d, err := New(own, joint, nil)
+func load(g Gomega, namespace, commonNamespace, file string) (*App, func(...string) []string) {
+	own := &cluster.Namespace{Client: &cluster.Client{}, Name: namespace, Run: "run"}
+	d, err := New(own, commonNamespace, nil)
 	bundle, loadErr := own.Load(manifests.MustRead(file))
 	g.Expect(errors.Join(err, loadErr)).To(Succeed())
 	bundle.Parent = d.Shared.Bundle
