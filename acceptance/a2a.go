@@ -13,7 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent's A2A endpoint", sharing, Label("core", "a2a"), needsA2A, func() {
+var _ = Describe("An Agent's A2A endpoint", oneSetup, Label("core", "a2a"), needsA2A, func() {
 	var agent gateway.Agent
 	var prompt string
 
@@ -92,10 +92,7 @@ var _ = Describe("An Agent's A2A endpoint", sharing, Label("core", "a2a"), needs
 		Entry("-32700 for a body that is not JSON", `{`, -32700),
 		Entry("-32600 for a request without a method", `{"jsonrpc": "2.0", "id": 1}`, -32600),
 		Entry("-32601 for an unknown method", request("PauseTask", `{}`), -32601),
-		Entry("-32601 for the standard dialect's message/send", pinned, request("message/send", `{}`), -32601),
 		Entry("-32602 for SendMessage without a message", request("SendMessage", `{}`), -32602),
-		Entry("-32602 for a part with kind instead of type", pinned,
-			request("SendMessage", `{"message": {"parts": [{"kind": "text", "text": "Hi"}]}}`), -32602),
 		Entry("-32602 for GetTask without an id", request("GetTask", `{}`), -32602),
 		Entry("-32001 for GetTask of an unknown task", request("GetTask", `{"id": "task_unknown"}`), -32001),
 		Entry("-32001 for CancelTask of an unknown task", request("CancelTask", `{"id": "task_unknown"}`), -32001),

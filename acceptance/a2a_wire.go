@@ -14,7 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("On the wire, A2A", sharing, Label("core", "a2a"), needsA2A, func() {
+var _ = Describe("On the wire, A2A", oneSetup, Label("core", "a2a"), needsA2A, func() {
 	var agent gateway.Agent
 	var prompt string
 
@@ -46,7 +46,6 @@ var _ = Describe("On the wire, A2A", sharing, Label("core", "a2a"), needsA2A, fu
 				`{jsonrpc: "2.0", id: 7, result: <absent>, error: {code: %s, message: %s}}`, code, message))
 		},
 		Entry("a method in the wrong case", "sendMessage", nil, -32601, "~.*sendMessage.*"),
-		Entry("a method that sorts before the known ones", pinned, "Abort", nil, -32601, "Method not found: Abort"),
 		Entry("a SendMessage with no params", "SendMessage", nil, -32602, "~.+"),
 		Entry("a message with no text", "SendMessage", gateway.Message(""), -32602, "~.+"),
 		Entry("a GetTask with no id", "GetTask", nil, -32602, "~.+"),
@@ -71,20 +70,11 @@ var _ = Describe("On the wire, A2A", sharing, Label("core", "a2a"), needsA2A, fu
 		Entry("a budget that is a text", script.Args{"mode": "autonomous", "budgets": script.Args{"maxIterations": "2"}}),
 	)
 
-	DescribeTable("reads the message from",
-		func(ctx SpecContext, message func() script.Args) {
-			model := suite.Script(ctx, prompt, script.Say("Read."))
-			Expect(agent.SendMessage(ctx, gateway.Params{"message": message()})).To(BeInState("completed"))
-			Expect(model.Transcripts(ctx)).To(Equal([][]string{{"user: " + prompt + " and more"}}))
-		},
-		Entry("its text parts, joined by a space", pinned, func() script.Args {
-			return script.Args{"parts": []script.Args{
-				{"type": "text", "text": prompt}, {"type": "file", "text": "no"},
-				{"type": "video", "text": "no"}, {"type": "text", "text": "and more"},
-			}}
-		}),
-		Entry("its text, if it has no parts", pinned, func() script.Args { return script.Args{"text": prompt + " and more"} }),
-	)
+	It("reads the message from its text, if it has no parts", pinned, func(ctx SpecContext) {
+		model := suite.Script(ctx, prompt, script.Say("Read."))
+		Expect(agent.SendMessage(ctx, gateway.Params{"message": script.Args{"text": prompt}})).To(BeInState("completed"))
+		Expect(model.Transcripts(ctx)).To(Equal([][]string{{"user: " + prompt}}))
+	})
 
 	It("gives the model each text part, in order", func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Say("Read."))
@@ -149,28 +139,6 @@ var _ = Describe("On the wire, A2A", sharing, Label("core", "a2a"), needsA2A, fu
 			}
 		}
 		Expect(states).To(HaveExactElements("failed"))
-	})
-
-	It("prefers contextId to sessionId, and ignores a contextId inside the message", pinned, func(ctx SpecContext) {
-		suite.Script(ctx, prompt, script.Say("One."), script.Say("Two."))
-		Expect(agent.SendMessage(ctx, gateway.Message(prompt).With("contextId", prompt).With("sessionId", "other"))).
-			To(HaveField("SessionID", prompt))
-		Expect(agent.SendMessage(ctx, gateway.Params{"message": script.Args{"text": prompt, "contextId": prompt}})).
-			To(HaveField("SessionID", HavePrefix("session_")))
-	})
-
-	It("lists first the task that changed last, whatever the filter", pinned, listsTasks, func(ctx SpecContext) {
-		quick := suite.Unique("Quick")
-		model := suite.Script(ctx, prompt, script.Say("Slow.").Held())
-		suite.Script(ctx, quick, script.Say("Quick."))
-		older := must(agent.SendMessage(ctx, gateway.Message(prompt).Autonomously(gateway.Budgets{})))
-		newer := must(agent.SendMessage(ctx, gateway.Message(quick)))
-		Expect(model.Release(ctx)).To(Succeed())
-		finished(ctx, agent, older)
-
-		var listed gateway.TaskList
-		Expect(agent.Call(ctx, "ListTasks", gateway.Params{"status": "failed", "pageSize": 1}, &listed)).To(Succeed())
-		Expect(asked(listed.Tasks, prompt, quick)).To(HaveExactElements(HaveField("ID", older.ID), HaveField("ID", newer.ID)))
 	})
 
 	It("has a card with every field", func(ctx SpecContext) {

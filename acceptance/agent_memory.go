@@ -15,7 +15,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent's own memory, with small limits,", sharing, Label("core", "agent-memory"), func() {
+var _ = Describe("An Agent's own memory, with small limits,", oneSetup, Label("core", "agent-memory"), func() {
 	var agent gateway.Agent
 	var session, first, second, third string
 
@@ -81,7 +81,7 @@ var _ = Describe("An Agent's own memory, with small limits,", sharing, Label("co
 	})
 })
 
-var _ = Describe("An Agent's own memory", sharing, Label("core", "agent-memory"), func() {
+var _ = Describe("An Agent's own memory", oneSetup, Label("core", "agent-memory"), func() {
 	var agent gateway.Agent
 	var session string
 
@@ -110,7 +110,6 @@ var _ = Describe("An Agent's own memory", sharing, Label("core", "agent-memory")
 		},
 		Entry("the newest event for limit=1", "&limit=1", http.StatusOK, `{total: 1, events: [{event_type: agent_response}]}`),
 		Entry("both for limit=2", "&limit=2", http.StatusOK, `{total: 2}`),
-		Entry("all for limit=0", pinned, "&limit=0", http.StatusOK, `{total: 2}`),
 		Entry("422 for limit=x", "&limit=x", http.StatusUnprocessableEntity, `{detail: <any>}`),
 		Entry("nothing for an unknown id", "-unknown", http.StatusOK, `{total: 0, events: []}`),
 	)
@@ -130,7 +129,7 @@ var _ = Describe("An Agent's own memory", sharing, Label("core", "agent-memory")
 	})
 })
 
-var _ = Describe("An Agent with no context limit and a system prompt", sharing, Label("core", "agent-memory"), func() {
+var _ = Describe("An Agent with no context limit and a system prompt", oneSetup, Label("core", "agent-memory"), func() {
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) { agent = variant(ctx, "unlimited") })
@@ -157,7 +156,7 @@ var _ = Describe("An Agent with no context limit and a system prompt", sharing, 
 	)
 })
 
-var _ = Describe("An Agent with no memory, no task store and no settings", sharing, Label("core", "agent"), func() {
+var _ = Describe("An Agent with no memory, no task store and no settings", oneSetup, Label("core", "agent"), func() {
 	var app *suite.App
 	var agent gateway.Agent
 

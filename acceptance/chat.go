@@ -12,7 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A chat with an Agent", sharing, Label("core", "chat"), func() {
+var _ = Describe("A chat with an Agent", oneSetup, Label("core", "chat"), func() {
 	var agent gateway.Agent
 	var prompt string
 

@@ -14,7 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent whose model", sharing, Label("core", "loop"), func() {
+var _ = Describe("An Agent whose model", oneSetup, Label("core", "loop"), func() {
 	var agent gateway.Agent
 	var prompt string
 

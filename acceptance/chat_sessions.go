@@ -10,7 +10,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent's sessions", sharing, Label("core", "agent-memory"), func() {
+var _ = Describe("An Agent's sessions", oneSetup, Label("core", "agent-memory"), func() {
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) { agent = suite.CommonAgent(ctx) })

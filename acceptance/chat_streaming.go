@@ -13,7 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A streamed chat", sharing, Label("core", "chat"), suite.Needs(capability.Streaming), func() {
+var _ = Describe("A streamed chat", oneSetup, Label("core", "chat"), suite.Needs(capability.Streaming), func() {
 	var agent gateway.Agent
 	var prompt string
 

@@ -16,7 +16,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("On the wire, a chat", sharing, Label("core", "chat"), func() {
+var _ = Describe("On the wire, a chat", oneSetup, Label("core", "chat"), func() {
 	var agent gateway.Agent
 	var prompt string
 	var request gateway.Params

@@ -16,7 +16,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("The tenant contract", sharing, Label("mcp", "contract"), earliest, func() {
+var _ = Describe("The tenant contract", oneSetup, Label("mcp", "contract"), earliest, func() {
 	type access struct {
 		Status int
 		Tenant string
@@ -107,6 +107,7 @@ var _ = Describe("The storage contract", Label("mcp", "contract"), func() {
 		tenantA, tenantB := suite.Unique("tenant-A"), suite.Unique("tenant-B")
 		// ask returns the earlier user messages that the model is given with a new one.
 		ask := func(agent, session, text string) []string {
+			GinkgoHelper()
 			model := suite.Script(ctx, text, script.Say("Noted."))
 			Expect(app.Agent(agent).Chat(ctx, text, gateway.InSession(session))).To(HaveText("Noted."))
 			said := must(model.Requests(ctx))[0].Said("user")

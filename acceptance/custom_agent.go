@@ -7,7 +7,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/acceptance/internal/workshop"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
@@ -16,56 +15,56 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A custom agent", sharing, Label("multi-agent", "custom-agent"), early, needsOwnTools, func() {
-	var shop workshop.Shop
+var _ = Describe("A custom agent", oneSetup, Label("multi-agent", "custom-agent"), early, needsOwnTools, func() {
+	var agent gateway.Agent
 	var prompt string
 
-	BeforeAll(func(ctx SpecContext) { shop = workshop.Open(ctx) })
+	BeforeAll(func(ctx SpecContext) { agent = customAgent(ctx, customAgentProgram) })
 	BeforeEach(func() { prompt = suite.Unique("Work") })
 
 	It("keeps its own instructions, and gets KAOS's model", func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Say("At work."))
-		Expect(shop.Chat(ctx, prompt)).To(HaveText("At work."))
+		Expect(agent.Chat(ctx, prompt)).To(HaveText("At work."))
 		Expect(must(model.Requests(ctx))[0].Said("system")).To(HaveExactElements("You run the workshop."))
 	})
 
 	It("runs its own tools beside MCP tools and peers", needsA2A, func(ctx SpecContext) {
-		withPeer(ctx, shop.Agent, nil)
-		Expect(resultsOf(ctx, shop.Agent, script.Call("double", script.Args{"number": 21}), record(prompt), ask("peer", "Weather?"))).
+		withPeer(ctx, agent, nil)
+		Expect(resultsOf(ctx, agent, script.Call("double", script.Args{"number": 21}), record(prompt), ask("peer", "Weather?"))).
 			To(HaveExactElements("42", "call 1", "Sunny."))
 	})
 
 	It("lists its own tools in its card", func(ctx SpecContext) {
-		Expect(shop.Card(ctx)).To(HaveField("Skills", ContainElements(
+		Expect(agent.Card(ctx)).To(HaveField("Skills", ContainElements(
 			gateway.Skill{Name: "double", Description: "Double a number."}, gateway.Skill{Name: "whoami"},
 			gateway.Skill{Name: "add", Description: "Add two numbers."}, HaveField("Name", "delegate_to_peer"),
 		)))
 	})
 
 	It("lists its own tools at /tools", suite.Needs(capability.ToolsRoute), func(ctx SpecContext) {
-		Expect(shop.Get(ctx, "/tools")).To(HaveField("Body", MatchRegexp(`"add".*"delegate_to_peer".*"double".*"whoami"`)))
+		Expect(agent.Get(ctx, "/tools")).To(HaveField("Body", MatchRegexp(`"add".*"delegate_to_peer".*"double".*"whoami"`)))
 	})
 
 	It("has a pais command that fails for a file or an agent that is missing, and names it", func(ctx SpecContext) {
-		shop.Expect(ctx, `
-			try_pais("run", "absent.py") => {failed: true, said: '~.*absent\.py.*'}
-			try_pais("run", "empty.py") => {failed: true, said: '~.*empty\.py.*'}
-			try_pais("run", "whole.py:helper") => {failed: true, said: '~.*helper.*'}`)
+		Expect(runRoute(ctx, agent, "/pais/missing-targets", nil)).To(HaveShape(`{
+			no_file: {failed: true, said: '~.*absent\.py.*'},
+			no_agent: {failed: true, said: '~.*empty\.py.*'},
+			no_such_name: {failed: true, said: '~.*helper.*'}}`))
 	})
 
 	It("keeps 500 events of a session, and serves 100 by default and 1000 at most", Label("agent-memory"), func(ctx SpecContext) {
 		many := script.Call("double", script.Args{"number": 1}).Times(250)
 		for _, session := range []string{"one", "two", "three"} {
 			suite.Script(ctx, prompt+session, many, script.Say("Done."))
-			Expect(shop.Chat(ctx, prompt+session, gateway.InSession(prompt+session))).To(HaveText("Done."))
+			Expect(agent.Chat(ctx, prompt+session, gateway.InSession(prompt+session))).To(HaveText("Done."))
 		}
 		for query, total := range map[string]int{"": 100, "?limit=2000": 1000, "?limit=1000&session_id=" + prompt + "one": 500} {
-			Expect(shop.Get(ctx, "/memory/events"+query)).To(HaveShape(`{total: %s}`, total), query)
+			Expect(agent.Get(ctx, "/memory/events"+query)).To(HaveShape(`{total: %s}`, total), query)
 		}
 	})
 
 	It("gives its tools the session and the caller, and no token", Label("identity"), needsIdentity, func(ctx SpecContext) {
-		caller := shop.As("x-principal", "ada", "x-aib-scopes", "read", "x-session-id", prompt, "authorization", "Bearer test-token-of-ada")
+		caller := agent.As("x-principal", "ada", "x-aib-scopes", "read", "x-session-id", prompt, "authorization", "Bearer test-token-of-ada")
 		Expect(json.RawMessage(resultsOf(ctx, caller, script.Call("whoami", nil))[0])).To(HaveShape(
 			`{session: %[1]s, session_id: %[1]s, principal: ada, scopes: read, actor: "~kaos://.+",
 				request_id: <any>, subject_token: <absent>}`, prompt))
@@ -75,7 +74,8 @@ var _ = Describe("A custom agent", sharing, Label("multi-agent", "custom-agent")
 		const resource = "mcpserver-shared-recorder"
 		denied, expired := naming(resource, "no_grant"), naming(resource, "expired", "https://login.invalid")
 		refuse := func(ctx SpecContext, wrap bool, headers map[string]string) {
-			suite.Site(ctx, shop.Name, recorder.Answers{"GET /guarded": {{Status: http.StatusForbidden, Headers: headers}}})
+			GinkgoHelper()
+			suite.Site(ctx, agent.Name, recorder.Answers{"GET /guarded": {{Status: http.StatusForbidden, Headers: headers}}})
 			suite.Script(ctx, prompt, script.Call("fetch", script.Args{"wrap": wrap}), script.Say("Not asked."))
 		}
 		noGrant := map[string]string{"x-kaos-access-reason": "no_grant"}
@@ -84,9 +84,9 @@ var _ = Describe("A custom agent", sharing, Label("multi-agent", "custom-agent")
 		DescribeTable("tells the user what to do, for",
 			func(ctx SpecContext, wrap bool, headers map[string]string, words OmegaMatcher) {
 				refuse(ctx, wrap, headers)
-				reply := must(shop.Chat(ctx, prompt))
+				reply := must(agent.Chat(ctx, prompt))
 				Expect(reply.Text).To(words)
-				Expect(shop.Events(ctx, reply.ID)).
+				Expect(agent.Events(ctx, reply.ID)).
 					To(HaveExactElements(gateway.UserMessage(prompt), gateway.Event{Type: "access_outcome", Content: reply.Text}))
 			},
 			Entry("a missing grant", false, noGrant, denied),
@@ -98,7 +98,7 @@ var _ = Describe("A custom agent", sharing, Label("multi-agent", "custom-agent")
 		DescribeTable("ends an autonomous task with what the user must do, for",
 			func(ctx SpecContext, headers map[string]string, words OmegaMatcher, url string) {
 				refuse(ctx, false, headers)
-				task := finished(ctx, shop.Agent, must(shop.SendMessage(ctx, gateway.Message(prompt).Autonomously(gateway.Budgets{}))))
+				task := finished(ctx, agent, must(agent.SendMessage(ctx, gateway.Message(prompt).Autonomously(gateway.Budgets{}))))
 
 				Expect(task).To(And(BeInState("completed"), HaveField("Output", words)))
 				Expect(task.Metadata).To(HaveShape(`{user_action_required: {reason: %s, resource: %s, message: %s, reauth_url: %s}}`,
@@ -108,7 +108,6 @@ var _ = Describe("A custom agent", sharing, Label("multi-agent", "custom-agent")
 			Entry("a missing grant", noGrant, denied, "<absent>"), Entry("a login that has expired", noLogin, expired, "https://login.invalid"),
 		)
 	})
-
 })
 
 var _ = DescribeTable("pais run serves", Label("multi-agent", "custom-agent"),

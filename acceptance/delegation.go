@@ -10,7 +10,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A coordinator's delegation", sharing, Label("multi-agent", "delegation"), func() {
+var _ = Describe("A coordinator's delegation", oneSetup, Label("multi-agent", "delegation"), func() {
 	const task, report = "Count the \"sheep\",\n  twice.", "There are 12."
 	var coordinator, busy, idle gateway.Agent
 	var reply gateway.Reply

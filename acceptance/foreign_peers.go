@@ -18,7 +18,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("Delegating to another maker's agent, an Agent", sharing, Label("multi-agent", "delegation"), needsA2A, func() {
+var _ = Describe("Delegating to another maker's agent, an Agent", oneSetup, Label("multi-agent", "delegation"), needsA2A, func() {
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) { agent = variant(ctx, "envoy") })

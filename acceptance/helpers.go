@@ -22,7 +22,7 @@ import (
 
 const completions = "/v1/chat/completions"
 
-// pinned marks a spec of today's spelling or shortcoming. KAOS's maintainer would edit it, and not call its failure a bug.
+// pinned marks a spec of today's wording or defaults. KAOS's maintainer would edit it, and not call its failure a bug.
 var pinned = Label("pinned")
 
 // Containers with a higher priority start first, so that no process is left with a long one at the end.
@@ -41,8 +41,8 @@ var (
 // unconfirmed marks a spec about the operator that has never passed against a real one.
 var unconfirmed = Label("unconfirmed")
 
-// sharing marks a container whose specs share one BeforeAll, and nothing else.
-var sharing = []any{Ordered, ContinueOnFailure}
+// oneSetup marks a container whose BeforeAll runs once for all its specs. A spec that fails does not stop the others.
+var oneSetup = []any{Ordered, ContinueOnFailure}
 
 // These skip a spec on a target that lacks what it uses.
 var (
@@ -59,31 +59,41 @@ var (
 )
 
 // load reads a manifest whose agents have tools.
-func load(file string) *suite.App { return suite.Load(file).OnCommonTools() }
+func load(file string) *suite.App {
+	GinkgoHelper()
+	return suite.Load(file).OnCommonTools()
+}
 
 // variant deploys one agent of manifests/agent/variants.yaml.
 func variant(ctx context.Context, name string) gateway.Agent {
+	GinkgoHelper()
 	return load("agent/variants.yaml").Deploy(ctx, name).Agent(name)
 }
 
 // common gives an agent of manifests/common.yaml.
 func common(ctx context.Context, name string) gateway.Agent {
+	GinkgoHelper()
 	return suite.Common(ctx, name).Agent(name)
 }
 
 // asked keeps the tasks that began with one of the prompts, since other specs use a common agent too.
 func asked(tasks []gateway.Task, prompts ...string) []gateway.Task {
-	return slices.DeleteFunc(slices.Clone(tasks), func(task gateway.Task) bool {
-		return len(task.History) == 0 || !slices.Contains(prompts, task.History[0].Parts[0].Text)
-	})
+	var kept []gateway.Task
+	for _, task := range tasks {
+		if len(task.History) > 0 && slices.Contains(prompts, task.History[0].Parts[0].Text) {
+			kept = append(kept, task)
+		}
+	}
+	return kept
 }
 
 // mocked deploys an agent with CommonTools, whose replies DEBUG_MOCK_RESPONSES scripts.
 func mocked(ctx context.Context, replies ...script.Reply) gateway.Agent {
+	GinkgoHelper()
 	return load("agent/mocked.yaml").Mock("mocked", replies...).Deploy(ctx).Agent("mocked")
 }
 
-// say has one turn of a session, in which the model answers "re " and the text.
+// say has one turn of a session, in which the model answers "re " and the text. It gives the messages that the model received.
 func say(ctx context.Context, agent gateway.Agent, session, text string) (received []string) {
 	GinkgoHelper()
 	model := suite.Script(ctx, text, script.Say("re "+text))
@@ -123,15 +133,16 @@ func expectFailedChat(ctx context.Context, agent gateway.Agent, prompt string) {
 	GinkgoHelper()
 	session := suite.Unique("session")
 	text := told(agent.Chat(ctx, prompt, gateway.InSession(session)))
-	Expect(agent.Events(ctx, session)).
-		To(And(ContainElement(HaveField("Type", "error")), Not(ContainElement(HaveField("Type", "agent_response")))))
+	events := must(agent.Events(ctx, session))
+	Expect(events).To(ContainElement(HaveField("Type", "error")))
+	Expect(events).NotTo(ContainElement(HaveField("Type", "agent_response")))
 	Expect(text).NotTo(BeEmpty())
 }
 
 // progress matches a streamed chunk that reports a step.
 func progress(step, of int, action, target string) OmegaMatcher {
-	return WithTransform(func(chunk string) json.RawMessage { return json.RawMessage(chunk) },
-		HaveShape(`{type: progress, step: %s, max_steps: %s, action: %s, target: %s}`, step, of, action, target))
+	asJSON := func(chunk string) json.RawMessage { return json.RawMessage(chunk) }
+	return WithTransform(asJSON, HaveShape(`{type: progress, step: %s, max_steps: %s, action: %s, target: %s}`, step, of, action, target))
 }
 
 // endedBy matches a task whose budget of that name has run out, or with "" a task that no budget ended.
@@ -139,6 +150,7 @@ func endedBy(budget string) OmegaMatcher {
 	return WithTransform(exhaustedBudget, Equal(budget))
 }
 
+// exhaustedBudget names the budget that ended a task, or is "".
 func exhaustedBudget(task gateway.Task) string {
 	for _, event := range task.Events {
 		if event.Type == "autonomous.budget.exhausted" {
@@ -157,12 +169,14 @@ func naming(parts ...string) OmegaMatcher {
 	return And(each...)
 }
 
+// rpc is the body of a JSON-RPC request.
 func rpc(id any, method string, params any) gateway.Params {
 	return gateway.Params{"jsonrpc": "2.0", "id": id, "method": method, "params": params}
 }
 
-// succeedWith judges the status on the whole outcome, so that a failure shows what the command printed.
+// succeedWith matches a command that printed that output and ended with status 0.
 func succeedWith(output OmegaMatcher) OmegaMatcher {
+	// The transform changes nothing. It makes a wrong status show the whole outcome, with what the command printed.
 	whole := func(outcome any) any { return outcome }
 	return And(HaveField("Output", output), WithTransform(whole, HaveField("Status", 0)))
 }

@@ -23,9 +23,16 @@ func identityOf(ctx context.Context, agent cluster.Ref) string {
 	return cmp.Or(env["AGENT_IDENTITY"], env["SECURITY_ACTOR"], "kaos://agent/"+agent.Name)
 }
 
-// claimsOf reads a JWT. They are empty for anything else.
+// claimsOf gives the claims of a JWT, and nothing for any other text.
 func claimsOf(token string) json.RawMessage {
-	claims, _ := base64.RawURLEncoding.DecodeString(append(strings.Split(token, "."), "")[1])
+	parts := strings.Split(token, ".")
+	if len(parts) < 2 {
+		return nil
+	}
+	claims, err := base64.RawURLEncoding.DecodeString(parts[1])
+	if err != nil {
+		return nil
+	}
 	return claims
 }
 
@@ -42,6 +49,7 @@ func unsigned(claims string) string {
 	return "e30." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + ".none"
 }
 
+// tokens gives a token endpoint's replies, one for each token. Each lasts that many seconds.
 func tokens(lifetime float64, names ...string) (replies []recorder.Answer) {
 	for _, name := range names {
 		replies = append(replies, recorder.Answer{JSON: fmt.Sprintf(`{"access_token": %q, "expires_in": %v}`, name, lifetime)})

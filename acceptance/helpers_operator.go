@@ -30,18 +30,26 @@ func forEachKind() []TableEntry {
 }
 
 // conditionsOf gives each condition as "Type=Status".
-func conditionsOf(ctx context.Context, ref cluster.Ref) (conditions []string, err error) {
+func conditionsOf(ctx context.Context, ref cluster.Ref) ([]string, error) {
+	object, err := ref.Object(ctx)
+	if err != nil {
+		return nil, err
+	}
+	text, err := object.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
 	var resource struct {
 		Status struct {
 			Conditions []struct{ Type, Status string }
 		}
 	}
-	object, err := ref.Object(ctx)
-	if err == nil {
-		err = json.Unmarshal(must(object.MarshalJSON()), &resource)
+	if err := json.Unmarshal(text, &resource); err != nil {
+		return nil, err
 	}
-	for _, c := range resource.Status.Conditions {
-		conditions = append(conditions, c.Type+"="+c.Status)
+	var conditions []string
+	for _, condition := range resource.Status.Conditions {
+		conditions = append(conditions, condition.Type+"="+condition.Status)
 	}
-	return conditions, err
+	return conditions, nil
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	_ "embed"
-	"fmt"
+	"encoding/hex"
 	"net/http"
 	"net/url"
 
@@ -32,16 +32,22 @@ type signal struct {
 // A traced team exports to a collector.
 type traced struct{ *suite.App }
 
+// deployTraced deploys the collector, and then these agents of manifests/team/traced.yaml.
 func deployTraced(ctx context.Context, names ...string) traced {
-	return traced{load("team/traced.yaml").RunPython("collector", collectorProgram).Deploy(ctx, "collector").Deploy(ctx, names...)}
+	GinkgoHelper()
+	app := load("team/traced.yaml").RunPython("collector", collectorProgram)
+	app.Deploy(ctx, "collector")
+	return traced{app.Deploy(ctx, names...)}
 }
 
 // newTrace gives a client whose requests continue a new trace.
 func newTrace(agent gateway.Agent) (caller gateway.Agent, trace string) {
-	trace = fmt.Sprintf("%.16x", sha256.Sum256([]byte(suite.Unique("trace"))))
+	sum := sha256.Sum256([]byte(suite.Unique("trace")))
+	trace = hex.EncodeToString(sum[:16])
 	return agent.As("traceparent", "00-"+trace+"-00f067aa0ba902b7-01"), trace
 }
 
+// read lists the signals that the collector has for a query.
 func (t traced) read(ctx context.Context, query string) (signals []signal, err error) {
 	err = t.Route("collector").JSON(ctx, http.MethodGet, query, nil, &signals)
 	return signals, err
@@ -51,7 +57,8 @@ func (t traced) read(ctx context.Context, query string) (signals []signal, err e
 func (t traced) one(ctx context.Context, query, name, shape string, args ...any) signal {
 	GinkgoHelper()
 	var found []signal
-	Eventually(ctx, t.read).WithArguments(query + "&name=" + url.QueryEscape(name)).Should(ContainElement(HaveShape(shape, args...), &found))
+	query += "&name=" + url.QueryEscape(name)
+	Eventually(ctx, t.read).WithArguments(query).Should(ContainElement(HaveShape(shape, args...), &found))
 	return found[0]
 }
 

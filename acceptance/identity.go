@@ -24,7 +24,7 @@ var _ = Describe("An Agent's identity", Label("multi-agent", "identity"), needsI
 		}
 	}
 
-	Context("by default", sharing, func() {
+	Context("by default", oneSetup, func() {
 		BeforeAll(deployed("envoy"))
 
 		It("passes the caller's principal, scopes and session to a peer, under its own name", func(ctx SpecContext) {
@@ -68,7 +68,7 @@ var _ = Describe("An Agent's identity", Label("multi-agent", "identity"), needsI
 		})
 	})
 
-	Context("with a token and a principal of its own", sharing, func() {
+	Context("with a token and a principal of its own", oneSetup, func() {
 		BeforeAll(deployed("badged"))
 
 		It("sends them, and a caller's principal wins", func(ctx SpecContext) {
@@ -95,7 +95,7 @@ var _ = Describe("An Agent's identity", Label("multi-agent", "identity"), needsI
 		})
 	})
 
-	Context("where a principal is required", sharing, func() {
+	Context("where a principal is required", oneSetup, func() {
 		BeforeAll(deployed("guarded"))
 
 		It("prefers the gateway's claim to the caller's header", func(ctx SpecContext) {
@@ -112,7 +112,7 @@ var _ = Describe("An Agent's identity", Label("multi-agent", "identity"), needsI
 		})
 	})
 
-	Context("towards a native model", sharing, func() {
+	Context("towards a native model", oneSetup, func() {
 		const toModel = "POST /model/v1/chat/completions"
 		var site recorder.Site
 

@@ -8,29 +8,29 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/kaos-acceptance/kaos-acceptance/acceptance/internal/workshop"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
+	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
 // tokenExchange has the specs about calling a third party as the user.
-func tokenExchange(shop *workshop.Shop) {
+func tokenExchange(agent *gateway.Agent) {
 	const toExchange, toPartner, toOther = "POST /exchange", "GET /partner/data", "GET /partnership"
 	claims := func(issuer, subject, party, audience string) string {
 		return unsigned(fmt.Sprintf(`{"iss": %q, "sub": %q, "azp": %q, "aud": %s}`, issuer, subject, party, audience))
 	}
 	ada, swapped := unsigned(`{"sub": "ada"}`), claims("https://issuer.invalid/", "ada", "workshop", `"partner"`)
-	asAda := fmt.Sprintf(`
-		using("exchange", "id", "secret")
-		Context()
-		update({"principal": "ada", "subject_token": %q})
-	`, ada)
+	asAda := script.Args{"user_token": ada}
 
 	DescribeTable("swaps the user's token for a declared third party, and for no other,", func(ctx SpecContext, awaited bool) {
-		visitsOf := func(steps string) []recorder.Visit {
-			site := suite.Site(ctx, shop.Name, recorder.Answers{toExchange: tokens(60, swapped)})
-			shop.Awaiting(awaited).Expect(ctx, asAda+steps)
+		visitsOf := func(arguments script.Args) []recorder.Visit {
+			GinkgoHelper()
+			site := suite.Site(ctx, agent.Name, recorder.Answers{toExchange: tokens(60, swapped)})
+			arguments["user_token"] = ada
+			arguments["awaited"] = awaited
+			Expect(runRoute(ctx, *agent, "/partner/call", arguments)).To(HaveShape(`<number>`), "the status of the call")
 			return must(site.Visits(ctx))
 		}
 		basic := func(secret string) string {
@@ -38,23 +38,18 @@ func tokenExchange(shop *workshop.Shop) {
 		}
 
 		By("calling the third party")
-		Expect(visitsOf(`fetch("/partner/data")`)).To(HaveShape(`[
+		Expect(visitsOf(script.Args{})).To(HaveShape(`[
 			{to: %s, headers: {authorization: %s}, body: {grant_type: "~.*token-exchange", subject_token: %s, audience: partner}},
 			{to: %s, headers: {authorization: %s}}]`, toExchange, basic("from-env"), ada, toPartner, "Bearer "+swapped))
 
 		By("calling it with a secret in a file")
-		Expect(visitsOf(`
-			using("secret file")
-			write_file("from-file\n")
-			fetch("/partner/data")`)).To(HaveShape(`[{headers: {authorization: %s}}, <any>]`, basic("from-file")))
+		Expect(visitsOf(script.Args{"secret_in_file": true})).To(HaveShape(`[{headers: {authorization: %s}}, <any>]`, basic("from-file")))
 
 		By("calling an address that only starts like it")
-		Expect(visitsOf(`fetch("/partnership")`)).To(HaveShape(`[{to: %s, headers: {authorization: %s}}]`, toOther, "Bearer "+ada))
+		Expect(visitsOf(script.Args{"path": "/partnership"})).To(HaveShape(`[{to: %s, headers: {authorization: %s}}]`, toOther, "Bearer "+ada))
 
 		By("calling it for no user but the agent itself")
-		Expect(visitsOf(`
-			update({"actor": "ada"})
-			fetch("/partner/data")`)).To(HaveShape(`[{to: %s}]`, toPartner))
+		Expect(visitsOf(script.Args{"user_is_the_agent": true})).To(HaveShape(`[{to: %s}]`, toPartner))
 	}, bothWays())
 
 	It("calls no third party with a token whose claims are not those asked for", func(ctx SpecContext) {
@@ -69,60 +64,33 @@ func tokenExchange(shop *workshop.Shop) {
 			"a refusal":         {Status: http.StatusForbidden, JSON: tokens(60, swapped)[0].JSON},
 		} {
 			By("getting " + flaw)
-			site := suite.Site(ctx, shop.Name, recorder.Answers{toExchange: {answer}})
-			shop.Expect(ctx, asAda+`fetch("/partner/data") => {raised: IdentityUnavailable}`)
+			site := suite.Site(ctx, agent.Name, recorder.Answers{toExchange: {answer}})
+			Expect(runRoute(ctx, *agent, "/partner/call", asAda)).To(HaveShape(`{raised: IdentityUnavailable}`))
 			Expect(site.Visits(ctx, toPartner)).To(BeEmpty())
 		}
 	})
 
-	DescribeTable("is told whether a token was swapped,", pinned, func(ctx SpecContext, way string) {
-		suite.Site(ctx, shop.Name, recorder.Answers{toExchange: tokens(60, swapped)})
-		shop.Expect(ctx, asAda+`
-			remint("partner/data", %[1]q) => true
-			remint("other", %[1]q) => false`, way)
-	}, Entry("when called", "sync"), Entry("when awaited", "async"))
-
 	It("takes only the declared scheme, host and port for the third party", func(ctx SpecContext) {
-		site := suite.Site(ctx, shop.Name, recorder.Answers{toExchange: tokens(60, swapped)})
-		shop.Expect(ctx, asAda+`
-			using("exchange for another scheme")
-			fetch("/partner/data")
-			using("exchange for another host")
-			fetch("/partner/data")
-			using("exchange for another port")
-			fetch("/partner/data")
-			using("exchange")
-			fetch("/partner/data")`)
+		site := suite.Site(ctx, agent.Name, recorder.Answers{toExchange: tokens(60, swapped)})
+		runRoute(ctx, *agent, "/partner/declare-lookalikes", asAda)
 		Expect(site.Visits(ctx)).To(HaveShape(`[{to: %[1]s}, {to: %[1]s}, {to: %[1]s}, {to: %[2]s}, {to: %[1]s}]`, toPartner, toExchange))
 	})
 
 	It("calls no third party without its settings", func(ctx SpecContext) {
-		site := suite.Site(ctx, shop.Name, recorder.Answers{toExchange: tokens(60, swapped)})
-		for _, given := range []string{`"exchange", "id"`, `"exchange", "secret"`, `"broken exchange", "id", "secret"`} {
-			shop.Expect(ctx, `
-				using(%s)
-				Context()
-				update({"subject_token": %q})
-				fetch("/partner/data") => {raised: IdentityUnavailable}`, given, ada)
-		}
+		site := suite.Site(ctx, agent.Name, recorder.Answers{toExchange: tokens(60, swapped)})
+		Expect(runRoute(ctx, *agent, "/partner/incomplete-settings", asAda)).To(HaveShape(`{
+			no_secret: {raised: IdentityUnavailable}, no_id: {raised: IdentityUnavailable}, no_target: {raised: IdentityUnavailable}}`))
 		Expect(site.Visits(ctx)).To(BeEmpty())
 	})
 
 	DescribeTable("takes a third party's request for a login for what it is,", func(ctx SpecContext, awaited bool) {
 		const login = `{"error": {"code": -32042, "data": {"elicitations": [{"mode": "url", "url": "https://login.invalid"}]}}}`
 		const form = `{"error": {"code": -32042, "data": {"elicitations": [{"mode": "form"}]}}}`
-		suite.Site(ctx, shop.Name, recorder.Answers{
+		suite.Site(ctx, agent.Name, recorder.Answers{
 			toOther: answers(login), toPartner: answers(login, form, `{"error": {"code": -32601}}`, `{"result": {}}`, `[]`),
 		})
-		shop.Awaiting(awaited).Expect(ctx, `
-			using("exchange")
-			Context()
-			pop("subject_token", None)
-			fetch("/partnership") => 200
-			fetch("/partner/data") => {raised: ReauthenticationRequired, decision: {reauth_url: "https://login.invalid"}}
-			fetch("/partner/data") => 200
-			fetch("/partner/data") => 200
-			fetch("/partner/data") => 200
-			fetch("/partner/data") => 200`)
+		Expect(runRoute(ctx, *agent, "/partner/call-without-user", script.Args{"awaited": awaited})).To(HaveShape(`{
+			undeclared: 200,
+			declared: [{raised: ReauthenticationRequired, decision: {reauth_url: "https://login.invalid"}}, 200, 200, 200, 200]}`))
 	}, bothWays())
 }

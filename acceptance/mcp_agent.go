@@ -11,7 +11,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent with MCP tools", sharing, Label("mcp", "tools"), func() {
+var _ = Describe("An Agent with MCP tools", oneSetup, Label("mcp", "tools"), func() {
 	var agent gateway.Agent
 	var prompt string
 
@@ -86,7 +86,7 @@ var _ = Describe("An Agent with MCP tools", sharing, Label("mcp", "tools"), func
 	})
 })
 
-var _ = Describe("An Agent with two hyphenated MCPServers", sharing, Label("mcp", "tools"), func() {
+var _ = Describe("An Agent with two hyphenated MCPServers", oneSetup, Label("mcp", "tools"), func() {
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) { agent = suite.Deploy(ctx, "mcp/two-servers.yaml").Agent("agent") })

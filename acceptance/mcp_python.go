@@ -10,7 +10,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("Top-level Python in an MCPServer", ofPythonString, sharing, Label("mcp", "python-string"), func() {
+var _ = Describe("Top-level Python in an MCPServer", ofPythonString, oneSetup, Label("mcp", "python-string"), func() {
 	var server gateway.MCP
 
 	BeforeAll(func(ctx SpecContext) { server = suite.Deploy(ctx, "mcp/top-level.yaml").MCP("tools") })

@@ -16,7 +16,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("An Agent with assorted tools", sharing, Label("mcp", "tools"), early, func() {
+var _ = Describe("An Agent with assorted tools", oneSetup, Label("mcp", "tools"), early, func() {
 	const orderSchema = `{required: [items], properties: {
 		items: {type: array, items: {type: string}}, size: {enum: [small, large], default: small},
 		note: {anyOf: [{type: string}, {type: "null"}]}}}`
@@ -102,7 +102,7 @@ var _ = Describe("An Agent with assorted tools", sharing, Label("mcp", "tools"),
 	})
 })
 
-var _ = Describe("An Agent with one MCPServer up and one down", sharing, Label("mcp", "tools"), func() {
+var _ = Describe("An Agent with one MCPServer up and one down", oneSetup, Label("mcp", "tools"), func() {
 	var agent gateway.Agent
 
 	BeforeAll(func(ctx SpecContext) {

@@ -13,7 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("The fastmcp-codemode runtime", ofCodeMode, sharing, Label("mcp", "code-mode"), earliest, needsRuntimes, func() {
+var _ = Describe("The fastmcp-codemode runtime", ofCodeMode, oneSetup, Label("mcp", "code-mode"), earliest, needsRuntimes, func() {
 	var coder gateway.MCP
 
 	BeforeAll(func(ctx SpecContext) { coder = suite.Deploy(ctx, "mcp/code-mode.yaml").MCP("coder") })
@@ -39,7 +39,7 @@ var _ = Describe("The fastmcp-codemode runtime", ofCodeMode, sharing, Label("mcp
 
 var needsItsServer = suite.Needs(capability.Namespaces, capability.MCPRuntimes, capability.KubernetesMCP)
 
-var _ = Describe("The kubernetes runtime", sharing, Label("mcp", "kubernetes-mcp"), early, needsItsServer, func() {
+var _ = Describe("The kubernetes runtime", oneSetup, Label("mcp", "kubernetes-mcp"), early, needsItsServer, func() {
 	var app *suite.App
 	var text string
 	var notice script.Args

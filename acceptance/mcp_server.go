@@ -9,7 +9,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A python-string MCPServer", sharing, Label("mcp", "python-string"), func() {
+var _ = Describe("A python-string MCPServer", oneSetup, Label("mcp", "python-string"), func() {
 	var app *suite.App
 	var server gateway.MCP
 

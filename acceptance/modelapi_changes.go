@@ -102,7 +102,7 @@ var _ = Describe("For a ModelAPI, the operator", ofOperator, Label("core", "mode
 		})
 })
 
-var _ = DescribeTable("A ModelAPI shows its caller a stream that broke off", sharing, Label("core", "model-api"),
+var _ = DescribeTable("A ModelAPI shows its caller a stream that broke off", oneSetup, Label("core", "model-api"),
 	func(ctx SpecContext, how script.Break) {
 		prompt := suite.Unique("Total")
 		model := suite.Common(ctx, "common-model").Model("common-model")

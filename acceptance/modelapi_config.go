@@ -10,7 +10,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A Proxy ModelAPI's configuration", sharing, Label("core", "model-api"), earliest, func() {
+var _ = Describe("A Proxy ModelAPI's configuration", oneSetup, Label("core", "model-api"), earliest, func() {
 	var app *suite.App
 
 	BeforeAll(func(ctx SpecContext) { app = suite.Deploy(ctx, "modelapi/variants.yaml") })

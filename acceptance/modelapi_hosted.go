@@ -11,7 +11,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A Hosted ModelAPI", ofOperator, sharing, Label("core", "model-api"), func() {
+var _ = Describe("A Hosted ModelAPI", ofOperator, oneSetup, Label("core", "model-api"), func() {
 	var hosted cluster.Ref
 
 	BeforeAll(func(ctx SpecContext) {
@@ -41,7 +41,7 @@ var _ = Describe("A Hosted ModelAPI", ofOperator, sharing, Label("core", "model-
 	})
 })
 
-var _ = Describe("A real model in a Hosted ModelAPI", sharing, earliest,
+var _ = Describe("A real model in a Hosted ModelAPI", oneSetup, earliest,
 	Label("core", "model-api", "real-model"), suite.Needs(capability.RealModel), func() {
 		const model, question = "smollm2:135m", "What is the capital of France?"
 		greedy, brief := gateway.WithField("temperature", 0), gateway.WithField("max_tokens", 20)

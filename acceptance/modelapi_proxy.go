@@ -12,7 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A Proxy ModelAPI", sharing, Label("core", "model-api"), early, func() {
+var _ = Describe("A Proxy ModelAPI", oneSetup, Label("core", "model-api"), early, func() {
 	var app *suite.App
 	var model gateway.Model
 

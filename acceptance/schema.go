@@ -35,7 +35,7 @@ var _ = DescribeTable("The API server rejects", ofOperator, Label("core", "schem
 		"agent", "spec: {config: {autonomous: {intervalSeconds: 3601}}}", "should be less than or equal to 3600"),
 )
 
-var _ = Describe("A manifest with every field", ofOperator, sharing, Label("core", "schema"), func() {
+var _ = Describe("A manifest with every field", ofOperator, oneSetup, Label("core", "schema"), func() {
 	var app *suite.App
 
 	BeforeAll(func(ctx SpecContext) { app = suite.Load("agent/every-field.yaml").Park().Apply(ctx) })

@@ -45,6 +45,7 @@ var _ = Describe("The operator", ofOperator, Label("core", "operator"), func() {
 
 	Describe("checks an Agent's model", func() {
 		offer := func(ctx SpecContext, models, model string) cluster.Ref {
+			GinkgoHelper()
 			app.Edit("model", "spec: {proxyConfig: {models: %s}}", models).Edit("agent", "spec: {model: %s, mcpServers: null}", model)
 			return app.Apply(ctx, "model", "agent").Get("agent")
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A MemoryStore on its own volume", sharing, ofAStore, earliest, func() {
+var _ = Describe("A MemoryStore on its own volume", oneSetup, ofAStore, earliest, func() {
 	var app *suite.App
 
 	BeforeAll(func(ctx SpecContext) { app = suite.Load("memory/stores.yaml").Deploy(ctx, "local") })
@@ -21,7 +21,7 @@ var _ = Describe("A MemoryStore on its own volume", sharing, ofAStore, earliest,
 	storeAPI(&app, "local")
 })
 
-var _ = Describe("A MemoryStore on PostgreSQL", sharing, ofAStore, Label("postgres"), earliest, func() {
+var _ = Describe("A MemoryStore on PostgreSQL", oneSetup, ofAStore, Label("postgres"), earliest, func() {
 	var app *suite.App
 
 	BeforeAll(func(ctx SpecContext) {

@@ -13,7 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("Towards its store, an Agent", sharing, ofAStoresClient, func() {
+var _ = Describe("Towards its store, an Agent", oneSetup, ofAStoresClient, func() {
 	var agent gateway.Agent
 	var identity, prompt string
 
@@ -23,6 +23,7 @@ var _ = Describe("Towards its store, an Agent", sharing, ofAStoresClient, func()
 	})
 	BeforeEach(func() { prompt = suite.Unique("Recall") })
 	store := func(ctx SpecContext, recalls ...string) recorder.Site {
+		GinkgoHelper()
 		return withPeer(ctx, agent, recorder.Answers{toRecall: answers(recalls...), toWrite: answers(`{}`)})
 	}
 
@@ -100,7 +101,7 @@ var _ = Describe("Towards its store, an Agent", sharing, ofAStoresClient, func()
 	})
 })
 
-var _ = Describe("Towards its store, a strict Agent that may only read", sharing, ofAStoresClient, func() {
+var _ = Describe("Towards its store, a strict Agent that may only read", oneSetup, ofAStoresClient, func() {
 	var agent gateway.Agent
 	var prompt string
 

@@ -15,7 +15,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A strict MemoryStore that summarises", sharing, ofAStore, early, func() {
+var _ = Describe("A strict MemoryStore that summarises", oneSetup, ofAStore, early, func() {
 	var store gateway.Store
 	var owner gateway.Owner
 
@@ -77,7 +77,7 @@ var _ = Describe("A strict MemoryStore that summarises", sharing, ofAStore, earl
 	})
 })
 
-var _ = Describe("An Agent with a MemoryStore", sharing, Label("multi-agent", "memory-store"), earliest, needsStores, needsMemory, func() {
+var _ = Describe("An Agent with a MemoryStore", oneSetup, Label("multi-agent", "memory-store"), earliest, needsStores, needsMemory, func() {
 	const window = 2
 	var app *suite.App
 	var agent gateway.Agent

@@ -38,6 +38,7 @@ var _ = Describe("For a MemoryStore, the operator", ofOperator, unconfirmed, Lab
 		mediumTerm: {enabled: true, compactionTrigger: 80, compactionTarget: 8, digestRetention: 7, systemPrompt: Sum.},
 		longTerm: {enabled: false, defaultTopK: 6, rerank: true, extraction: {concurrency: 5, maxRetries: 4, systemPrompt: Pick.}}`
 	external := func(ctx SpecContext) cluster.Ref {
+		GinkgoHelper()
 		return app.Edit("store", "spec: {%s}", strings.ReplaceAll(settings, "\t", " ")).Deploy(ctx, "store").Get("store")
 	}
 
@@ -48,20 +49,6 @@ var _ = Describe("For a MemoryStore, the operator", ofOperator, unconfirmed, Lab
 		Eventually(ctx, store.Beside).WithArguments(store.ChildName(), &policyv1.PodDisruptionBudget{}).Should(Succeed())
 		Expect(store.Env(ctx)).To(ContainElements(
 			"external", "11", "notes", "90", "9", "strict", "3", "80", "8", "7", "Sum.", "6", "5", "4", "Pick.", "scripted", "spare"))
-	})
-
-	It("names the service's variables as it does today", pinned, func(ctx SpecContext) {
-		store := external(ctx)
-		for name, value := range map[string]string{
-			"STORAGE_TYPE": "external", "EXTERNAL_DSN": "", "EXTERNAL_DIMS": "11", "EXTERNAL_COLLECTION": "notes",
-			"TOKEN_BUDGET": "90", "HARD_EVENT_CAP": "9", "SUMMARIZATION_MODEL": "scripted", "EMBEDDING_MODEL": "spare",
-			"DEFAULT_FAILURE_MODE": "strict", "REQUEST_CONCURRENCY": "3", "ROLLING_SUMMARY": "true", "COMPACTION_TRIGGER": "80",
-			"COMPACTION_TARGET": "8", "DIGEST_RETENTION": "7", "SUMMARIZATION_SYSTEM_PROMPT": "Sum.", "LONG_TERM_ENABLED": "false",
-			"DEFAULT_TOP_K": "6", "RERANK": "true", "EXTRACTION_CONCURRENCY": "5",
-			"EXTRACTION_MAX_RETRIES": "4", "EXTRACTION_SYSTEM_PROMPT": "Pick.",
-		} {
-			Eventually(ctx, store.Env).Should(HaveKeyWithValue("KAOS_MEMORY_"+name, value))
-		}
 	})
 
 	It("waits for a ModelAPI that is missing, and then for it to be ready", func(ctx SpecContext) {

@@ -16,7 +16,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("In string mode, an Agent", sharing, Label("mcp", "string-mode"), early, func() {
+var _ = Describe("In string mode, an Agent", oneSetup, Label("mcp", "string-mode"), early, func() {
 	const sum = `{"name": "add", "arguments": {"a": 19, "b": 23}}`
 	var agent gateway.Agent
 	var prompt string
@@ -110,7 +110,7 @@ var _ = Describe("In string mode, an Agent", sharing, Label("mcp", "string-mode"
 	})
 })
 
-var _ = Describe("In string mode, an Agent with no tools", sharing, Label("mcp", "string-mode"), func() {
+var _ = Describe("In string mode, an Agent with no tools", oneSetup, Label("mcp", "string-mode"), func() {
 	const toModel, call = "POST /model/v1/chat/completions", `{"name": "add", "arguments": {}}`
 	var agent gateway.Agent
 	var site recorder.Site

@@ -14,7 +14,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/suite"
 )
 
-var _ = Describe("A team of Agents", sharing, Label("multi-agent", "delegation"), early, func() {
+var _ = Describe("A team of Agents", oneSetup, Label("multi-agent", "delegation"), early, func() {
 	var chief, lead, writer, calculator gateway.Agent
 	var order string
 

@@ -16,7 +16,7 @@ import (
 
 var ofTelemetry = []any{Label("multi-agent", "telemetry"), earliest}
 
-var _ = Describe("With telemetry, a team", sharing, ofTelemetry, needsA2A, func() {
+var _ = Describe("With telemetry, a team", oneSetup, ofTelemetry, needsA2A, func() {
 	const server, failed = 2, 2 // OTLP's numbers for a span's kind and status
 	var team traced
 	var boss, worker gateway.Agent
@@ -69,6 +69,7 @@ var _ = Describe("With telemetry, a team", sharing, ofTelemetry, needsA2A, func(
 
 	It("counts and times the tasks that it delegates", func(ctx SpecContext) {
 		succeeded := func(metric string) float64 {
+			GinkgoHelper()
 			return team.total(ctx, metric, `{target: %s, success: "true"}`, worker.Name)
 		}
 		team.settle(ctx)
@@ -91,7 +92,10 @@ var _ = Describe("With telemetry, a team", sharing, ofTelemetry, needsA2A, func(
 
 	DescribeTable("traces, counts and times a task that is",
 		func(ctx SpecContext, its kind, reply script.Reply, state string) {
-			tasksIn := func(state string) float64 { return team.total(ctx, "kaos.tasks", `{state: %s}`, state) }
+			tasksIn := func(state string) float64 {
+				GinkgoHelper()
+				return team.total(ctx, "kaos.tasks", `{state: %s}`, state)
+			}
 			team.settle(ctx)
 			submitted, ended := tasksIn("submitted"), tasksIn(state)
 

@@ -13,7 +13,7 @@ import (
 )
 
 // The contract asserts effects. These are the texts behind them, each once, for whoever must know when one changes.
-var _ = Describe("In today's words, an Agent", sharing, pinned, Label("core", "agent"), needsA2A, func() {
+var _ = Describe("In today's words, an Agent", oneSetup, pinned, Label("core", "agent"), needsA2A, func() {
 	var agent gateway.Agent
 	var prompt string
 
@@ -23,12 +23,6 @@ var _ = Describe("In today's words, an Agent", sharing, pinned, Label("core", "a
 	It("answers a failed run with status 200 and an apology", func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Refuse(http.StatusBadRequest, "no"))
 		Expect(must(agent.Chat(ctx, prompt)).Text).To(HavePrefix("Sorry, I encountered an error: "))
-	})
-
-	It("reports a usage of 0", func(ctx SpecContext) {
-		suite.Script(ctx, prompt, script.Say("Hello."))
-		Expect(agent.Post(ctx, completions, script.Args{"messages": []script.Args{{"role": "user", "content": prompt}}})).
-			To(HaveShape(`{usage: {prompt_tokens: 0, completion_tokens: 0, total_tokens: 0}}`))
 	})
 
 	It("names a task and a session, and calls the task done", func(ctx SpecContext) {

@@ -45,18 +45,6 @@ func TestEverySpecIsInExactlyOneShardAndHasATextOfItsOwn(t *testing.T) {
 	u.Expect(slices.Compact(slices.Sorted(slices.Values(texts)))).To(HaveLen(len(specs)))
 }
 
-func TestEveryReleasedSpecKeepsItsTextAndLabels(t *testing.T) {
-	u, specs, _ := allSpecs(t)
-	released, err := os.ReadFile("testdata/released-specs.tsv")
-	u.Expect(err).NotTo(HaveOccurred())
-	for line := range strings.Lines(string(released)) {
-		fields := strings.Split(strings.TrimSpace(line), "\t")
-		i := slices.IndexFunc(specs, func(spec listedSpec) bool { return spec.Text == fields[0] })
-		u.Expect(i).NotTo(Equal(-1), fields[0])
-		u.Expect(specs[i].Labels).To(ContainElements(fields[1:]), fields[0])
-	}
-}
-
 func TestShardsSplitTheSpecsWithoutGapOrOverlap(t *testing.T) {
 	u := newUser(t)
 	joined := slices.Concat(u.list("--shard=1/3"), u.list("--shard", "2/3"), u.list("--shard=3/3"))

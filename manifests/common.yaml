@@ -103,30 +103,39 @@ spec:
   params: |
     from typing import Literal
 
+
     def order(items: list[str], size: Literal["small", "large"] = "small", note: str | None = None) -> str:
         """Echo the arguments as Python sees them."""
         return repr((items, size, note))
 
-    def snapshot():
+
+    def snapshot():  # type: ignore[no-untyped-def]  # a tool that declares nothing about its result
         from mcp.types import ImageContent
+
         pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
         return ImageContent(type="image", data=pixel, mimeType="image/png")
+
 
     async def dump(size: int, progress: bool) -> str:
         """A long text."""
         from fastmcp.server.dependencies import get_context
+
         if progress:
             await get_context().report_progress(1, 2)
         return "x" * (size - 3) + "END"
 
+
     def caller() -> str:
         """Who the request says is calling."""
         from fastmcp.server.dependencies import get_http_headers
-        return get_http_headers().get("x-principal", "nobody")
+
+        return str(get_http_headers().get("x-principal", "nobody"))
+
 
     def echo(text: str) -> str:
         """The text as it came."""
         return text
+
 
     def lookup(latency: int, deadline: int) -> str:
         """Both numbers are synthetic: no time passes."""

@@ -24,3 +24,17 @@ func TestAVariableRefersOnlyToThoseOfItsOwnObject(t *testing.T) {
 	}
 	NewWithT(t).Expect(references).NotTo(BeZero())
 }
+
+// hack/lint.sh finds Python by the line that opens its block. Params in JSON are for other runtimes.
+func TestPythonStandsInABlockThatTheLintFinds(t *testing.T) {
+	top, _ := fs.Glob(files, "*.yaml")
+	nested, _ := fs.Glob(files, "*/*.yaml")
+	pythonKey := regexp.MustCompile(`^[^#]*(\bparams|\.py): `)
+	for _, file := range append(top, nested...) {
+		for line := range strings.Lines(string(MustRead(file))) {
+			if pythonKey.MatchString(line) {
+				NewWithT(t).Expect(line).To(MatchRegexp(`^ *((params|[a-z_]+\.py): \|\n|params: '\{)`), file)
+			}
+		}
+	}
+}

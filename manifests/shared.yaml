@@ -53,12 +53,14 @@ metadata: {name: shared-tools}
 spec:
   runtime: python-string
   params: |
-    calls = {}
-    released = set()
+    calls = dict[str, int]()
+    released = set[str]()
+
 
     def add(a: int, b: int) -> int:
         """Add two numbers."""
         return a + b
+
 
     def record(key: str) -> str:
         """Count one call under a key."""
@@ -66,19 +68,23 @@ spec:
         calls[key] = calls.get(key, 0) + 1
         return f"call {calls[key]}"
 
+
     def count(key: str) -> int:
         """How many calls a key has had."""
         global calls
         return calls.get(key, 0)
 
+
     async def block(key: str) -> str:
         """Count one call, then wait until the key is released."""
         import asyncio
+
         global calls, released
         calls[key] = calls.get(key, 0) + 1
         while key not in released:
             await asyncio.sleep(0.05)
         return "released"
+
 
     def release(key: str) -> str:
         """Let blocked calls return."""
@@ -86,9 +92,11 @@ spec:
         released.add(key)
         return "released"
 
-    def inspect(word: str) -> dict:
+
+    def inspect(word: str) -> dict[str, object]:
         """Facts about a word."""
         return {"length": len(word), "palindrome": word == word[::-1], "meaning": None}
+
 
     def explode(key: str) -> str:
         """Count one call, then fail."""

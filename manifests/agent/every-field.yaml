@@ -24,7 +24,9 @@ kind: MCPServer
 metadata: {name: tools}
 spec:
   runtime: python-string
-  params: "def noop(): pass"
+  params: |
+    def noop() -> None:
+        pass
   serviceAccountName: default
   gatewayRoute: {timeout: 1m30s}
   telemetry: {enabled: true, endpoint: "http://collector.invalid:4317"}

@@ -1,4 +1,4 @@
-# A custom agent. The suite gives it acceptance/internal/workshop/workshop.py to run.
+# A custom agent. The suite gives it a program of acceptance/programs/ to run.
 apiVersion: kaos.tools/v1alpha1
 kind: Agent
 metadata: {name: workshop}

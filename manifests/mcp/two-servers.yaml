@@ -14,7 +14,7 @@ spec:
   runtime: python-string
   params: |
     def cube(n: int) -> int:
-        return n ** 3
+        return n**3
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: Agent

@@ -7,15 +7,19 @@ spec:
   params: |
     hanging = 0
 
+
     def cube(n: int) -> int:
-        return n ** 3
+        return n**3
+
 
     async def hang() -> str:
         import asyncio
+
         global hanging
         hanging += 1
         await asyncio.sleep(3600)
         return "woke up"
+
 
     def hung() -> int:
         global hanging
