@@ -109,7 +109,8 @@ var _ = Describe("An Agent with a MemoryStore", oneSetup, Label("multi-agent", "
 		before := must(app.Get("keeper").Pods(ctx))[0].UID
 
 		Expect(app.Get("keeper").KillPods(ctx)).To(Succeed())
-		Eventually(ctx, app.Get("keeper").Pods).WithTimeout(suite.Limits().Ready).Should(HaveExactElements(HaveField("UID", Not(Equal(before)))))
+		Eventually(ctx, app.Get("keeper").Pods).WithTimeout(suite.Limits().Ready).
+			Should(HaveExactElements(HaveField("UID", Not(Equal(before)))))
 		app.AwaitReplacement(ctx, "keeper")
 		Expect(say(ctx, agent, owner.Session, next)).To(HaveExactElements("user: "+prompt, "assistant: re "+prompt, "user: "+next))
 	})
