@@ -1,5 +1,5 @@
 version: "2"
-run: {build-tags: [command]}
+run: {build-tags: [command, kustomize_disable_go_plugin_support]}
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, forbidigo, ginkgolinter, gocritic, lll, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]

@@ -7,8 +7,10 @@ GINKGO_FLAGS ?=
 # A first build is mostly generated API clients, whose speed no run would notice. So it writes no debug
 # information, inlines only in Go's own library, and does not optimise those. Every target shares the flags, and so Go's cache.
 # Lint includes vet, which would otherwise read every dependency again before a test.
+# Kustomize's support for Go plugins would make the linker keep all dead code, and call the C linker.
+tags = kustomize_disable_go_plugin_support
 ifeq ($(findstring -dwarf,$(GOFLAGS)),)
-export GOFLAGS := $(shell go env GOFLAGS) -vet=off '-gcflags=all=-dwarf=false -l' -gcflags=std=-dwarf=false \
+export GOFLAGS := -tags=$(tags) $(shell go env GOFLAGS) -vet=off '-gcflags=all=-dwarf=false -l' -gcflags=std=-dwarf=false \
 	$(foreach generated,k8s.io/api github.com/openai github.com/chromedp/cdproto $(addprefix k8s.io/client-go/,applyconfigurations informers kubernetes listers),'-gcflags=$(generated)/...=-dwarf=false -l -N')
 endif
 
@@ -21,7 +23,7 @@ command = bin/kaos-acceptance
 
 # Specs in _test.go files are not in the program, so the package's test binary then stands in for it.
 extra-specs = $(filter-out acceptance/suite_test.go acceptance/command_test.go,$(wildcard acceptance/*_test.go))
-with-extra-specs = go test -c -tags=command -ldflags='-s -w' -o $(command)-tests ./acceptance; $(command)-tests
+with-extra-specs = go test -c -tags=$(tags),command -ldflags='-s -w' -o $(command)-tests ./acceptance; $(command)-tests
 
 # Go's own flags need Ginkgo's command, which builds with them.
 go-flags = $(findstring -race,$(GINKGO_FLAGS))$(findstring -cover,$(GINKGO_FLAGS))$(findstring -tags,$(GINKGO_FLAGS))

@@ -124,7 +124,9 @@ def run_python(args: list[str]) -> None:
         runpy.run_path(args[0], run_name="__main__")
 
 
-def become_container(request: dict[str, Any], enter: Enter, inherited: list[int], compiled: int, trace: str) -> NoReturn:
+def become_container(
+    request: dict[str, Any], enter: Enter, inherited: list[int], compiled: int, trace: str
+) -> NoReturn:
     code = 1
     try:
         os.setpgid(0, request["group"])
