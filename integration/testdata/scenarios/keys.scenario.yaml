@@ -101,6 +101,8 @@ cases:
     turns: [{to: shop, user: Go., timeout: 1m, model: {shop: [{delegate: {to: billing, task: Go.}}, *quote], billing: [*refund, *quote]}, expect: {answer: refunded 7}}]
   - {name: "without fresh, red: the answer differs", turns: [&count {call: {server: ledger, tool: refunds}, expect: {answer: 0}}]}
   - {name: fresh, fresh: true, tags: [slow], turns: [*count]}
+  - {name: "a late request, red: must never happen", turns: [{call: {server: ledger, tool: post_later}, expect: {never: [{http: carrier}]}}]}
+  - {name: the case in which it comes, turns: [{to: shop, user: Go., model: {shop: [{say: ok, delay: 2s}]}, expect: {steps: [], never: [{http: carrier}]}}]}
   - {name: "red: the call of boom failed", turns: [{call: {server: ledger, tool: boom, args: {why: no}}}]}
   - name: "{{name}} is as it should be"
     each: [{name: SHORT, backwards: {not: {contains: dorp}}}, {name: HIDDEN, backwards: {contains: -e2e-soak.bd}}, {name: GIVEN, backwards: terces-nevig}]

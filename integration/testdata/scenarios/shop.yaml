@@ -48,6 +48,10 @@ spec:
     def variable(name: str) -> str:
         import os
         return os.environ[name][::-1]
+    def post_later() -> str:
+        import os, threading, urllib.request
+        threading.Timer(0.5, urllib.request.urlopen, [os.environ["CARRIER"] + "/parcels", b'{"grams": 500}']).start()
+        return "queued"
     def post(path: str) -> str:
         import os, urllib.request
         return urllib.request.urlopen(os.environ["CARRIER"] + path, b'{"grams": 500}').read().decode()

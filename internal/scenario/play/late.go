@@ -138,6 +138,9 @@ func (c *Cast) AwaitLate(ctx context.Context) (causes []*Past, err error) {
 	if err := proxy.JSON(gateway.ForLongReply(ctx), http.MethodDelete, turnPath, nil, &record); err != nil {
 		return nil, err
 	}
+	if record.Case == "" {
+		return nil, errRecordLost
+	}
 	c.history.addBetween(c.read(format.Turn{}, record, judge.Trace{}))
 	for _, past := range c.history.cases {
 		if past.Late.Steps != nil || past.Late.Gaps != nil {

@@ -2,6 +2,7 @@ package play
 
 import (
 	"context"
+	"errors"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
@@ -11,6 +12,8 @@ import (
 
 // turnPath is where the proxy takes its orders.
 const turnPath = "/turn"
+
+var errRecordLost = errors.New("the suite's proxy started anew and lost its record; see why its pod ended, and run the scenario again")
 
 // proxy gives the client for the proxy's orders and records. Another run may have deployed it, so the secret is read back.
 func (c *Cast) proxy(ctx context.Context) (gateway.Route, error) {

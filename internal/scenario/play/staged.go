@@ -86,6 +86,9 @@ func (c *Case) throughProxy(ctx context.Context, t format.Turn, seen *Turn) erro
 	if err := proxy.JSON(gateway.ForLongReply(ctx), http.MethodDelete, turnPath, nil, &record); err != nil {
 		return err
 	}
+	if record.Case != c.id {
+		return errRecordLost
+	}
 	reading := c.read(t, record, seen.Trace)
 	c.history.addTurn(c.past, t, reading)
 	seen.Trace = reading.Trace

@@ -3,6 +3,8 @@ package reader
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -124,7 +126,7 @@ func (r *reading) gap(x Exchange, err error) {
 
 // isLook is true for a request that only looks at a server, as a probe or a client's discovery does.
 func isLook(x Exchange) bool {
-	if x.Request.Size > 0 || x.Method != "GET" && x.Method != "HEAD" && x.Method != "OPTIONS" {
+	if x.Request.Size > 0 || !slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, x.Method) {
 		return false
 	}
 	path := strings.TrimSuffix(x.path(), "/")
@@ -133,5 +135,6 @@ func isLook(x Exchange) bool {
 			return true
 		}
 	}
-	return path == "" || x.Method != "GET" || x.isRefused() || strings.Contains(path, "/.well-known/")
+	wasTurnedAway := x.Status/100 == 4
+	return path == "" || x.Method != http.MethodGet || wasTurnedAway || strings.Contains(path, "/.well-known/")
 }

@@ -121,11 +121,11 @@ func isSessionUpkeep(x Exchange) bool {
 	if x.Request.Size > 0 {
 		return false
 	}
-	inSession := x.Request.Headers["mcp-session-id"] != ""
+	isForMCP := x.Request.Headers["mcp-session-id"] != "" || strings.HasSuffix(x.path(), "/mcp")
 	if x.Method == http.MethodDelete {
-		return inSession
+		return isForMCP
 	}
-	return x.Method == http.MethodGet && (inSession || x.Reply.isStream() || x.Request.Headers["last-event-id"] != "")
+	return x.Method == http.MethodGet && (isForMCP || x.Reply.isStream() || x.Request.Headers["last-event-id"] != "")
 }
 
 func scopeOf(x Exchange, opened int64) scope {

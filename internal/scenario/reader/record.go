@@ -30,6 +30,8 @@ var errTooLong = errors.New("it is too long to keep: a body may have 32 MiB, and
 
 // A Record is what passed the proxy in a turn, or between two.
 type Record struct {
+	// Case is the newest that the proxy was told of. It is "" if the proxy has started anew since.
+	Case      string
 	Exchanges []Exchange
 	// Left counts each agent's scripted replies that were not asked for.
 	Left map[string]int

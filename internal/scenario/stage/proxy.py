@@ -68,7 +68,8 @@ class Proxy(recorder.Recorder):
             if self.turn.case == last.case:
                 self.turn.newest = last.newest
             self.changed.notify_all()
-            ended = {"exchanges": last.record.as_json(), "left": last.left(self.config["live"]), "now": clock.now()}
+            left = last.left(self.config["live"])
+            ended = {"case": last.case, "exchanges": last.record.as_json(), "left": left, "now": clock.now()}
         last.closed.set()
         return ended
 
