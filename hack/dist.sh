@@ -11,7 +11,7 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 export CGO_ENABLED=${CGO_ENABLED:-0}
 
-build() { go build -ldflags="-s -w -X '$(go list -m)/internal/cli.released=$version'" -o "$1/" ./cmd/kaos-acceptance; }
+build() { go build -tags=kustomize_disable_go_plugin_support -ldflags="-s -w -X '$(go list -m)/internal/cli.released=$version'" -o "$1/" ./cmd/kaos-acceptance; }
 
 if [[ ${1:-} == image ]]; then
   for platform in ${PLATFORMS:-linux/$(go env GOARCH)}; do

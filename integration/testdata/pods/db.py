@@ -1,4 +1,4 @@
-"""A TCP server on loopback, as an image map's commands have always been. It answers a line, and may send mail for it."""
+"""A TCP server on loopback, as the commands of an image map often are. It answers a line, and may send mail for it."""
 
 import contextlib
 import socket
