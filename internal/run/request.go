@@ -32,6 +32,7 @@ type Request struct {
 }
 
 // A Source makes specs of a user's files. Register its type with encoding/gob, by which it travels.
+// A Job's pod lacks the user's files, so package job must pack those of a source that it is to run.
 type Source interface {
 	// Specs reads the files, and gives the function that declares their specs to Ginkgo. Its error is bad input.
 	Specs(*session.Session) (declare func(), err error)

@@ -47,7 +47,7 @@ type Session struct {
 	apps    []*deploy.App // those not yet cleaned up
 	kept    []*deploy.App // those that E2E_KEEP holds
 	keeping bool
-	retries int
+	retries int // the process's count as the running spec began
 
 	// alive ends, with the reason as its cause, when the run cannot go on.
 	alive context.Context
@@ -140,7 +140,7 @@ func (s *Session) Join(ctx context.Context, info target.Info, process int) (err 
 			s.GiveUp(lostError{lost})
 		}
 	}()
-	go func() {
+	go func() { // so that expired credentials also end a spec that is waiting
 		for s.Ended() == nil {
 			time.Sleep(timeouts.Poll)
 		}
@@ -154,7 +154,7 @@ type lostError struct{ error }
 // Lost is true once the target is out of reach.
 func (s *Session) Lost() bool { return errors.As(s.Ended(), &lostError{}) }
 
-// Ended gives the reason why the run cannot go on, or nil.
+// Ended gives the reason why the run cannot go on, or nil. It gives up if it finds that credentials have expired.
 func (s *Session) Ended() error {
 	switch {
 	case s.Deployer == nil:

@@ -86,9 +86,16 @@ func (s *Session) Lacks(ctx context.Context, name capability.Name) (string, erro
 	return missing[name], nil
 }
 
+// BeginSpec forgets the requests since the last spec ended, which are those of its evidence and its cleanup.
+func (s *Session) BeginSpec() {
+	s.Gateway.Trace.Drain()
+	s.retries = retry.Count()
+}
+
 // Conclude gives the running spec its outcome, and by that its verdict.
 func (s *Session) Conclude(outcome report.Outcome) {
 	s.Spec.Outcome = outcome
+	s.Spec.Retries = retry.Count() - s.retries
 	s.Spec.Spec = s.Rules().Spec(s.Spec)
 }
 
@@ -98,11 +105,9 @@ func (s *Session) EndSpec(ctx context.Context, began time.Time) verdict.Result {
 	result.Namespace = s.Namespace.Name
 	result.Exchanges = s.Gateway.Trace.Drain()
 	result.Pods, result.PodWaits = s.Pods, s.Waits
-	result.Retries = retry.Count() - s.retries
 
 	s.Spec = verdict.Result{}
 	s.Pods, s.Waits = 0, 0
-	s.retries = retry.Count()
 
 	broke := result.Outcome != report.Held && result.Outcome != report.Lacking
 	if broke && result.Verdict.Red() && !s.Lost() {

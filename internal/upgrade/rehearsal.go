@@ -56,11 +56,19 @@ type rehearsal struct {
 // Run upgrades a sandbox under steady traffic, between the two halves of the check.
 func (u Rehearsal) Run(ctx context.Context, s settings.Settings, out io.Writer) error {
 	r := rehearsal{Rehearsal: u, given: s, out: out}
-	if err := cmp.Or(r.plan(), session.Begin(s.Artifacts)); err != nil {
+	if err := r.plan(); err != nil {
 		return run.BadInput(err)
 	}
+	if err := session.Begin(s.Artifacts); err != nil {
+		return run.BadInput(err)
+	}
+	if err := os.RemoveAll(r.artifact("traffic.json")); err != nil { // an earlier rehearsal's
+		return err
+	}
 	record, err := r.rehearse(ctx)
-	if err != nil {
+	if errors.Is(err, run.ErrRed) { // it was interrupted, and its results so far stay
+		record.Problem = cmp.Or(record.Problem, "the rehearsal was interrupted")
+	} else if err != nil {
 		record = report.Refused(redact.Text(err.Error()))
 	}
 	text, err := record.Publish(s.Artifacts)
@@ -94,7 +102,7 @@ func (f Side) over(s settings.Settings, flag string, published bool) (settings.S
 // plan reads both sides. Its error names every problem.
 func (r *rehearsal) plan() error {
 	s := r.given
-	problems := []error{s.NeedOwnSandbox(), os.RemoveAll(r.artifact("traffic.json"))}
+	problems := []error{s.NeedOwnSandbox()}
 	if s.AgentPackage+s.KAOS+s.Versions[component.Agent] != "" {
 		problems = append(problems, errors.New("--from and --to choose the runtimes, and --published whole releases; unset E2E_AGENT_PACKAGE, E2E_KAOS and E2E_VERSIONS"))
 	}
@@ -155,7 +163,8 @@ func (r rehearsal) rehearse(ctx context.Context) (report.Run, error) {
 	if !tookOver && after.Green() {
 		after.Problem = "the agents did not move to the new runtime, so it was not tested; the new chart and operator must obey defaultImages.agentRuntime"
 	}
-	after.Notes = append(after.Notes, redact.Text(traffic.String()))
+	traffic.FirstFailure = redact.Text(traffic.FirstFailure)
+	after.Notes = append(after.Notes, traffic.String())
 	if r.defect.Name != "" {
 		after.Defect = after.Judge(r.defect.Name, regexp.MustCompile(r.defect.About), 1)
 	}

@@ -17,6 +17,7 @@ const (
 // ErrRefused marks a resource that the operator will make no pod for.
 var ErrRefused = errors.New("the operator refuses it")
 
+// refusedForGood matches an operator's status. Ref.Trouble knows the reasons of the pod itself.
 var refusedForGood = regexp.MustCompile(`^Failed to construct|not supported by ModelAPI|configYaml`)
 
 // A Start watches a workload's new pod, for whoever waits for it.

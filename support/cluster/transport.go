@@ -31,7 +31,7 @@ func (c *Client) Expired() bool { return c.expired.Load() }
 func (c *Client) transport(next http.RoundTripper) http.RoundTripper {
 	return retry.Func(func(request *http.Request) (*http.Response, error) {
 		refusals := 0
-		response, err := retry.Transport{Next: next, Safe: func(*http.Request) bool { return true }, Passing: func(response *http.Response) bool {
+		response, err := retry.Transport{Next: next, Safe: func(*http.Request) bool { return true }, Transient: func(response *http.Response) bool {
 			if response.StatusCode == http.StatusUnauthorized { // a credential plugin renews its token after the first
 				refusals++
 				return refusals < 3

@@ -98,7 +98,7 @@ func (g *Gateway) token() (string, error) {
 // RoundTrip adds the host and the token, limits the reply's size and records the exchange.
 func (g *Gateway) RoundTrip(request *http.Request) (*http.Response, error) {
 	recorded := retry.Func(func(request *http.Request) (*http.Response, error) { return g.Trace.RoundTrip(request, g.transport) })
-	response, err := g.authorized(request, retry.Transport{Next: recorded, Safe: safeToRepeat, Passing: retry.Busy})
+	response, err := g.authorized(request, retry.Transport{Next: recorded, Safe: safeToRepeat, Transient: retry.Busy})
 	if err == nil {
 		g.noteRefusal(request, response.StatusCode)
 		body := &limitedBody{ReadCloser: response.Body, limit: maxReplyBytes}

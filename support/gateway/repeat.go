@@ -43,7 +43,7 @@ func (g *Gateway) noteRefusal(request *http.Request, status int) {
 	}
 	if kinds.Behind(request.URL.Path).Name != "Agent" || status != http.StatusUnauthorized {
 		probe, _ := http.NewRequestWithContext(request.Context(), http.MethodGet, g.config.URL+"/absent", nil) // that URL has just worked
-		response, err := g.authorized(probe, retry.Transport{Next: g.transport, Safe: safeToRepeat, Passing: retry.Busy})
+		response, err := g.authorized(probe, retry.Transport{Next: g.transport, Safe: safeToRepeat, Transient: retry.Busy})
 		if err != nil || response.Body.Close() != nil || response.StatusCode != status {
 			return
 		}

@@ -72,7 +72,7 @@ func extraNamespace(ctx context.Context) *cluster.Namespace {
 func (a *App) Name(name string) string { return a.app.Name(a.app.Find(name)) }
 
 // Rename chooses an object's name in the cluster. Build it from Name, to keep it unique.
-func (a *App) Rename(name, inCluster string) { a.app.Rename(name, inCluster) }
+func (a *App) Rename(name, inCluster string) { a.app.Rename(a.mustHave(name)[0], inCluster) }
 
 // Get gives the readers of a resource and its children, for Expect and Eventually.
 func (a *App) Get(name string) cluster.Ref { return a.app.Ref(a.mustHave(name)[0]) }
@@ -92,7 +92,7 @@ func (a *App) mustHave(names ...string) []string {
 }
 
 // Spec is the spec of an object as Apply sends it.
-// The podSpec that Park adds is left out, since an operator may fill it in.
+// Its podSpec is left out, since Park adds one, and an operator may fill it in.
 func (a *App) Spec(name string) any {
 	spec, _ := a.app.Render(a.mustHave(name)[0]).Object["spec"].(map[string]any)
 	delete(spec, "podSpec")

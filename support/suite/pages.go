@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/onsi/ginkgo/v2"
+	"golang.org/x/net/http/httpproxy"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/pages"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
@@ -18,6 +18,7 @@ import (
 func Pages() []pages.Page { return own.Pages }
 
 // RunPage runs a page in a copy of its folder, with a namespace and a kubeconfig of its own.
+// The spec needs capability.Namespaces.
 func RunPage(ctx context.Context, page pages.Page) error {
 	setting, stop := terminal(extraNamespace(ctx))
 	defer stop()
@@ -60,7 +61,7 @@ func terminal(namespace *cluster.Namespace) (pages.Setting, func()) {
 	ginkgo.DeferCleanup(own.Ports.Release, port)
 	gatewayURL, stop := own.Gateway.ServeLocally()
 
-	noProxy := "127.0.0.1,localhost," + os.Getenv("NO_PROXY")
+	noProxy := "127.0.0.1,localhost," + httpproxy.FromEnvironment().NoProxy
 	return pages.Setting{
 		Dir: filepath.Join(scratch, "pages"), Limit: Limits().Page, Progress: ginkgo.GinkgoWriter,
 		Env: []string{

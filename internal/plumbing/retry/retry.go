@@ -34,8 +34,8 @@ type Transport struct {
 	Next http.RoundTripper
 	// Safe reports whether a request can arrive twice without harm.
 	Safe func(*http.Request) bool
-	// Passing reports whether an answer may be another one in a moment.
-	Passing func(*http.Response) bool
+	// Transient reports whether an answer may be another one in a moment.
+	Transient func(*http.Response) bool
 }
 
 // Busy is true for the statuses with which a proxy or an overloaded server turns a request away.
@@ -51,43 +51,79 @@ func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if ctx.Value(neverKey{}) != nil || !replayable || !t.Safe(request) {
 		return t.Next.RoundTrip(request)
 	}
-	deadline, limited := ctx.Deadline()
-	for tries, backoff := 1, firstPause; ; tries, backoff = tries+1, min(2*backoff, maxPause) {
+	for tries := 1; ; tries++ {
 		response, err := t.Next.RoundTrip(request)
-		if err == nil && !t.Passing(response) || err != nil && !dropped(err) {
+		if !t.worthRetrying(response, err) {
 			return response, err
 		}
-		asked := takeRetryAfter(response)
-		pause := max(asked, backoff)
-		if limited && time.Until(deadline) < pause || tries >= maxGuesses && (asked == 0 || !limited) {
+		pause, again := nextPause(ctx, tries, takeRetryAfter(response))
+		if !again {
 			return response, err
 		}
 		if err == nil {
 			_ = response.Body.Close()
 		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(pause):
+		if err := sleep(ctx, pause); err != nil {
+			return nil, err
 		}
-		if request = request.Clone(ctx); request.GetBody != nil {
-			if request.Body, err = request.GetBody(); err != nil {
-				return nil, err
-			}
+		if request, err = rewound(request); err != nil {
+			return nil, err
 		}
 		repeated.Add(1)
 	}
 }
 
+func (t Transport) worthRetrying(response *http.Response, err error) bool {
+	if err != nil {
+		return dropped(err)
+	}
+	return t.Transient(response)
+}
+
+// nextPause gives the wait before another try. asked is the server's Retry-After, or 0.
+func nextPause(ctx context.Context, tries int, asked time.Duration) (pause time.Duration, again bool) {
+	pause = max(asked, backoff(tries))
+	deadline, hasDeadline := ctx.Deadline()
+	if hasDeadline && time.Until(deadline) < pause {
+		return 0, false
+	}
+	if hasDeadline && asked > 0 { // the server says when, and the deadline ends it
+		return pause, true
+	}
+	return pause, tries < maxGuesses
+}
+
+// backoff doubles with each try.
+func backoff(tries int) time.Duration {
+	return min(firstPause<<min(tries-1, maxGuesses), maxPause)
+}
+
+func sleep(ctx context.Context, pause time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(pause):
+		return nil
+	}
+}
+
+// rewound gives a copy of a request whose body can be read again.
+func rewound(request *http.Request) (again *http.Request, err error) {
+	again = request.Clone(request.Context())
+	if again.GetBody != nil {
+		again.Body, err = again.GetBody()
+	}
+	return again, err
+}
+
 // While repeats another program's request for as long as try reports that it was turned away before any effect.
 func While(ctx context.Context, try func() (turnedAway bool)) {
-	for tries, pause := 1, firstPause; try() && tries < maxGuesses; tries, pause = tries+1, min(2*pause, maxPause) {
-		select {
-		case <-ctx.Done():
+	for tries := 1; ; tries++ {
+		turnedAway := try()
+		if !turnedAway || tries == maxGuesses || sleep(ctx, backoff(tries)) != nil {
 			return
-		case <-time.After(pause):
-			repeated.Add(1)
 		}
+		repeated.Add(1)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 // try sends one request to a server that gives these statuses, the last one for ever. 0 drops the connection.
 func try(ctx context.Context, method, retryAfter string, statuses ...int) (status int, bodies []string, took time.Duration) {
-	transport := Transport{Passing: Busy, Safe: func(r *http.Request) bool { return r.Method == http.MethodPut }}
+	transport := Transport{Transient: Busy, Safe: func(r *http.Request) bool { return r.Method == http.MethodPut }}
 	transport.Next = Func(func(r *http.Request) (*http.Response, error) {
 		body, _ := io.ReadAll(r.Body)
 		bodies = append(bodies, string(body))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/daemon"
@@ -23,6 +24,9 @@ import (
 func KAOS(ctx context.Context, r run.Request, out io.Writer) error {
 	s := r.Settings
 	_, err := run.List(r)
+	if errors.Is(err, selection.ErrLost) {
+		return err
+	}
 	builds := slices.DeleteFunc([]string{s.AgentPackage, s.Operator, s.PythonString}, func(path string) bool { return !filepath.IsAbs(path) })
 	if len(builds) == 0 {
 		err = errors.Join(err, errors.New("--watch needs something on disk to watch: name a folder in --agent-package, or a binary in --operator"))

@@ -13,6 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/pyprogram"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 	"github.com/kaos-acceptance/kaos-acceptance/support/timeouts"
@@ -81,8 +82,9 @@ func New(namespace *cluster.Namespace, commonNamespace string, way *gateway.Gate
 func RunPython(bundle *cluster.Bundle, name, source string) error {
 	container := pyprogram.Container(source)
 	spec := map[string]any{"container": container}
-	if bundle.Ref(name).Kind == cluster.Agent { // older operators take only env from an Agent's container
-		container["name"] = "agent"
+	// KAOS ignores the command in a ModelAPI's container, and older operators that in an Agent's.
+	if kind := bundle.Ref(name).Kind; kind == cluster.Agent || kind == cluster.ModelAPI {
+		container["name"] = kinds.Named(kind).Container
 		spec = map[string]any{"podSpec": map[string]any{"containers": []any{container}}}
 	}
 	patch, err := json.Marshal(map[string]any{"spec": spec})

@@ -27,7 +27,7 @@ func Has(ctx context.Context, name capability.Name) bool {
 }
 
 func checkCapabilities(ctx ginkgo.SpecContext) {
-	own.Gateway.Trace.Drain() // the last spec's cleanup
+	own.BeginSpec()
 	for _, label := range own.Spec.Labels {
 		word, needed := strings.CutPrefix(label, verdict.NeedsPrefix)
 		name := capability.Name(word)

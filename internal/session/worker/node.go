@@ -15,7 +15,7 @@ import (
 // specNodes are the nodes of Ginkgo whose failure is a spec's own, and not that of a cleanup or of the run.
 const specNodes = types.NodeTypeIt | types.NodeTypeBeforeAll | types.NodeTypeBeforeEach | types.NodeTypeJustBeforeEach
 
-// aroundNode gives every node of a spec a deadline, and ends it when the run cannot go on.
+// aroundNode gives a spec's body and its set-up a deadline, and ends it when the run cannot go on.
 func aroundNode(ctx context.Context, body func(context.Context)) {
 	node := runningNode()
 	if !node.Is(specNodes) {

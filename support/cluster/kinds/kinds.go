@@ -1,10 +1,13 @@
-// Package kinds has one row for each of KAOS's kinds. No other code lists them.
+// Package kinds has one row for each of KAOS's kinds. The specs' clients and the session learn of a kind only from here.
 package kinds
 
 import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // The API that serves them.
@@ -58,7 +61,10 @@ var All = []Kind{
 func (k Kind) Prefix() string { return strings.ToLower(k.Name) }
 
 // Plural is the kind in API paths and in RBAC.
-func (k Kind) Plural() string { return k.Prefix() + "s" }
+func (k Kind) Plural() string {
+	resource, _ := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: k.Name}) // by the rules of English
+	return resource.Resource
+}
 
 // Named gives the zero Kind for one that is not KAOS's.
 func Named(name string) Kind { return find(func(k Kind) bool { return k.Name == name }) }

@@ -2,12 +2,10 @@
 package relocate
 
 import (
-	"encoding/base64"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -18,8 +16,6 @@ import (
 const Unnamed = "chart-release"
 
 var (
-	// labels has keys whose values name something beside the object, or inside it.
-	labels        = []string{"metadata", "name", "key", "mountPath", "subPath", "image", "secretName", "claimName", "selector"}
 	namespaceName = regexp.MustCompile(`(?i)namespace|(^|_)ns$|^kubernetes\.io/metadata\.name$|^-n$`)
 	hostName      = regexp.MustCompile(`(?i)[a-z0-9-]+(\.[a-z0-9-]+)+`)
 	beforeAHost   = regexp.MustCompile(`(?i)(^|["'@]|//|(host|server|addr)\w*\s*[=:]\s*)$`)
@@ -28,40 +24,6 @@ var (
 	notANamespace = regexp.MustCompile(`^(py|js|ts|sh|go|json|ya?ml|toml|ini|conf|cfg|txt|log|sql|db|sock|key|crt|pem|com|org|net|io|ai)$`)
 	port          = regexp.MustCompile(`^:[\d$]`)
 )
-
-// EachText replaces every text that a pod may come to read, a Secret's too. A variable's value comes with its name, and an argument with the one before it.
-func EachText(object *unstructured.Unstructured, change func(name, text string) string) {
-	var walk func(name string, value any) any
-	walk = func(name string, value any) any {
-		switch typed := value.(type) {
-		case string:
-			return change(name, typed)
-		case []any:
-			for i, item := range typed {
-				typed[i] = walk(name, item)
-				if flag, _ := item.(string); strings.HasPrefix(flag, "-") || strings.HasPrefix(name, "-") {
-					name = flag
-				}
-			}
-		case map[string]any:
-			for key, child := range typed {
-				text, _ := child.(string)
-				switch variable, isNamed := typed["name"].(string); {
-				case name == "binaryData" || name == "data" && object.GetKind() == "Secret":
-					if plain, err := base64.StdEncoding.DecodeString(text); err == nil && utf8.Valid(plain) {
-						typed[key] = base64.StdEncoding.EncodeToString([]byte(change(key, string(plain))))
-					}
-				case key == "value" && isNamed:
-					typed[key] = walk(variable, child)
-				case name == "data" || name == "stringData" || !slices.Contains(labels, key):
-					typed[key] = walk(key, child)
-				}
-			}
-		}
-		return value
-	}
-	walk("", object.Object)
-}
 
 // Move changes the objects in place, and lists those in which it changed more than the namespace.
 func Move(objects []*unstructured.Unstructured, to string) (changed []*unstructured.Unstructured) {
@@ -102,18 +64,36 @@ func origins(objects []*unstructured.Unstructured, services map[string]bool) []s
 		}
 		EachText(o, func(_, text string) string {
 			for _, at := range hostName.FindAllStringIndex(text, -1) {
-				parts := strings.Split(strings.ToLower(text[at[0]:at[1]]), ".")
-				if services[parts[0]] && parts[1] != "svc" && (len(parts) > 2 && parts[2] == "svc" || len(parts) == 2 && standsAsAHost(text, at) && !notANamespace.MatchString(parts[1])) {
-					addressed = append(addressed, parts[1])
+				if namespace := namespaceOfService(text, at, services); namespace != "" {
+					addressed = append(addressed, namespace)
 				}
 			}
 			return text
 		})
 	}
-	if named == nil || named[0] == Unnamed {
+	if named == nil || named[0] == Unnamed { // a chart gives all of its objects the same one
 		named = append(named, addressed...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(named)))
+}
+
+// namespaceOfService gives the namespace in a dotted name that is the address of one of the Services, or "".
+func namespaceOfService(text string, at []int, services map[string]bool) string {
+	parts := dottedParts(text, at)
+	service, namespace := parts[0], parts[1]
+	if !services[service] || namespace == "svc" {
+		return ""
+	}
+	isFullName := len(parts) > 2 && parts[2] == "svc"
+	isShortName := len(parts) == 2 && standsAsAHost(text, at) && !notANamespace.MatchString(namespace)
+	if isFullName || isShortName {
+		return namespace
+	}
+	return ""
+}
+
+func dottedParts(text string, at []int) []string {
+	return strings.Split(strings.ToLower(text[at[0]:at[1]]), ".")
 }
 
 func standsAsAHost(text string, at []int) bool {
@@ -133,24 +113,31 @@ func newMove(from, to string, services map[string]bool) move {
 	for _, kind := range kinds.All {
 		routes = append(routes, kind.Route)
 	}
-	const end = `$|[^\w-]`
 	m := move{from: from, to: to, services: services}
-	for _, around := range [][2]string{
-		{`\.`, `\.(?:svc|pod)\b`},
-		{`[)}]\.`, `:[\d$]|/|$`}, // after a variable
-		{`/`, `/(?:` + strings.Join(routes, "|") + `)/`},
-		{`/namespaces/|kaos://\w+/|system:serviceaccounts?:|--namespace[= ]|kubectl [^\n]{0,200}-n[= ]|namespace["']?\s*[=:]\s*["']?`, end},
+	for _, around := range []struct{ before, after string }{
+		// db.shop.svc
+		{before: `\.`, after: `\.(?:svc|pod)\b`},
+		// $(HOST).shop:5432
+		{before: `[)}]\.`, after: `:[\d$]|/|$`},
+		// /shop/agent/desk
+		{before: `/`, after: `/(?:` + strings.Join(routes, "|") + `)/`},
+		// /namespaces/shop, kubectl -n shop, namespace: shop
+		{
+			before: `/namespaces/|kaos://\w+/|system:serviceaccounts?:|--namespace[= ]|kubectl [^\n]{0,200}-n[= ]|namespace["']?\s*[=:]\s*["']?`,
+			after:  `$|[^\w-]`,
+		},
 	} {
-		m.spellings = append(m.spellings, regexp.MustCompile(`(?i)(`+around[0]+`)`+regexp.QuoteMeta(from)+`(`+around[1]+`)`))
+		m.spellings = append(m.spellings, regexp.MustCompile(`(?i)(`+around.before+`)`+regexp.QuoteMeta(from)+`(`+around.after+`)`))
 	}
 	return m
 }
 
 func (m move) apply(o *unstructured.Unstructured) (changed bool) {
 	whole := fmt.Sprint(o.Object)
+	endsAHost := func(variable string) bool { return strings.Contains(whole, ".$("+variable+")") } // as in db.$(WHERE)
 	EachText(o, func(name, text string) string {
 		moved := m.text(text)
-		if strings.TrimSpace(text) == m.from && (namespaceName.MatchString(name) || strings.Contains(whole, ".$("+name+")")) {
+		if strings.TrimSpace(text) == m.from && (namespaceName.MatchString(name) || endsAHost(name)) {
 			moved = strings.Replace(text, m.from, m.to, 1)
 		}
 		changed = changed || moved != text
@@ -170,8 +157,11 @@ func (m move) text(text string) string {
 	var out strings.Builder
 	done := 0
 	for _, at := range hostName.FindAllStringIndex(text, -1) {
-		parts := strings.Split(strings.ToLower(text[at[0]:at[1]]), ".")
-		if last := len(parts) - 1; parts[last] == m.from && (m.services[parts[last-1]] || last == 1 && standsAsAHost(text, at)) {
+		parts := dottedParts(text, at)
+		last := len(parts) - 1
+		isOwnService := m.services[parts[last-1]]
+		looksLikeAHost := last == 1 && standsAsAHost(text, at)
+		if parts[last] == m.from && (isOwnService || looksLikeAHost) {
 			out.WriteString(text[done:at[1]-len(m.from)] + m.to)
 			done = at[1]
 		}
