@@ -3,6 +3,8 @@ package format
 import (
 	"regexp"
 	"regexp/syntax"
+	"slices"
+	"unicode"
 )
 
 const (
@@ -40,8 +42,15 @@ func isWildcard(pattern string) bool {
 	if star.Op != syntax.OpStar {
 		return false
 	}
-	repeated := star.Sub[0].Op
-	return repeated == syntax.OpAnyChar || repeated == syntax.OpAnyCharNotNL && anchors < 2 // ^.*$ asks for one line
+	switch repeated := star.Sub[0]; repeated.Op {
+	case syntax.OpAnyChar:
+		return true
+	case syntax.OpAnyCharNotNL:
+		return anchors < 2 // ^.*$ asks for one line
+	case syntax.OpCharClass:
+		return slices.Equal(repeated.Rune, []rune{0, unicode.MaxRune})
+	}
+	return false
 }
 
 // matchesEveryText is true for a pattern such as "a*" or "refund|", which is content with no text at all.

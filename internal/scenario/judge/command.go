@@ -46,7 +46,7 @@ func (c *check) run(ctx context.Context, q question) opinion {
 		return opinion{err: fmt.Errorf("%q gave no verdict: %w %s", argv, cmp.Or(ctx.Err(), err), said)}
 	}
 	// Most runtimes exit with 1 when they crash. Where a "no" passes, it must be a clean one.
-	isClean := exit.ExitCode() == 1 && stderr.text() == "" && !stackTrace.MatchString(stdout.text())
+	isClean := exit.ExitCode() == 1 && stderr.text() == "" && !stackTrace.Match(stdout.kept)
 	if q.negated && !isClean {
 		const rule = "to say no under not or never, a program exits with 1 and writes nothing to its standard error"
 		return opinion{err: fmt.Errorf("%s; this one may have crashed, and exited with %d: %s", rule, exit.ExitCode(), said)}
