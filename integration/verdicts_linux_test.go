@@ -3,9 +3,11 @@ package integration
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"testing"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 
 	. "github.com/onsi/gomega"
@@ -127,7 +129,8 @@ func TestAUsersPagesRunWithAPrivateKubeconfig(t *testing.T) {
 	u.with("E2E_EXAMPLES=pages").suite("--label-filter=examples").fails()
 	u.Expect(u.spec("switch.md").Verdict).To(Equal(report.Passed))
 	u.Expect(u.spec("broken.md").Failure.Observed).To(ContainSubstring("line 4 failed with status 1: kubectl get nonsense"))
-	u.Expect(u.spec("broken.md").Failure.Rerun).To(Equal(`E2E_EXAMPLES=pages kaos-acceptance --focus='^KAOS The example broken\.md runs to its end$'`))
+	program := shell.Quote(filepath.Join(unpacked, "kaos-acceptance")) // as it was started
+	u.Expect(u.spec("broken.md").Failure.Rerun).To(Equal(`E2E_EXAMPLES=pages ` + program + ` --focus='^KAOS The example broken\.md runs to its end$'`))
 	u.Expect(u.shell(`cat "$KUBECONFIG"`)).To(Equal(before))
 	u.Expect(u.path("pages/made")).NotTo(BeAnExistingFile())
 }

@@ -55,7 +55,7 @@ func TestNoWayOfWritingAnAssertionLosesItsValues(t *testing.T) {
 		"Ω":                      func() { o.Ω(3).Should(Equal(4)) },
 		"ExpectWithOffset":       func() { o.ExpectWithOffset(1, 3).To(Equal(4)) },
 		"WithOffset":             func() { o.Expect(3).WithOffset(1).To(Equal(4)) },
-		"Error":                  func() { o.Expect(nil, 3).Error().To(Equal(4)) },
+		"Error":                  func() { o.Expect(0, 3).Error().To(Equal(4)) },
 		"EventuallyWithOffset":   func() { o.EventuallyWithOffset(1, three).Should(Equal(4)) },
 		"ConsistentlyWithOffset": func() { o.ConsistentlyWithOffset(1, three).Should(Equal(4)) },
 		"To":                     func() { o.Eventually(three).To(Equal(4)) },

@@ -149,7 +149,8 @@ func TestWhichEditsRollThePod(t *testing.T) {
 			before := c.deployment().Spec.Template.Annotations["kaos.tools/pod-spec-hash"]
 			c.edit(test.after)
 			after := c.deployment().Spec.Template.Annotations["kaos.tools/pod-spec-hash"]
-			c.Expect(after != before).To(Equal(test.rolls))
+			rolled := after != before
+			c.Expect(rolled).To(Equal(test.rolls))
 		})
 	}
 }
