@@ -51,7 +51,8 @@ func stored(g Gomega) *Scenario {
 func withTurn(t *testing.T, turn string) (*Scenario, error) {
 	file := filepath.Join(t.TempDir(), "shop.yaml")
 	NewWithT(t).Expect(os.WriteFile(file, []byte(shop), 0o600)).To(Succeed())
-	return Parse(filepath.Join(filepath.Dir(file), "a.scenario.yaml"), []byte("version: 1\nname: A\nmanifests: [shop.yaml]\ncases:\n  - name: b\n    turns:\n      - "+turn+"\n"))
+	text := "version: 1\nname: A\nmanifests: [shop.yaml]\ncases:\n  - name: b\n    turns:\n      - " + turn + "\n"
+	return Parse(filepath.Join(filepath.Dir(file), "a.scenario.yaml"), []byte(text))
 }
 
 func TestAStoredScenarioOpensWhole(t *testing.T) {
@@ -60,8 +61,10 @@ func TestAStoredScenarioOpensWhole(t *testing.T) {
 	g.Expect(s.Stubs).To(HaveShape(`{crm: {lookup: [{returns: '{"plan": "gold"}'}], erase: [{raises: not allowed}]}}`))
 	g.Expect(s.Cases).To(HaveShape(`[
 		{Name: a chat, Turns: [{To: boss, User: Refund order 7., Model: {clerk: [{Say: "7"}], boss: [
-			{Call: [{Tool: lookup, Args: {since: "2026-01-02"}}]}, {Call: [{Tool: erase}, {Tool: lookup}]}, {Delegate: {To: clerk, Task: Refund it.}}, {Say: "{{result}}"}]}}]},
-		{Turns: [{Task: Tidy up., Budgets: {maxIterations: 1, maxToolCalls: 2, maxRuntimeSeconds: 30, intervalSeconds: 0.5}, Expect: {State: completed}}, {Iteration: next}]}]`))
+			{Call: [{Tool: lookup, Args: {since: "2026-01-02"}}]}, {Call: [{Tool: erase}, {Tool: lookup}]},
+			{Delegate: {To: clerk, Task: Refund it.}}, {Say: "{{result}}"}]}}]},
+		{Turns: [{Task: Tidy up., Budgets: {maxIterations: 1, maxToolCalls: 2, maxRuntimeSeconds: 30, intervalSeconds: 0.5},
+			Expect: {State: completed}}, {Iteration: next}]}]`))
 	e := s.Cases[0].Turns[0].Expect
 	g.Expect(fmt.Sprint(e.Answer, e.Steps, e.Never, e.Prompts)).To(Equal(`"7" [boss calls lookup {"since":"2026-01-02"} -> text that contains "gold" ` +
 		`any agent calls erase -> error: text that matches "^not" any agent delegates to clerk] [clerk calls erase] map[boss:"Refund order 7."]`))
@@ -139,7 +142,8 @@ func TestAnyValueKeepsItsDigitsAndItsText(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		args := Args{"n": json.Number(rapid.StringMatching(`-?[1-9][0-9]{0,30}`).Draw(t, "n")), "text": rapid.StringMatching(`[ -z]{0,20}`).Draw(t, "text")}
 		packed := s.Packed
-		packed.Text = strings.Replace(packed.Text, "{to: shop, user: Go.}", `{call: {server: tools, tool: cancel, args: "{{args}}"}}`+"\n    each: [{args: "+JSON(args)+"}]", 1)
+		turn := `{call: {server: tools, tool: cancel, args: "{{args}}"}}`
+		packed.Text = strings.Replace(packed.Text, "{to: shop, user: Go.}", turn+"\n    each: [{args: "+JSON(args)+"}]", 1)
 		again, err := packed.Load()
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 		NewWithT(t).Expect(again.Cases[0].Turns[0].Call.Args).To(Equal(args))

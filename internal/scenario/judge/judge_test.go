@@ -68,7 +68,9 @@ func plainVerdict(calls []plainCall, steps, never []plainStep, order string) boo
 		}
 	}
 	for _, c := range calls {
-		if slices.ContainsFunc(never, func(s plainStep) bool { return s.fits(c) }) || c.failed && !slices.ContainsFunc(steps, func(s plainStep) bool { return s.end == "error" && s.fits(c) }) {
+		forbidden := slices.ContainsFunc(never, func(s plainStep) bool { return s.fits(c) })
+		mayFail := slices.ContainsFunc(steps, func(s plainStep) bool { return s.end == "error" && s.fits(c) })
+		if forbidden || c.failed && !mayFail {
 			return false
 		}
 	}
