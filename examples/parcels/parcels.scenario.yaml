@@ -1,4 +1,5 @@
 # yaml-language-server: $schema=../../docs/scenario.schema.json
+# The desk has maxReadScope: user. The sandbox's stand-in operator allows that; a real KAOS must authenticate its users.
 version: 1
 name: The parcel shop
 manifests: [k8s]

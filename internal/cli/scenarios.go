@@ -35,9 +35,6 @@ func validateCommand() *cobra.Command {
 			_, _ = readSettings(cmd) // a chart needs the tool cache
 			scenarios, err := format.LoadPaths(paths)
 			for _, s := range scenarios {
-				if s.Unresolved != nil && s.LacksEveryModel() {
-					s.Remarks, s.Unresolved = append(s.Remarks, "test will be red: "+s.Unresolved.Error()), nil
-				}
 				for _, remark := range s.Remarks {
 					fmt.Println("Warning:", remark)
 				}
@@ -170,7 +167,7 @@ func testCommand() *cobra.Command {
 	var watch bool
 	cmd := &cobra.Command{Use: "test PATH...", Short: "Run scenarios: test your own agents", Long: "Runs scenario files, or the *.scenario.yaml under folders."}
 	addPlayFlags(cmd, &options)
-	cmd.Flags().BoolVar(&watch, "watch", false, "run a scenario again whenever it or its manifests are saved")
+	cmd.Flags().BoolVar(&watch, "watch", false, "run a scenario again whenever it, its manifests or its mapped commands' sources are saved")
 	addHostFlag(cmd, &options)
 	return withRequest(cmd, uses{narrowing: true, reports: true}, func(cmd *cobra.Command, r run.Request, paths []string) error {
 		options.Paths = paths

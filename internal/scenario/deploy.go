@@ -6,15 +6,18 @@ import (
 	"fmt"
 	"net"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 )
 
 var hostAndPort = regexp.MustCompile(`^([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?$`)
@@ -46,7 +49,7 @@ func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Sc
 	for _, remark := range s.Remarks {
 		run.Spec.Notes = append(run.Spec.Notes, "Note: "+remark)
 	}
-	for _, change := range layout.Changes {
+	for _, change := range slices.Concat(s.LeftOut, layout.Changes, allowedByStandIn(s, run.Info.Components)) {
 		run.Spec.Notes = append(run.Spec.Notes, fmt.Sprintf("Changed in %s: %s", s.Name, change))
 	}
 	if err := layout.Check(ctx, namespace); err != nil {
@@ -66,6 +69,19 @@ func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Sc
 	}
 	bundle, err := layout.Bundle(namespace, run.Secret)
 	return layout, bundle, err
+}
+
+// allowedByStandIn names what runs only because the stand-in operator takes more than a KAOS with its default values does.
+func allowedByStandIn(s *format.Scenario, parts component.List) (changes []string) {
+	if !slices.Contains(parts, sandbox.StandIn) {
+		return nil
+	}
+	for _, o := range s.Objects.Objects {
+		if o.Text("spec", "maxReadScope") == "user" || o.Text("spec", "config", "memory", "maxReadScope") == "user" {
+			changes = append(changes, o.Key()+" is allowed maxReadScope: user by the stand-in operator; KAOS allows that only where it authenticates users")
+		}
+	}
+	return changes
 }
 
 // Start applies the named objects, and waits until they answer.

@@ -119,6 +119,10 @@ func (o Options) declare(run *session.Session, s *format.Scenario) {
 // setUp deploys a scenario in a namespace of its own, which goes with its container.
 func (o Options) setUp(ctx context.Context, run *session.Session, s *format.Scenario) (*cluster.Namespace, error) {
 	if f, refused := o.Refused[s.File()]; refused {
+		if name := o.Standing[s.File()]; name != "" {
+			bundle, _ := stage.Lay(s, name, o.Live).Found(run.Namespace.Visit(name)) // the caller has made the same
+			run.Track(bundle)                                                        // for the evidence
+		}
 		return nil, &f
 	} else if s.Deployed() {
 		return run.Namespace, nil

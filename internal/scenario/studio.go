@@ -22,6 +22,8 @@ type Studio struct {
 	*session.Session
 	Options
 	sets map[string]*set
+	// code has, for a file, the digest of its mapped commands' sources. A change to it deploys all anew.
+	code map[string]string
 }
 
 // A set is one file's deployment.
@@ -35,7 +37,7 @@ type set struct {
 
 // NewStudio starts nothing.
 func NewStudio(input session.Input, options Options, out io.Writer) *Studio {
-	return &Studio{Session: session.New(input, out), Options: options, sets: map[string]*set{}}
+	return &Studio{Session: session.New(input, out), Options: options, sets: map[string]*set{}, code: map[string]string{}}
 }
 
 // Open starts or finds the target.
@@ -75,7 +77,8 @@ func (s *Studio) Deploy(ctx context.Context, scenario *format.Scenario) (cast *p
 	if err != nil {
 		return nil, nil, err
 	}
-	changed, inPlace := last.changes(bundle, format.JSON(scenario.Images))
+	images := format.JSON(scenario.Images) + s.code[scenario.File()]
+	changed, inPlace := last.changes(bundle, images)
 	if !inPlace {
 		delete(s.sets, scenario.File())
 		if err := last.remove(ctx); err != nil {
@@ -84,7 +87,7 @@ func (s *Studio) Deploy(ctx context.Context, scenario *format.Scenario) (cast *p
 		return s.Deploy(ctx, scenario)
 	}
 	old := last.bundle
-	last.bundle, last.images = nil, format.JSON(scenario.Images)
+	last.bundle, last.images = nil, images
 	for _, key := range changed {
 		if old != nil && old.Has(key) {
 			err = errors.Join(err, removeWithPods(ctx, old, key))

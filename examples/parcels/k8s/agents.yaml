@@ -8,6 +8,7 @@ spec:
   agentNetwork: {access: [billing]}
   config:
     instructions: You answer for a parcel shop. Send refunds to billing.
+    # The scope "user" needs a KAOS that authenticates its users. With its default values, KAOS marks this Agent as Failed.
     memory: {type: remote, memoryStore: customers, maxReadScope: user}
 ---
 apiVersion: kaos.tools/v1alpha1

@@ -15,7 +15,7 @@ metadata: {name: customers, namespace: parcels}
 spec:
   engine: mem0
   storage: {type: local}
-  maxReadScope: user
+  maxReadScope: user # needs a KAOS that authenticates its users
   models:
     summarization: {modelAPI: openai, model: gpt-4o-mini}
     embedding: {modelAPI: openai, model: text-embedding-3-small}

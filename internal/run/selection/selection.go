@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
@@ -159,5 +160,15 @@ func (s Selection) Has(text string) bool {
 	return found
 }
 
-// Focus is the regular expression for exactly one spec.
-func Focus(text string) string { return "^" + regexp.QuoteMeta(Description+" "+text) + "$" }
+// Focus is the regular expression for exactly one spec. It is one line of printable characters, so that it can be pasted.
+func Focus(text string) string {
+	var pattern strings.Builder
+	for _, c := range regexp.QuoteMeta(Description + " " + text) {
+		if unicode.IsPrint(c) {
+			pattern.WriteRune(c)
+		} else {
+			fmt.Fprintf(&pattern, `\x{%x}`, c)
+		}
+	}
+	return "^" + pattern.String() + "$"
+}

@@ -16,14 +16,14 @@ import (
 type Loop struct {
 	// Look gives the paths to watch, and a text that changes when they do.
 	Look func() (paths []string, state string)
-	// Do is one run. It gives no specs if there was nothing to run.
+	// Do is one run, whose verdict holds for all that is watched.
 	Do func() (report.Run, error)
 	// Artifacts gets red reports when a run cannot start.
 	Artifacts string
 	Out       io.Writer
 }
 
-// Run goes on until the context ends, and then ends as the last run did.
+// Run goes on until the context ends, and then ends as the last run did. If something was saved after that one began, it ends red.
 func (l Loop) Run(ctx context.Context) error {
 	watcher, err := fswatch.New()
 	if err != nil {
@@ -31,8 +31,8 @@ func (l Loop) Run(ctx context.Context) error {
 	}
 	defer watcher.Close()
 
-	var last report.Run
-	for seen := "nothing"; ctx.Err() == nil; watcher.Next(ctx) {
+	green, seen := false, "nothing"
+	for ; ctx.Err() == nil; watcher.Next(ctx) {
 		paths, state := l.Look()
 		if err := watcher.Add(paths...); err != nil {
 			return err
@@ -42,16 +42,19 @@ func (l Loop) Run(ctx context.Context) error {
 		}
 		seen = state
 		record, err := l.Do()
-		if err != nil && !errors.Is(err, run.ErrRed) && ctx.Err() == nil {
-			record = run.Refuse(l.Artifacts, err)
-			fmt.Fprintln(l.Out, record.Problem)
+		green = err == nil && record.Green()
+		if err != nil && !errors.Is(err, run.ErrRed) {
+			fmt.Fprintln(l.Out, run.Refuse(l.Artifacts, err).Problem)
 		}
-		if record.Specs != nil {
-			last = record
+		if ctx.Err() == nil {
 			fmt.Fprintln(l.Out, "\nWatching for changes; Ctrl-C ends it")
 		}
 	}
-	if !last.Green() {
+	if !green {
+		return run.ErrRed
+	}
+	if _, state := l.Look(); state != seen {
+		fmt.Fprintln(l.Out, run.Refuse(l.Artifacts, errors.New("the watch ended before it had run what was last saved")).Problem)
 		return run.ErrRed
 	}
 	return nil

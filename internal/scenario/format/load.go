@@ -130,6 +130,7 @@ type check struct {
 	peers []string
 	// entrances has the skipped ones too, since they lead to the real application all the same.
 	entrances []manifest.Object
+	lost      map[string]lostSecret
 }
 
 type path = []any

@@ -22,12 +22,10 @@ func (s *Scenario) Skips(key string) bool {
 	return slices.ContainsFunc(s.Skip, func(skip string) bool { return strings.EqualFold(skip, key) })
 }
 
-// LacksEveryModel is true for manifests that count on someone else's ModelAPIs, as the first release allowed.
-func (s *Scenario) LacksEveryModel() bool { return len(s.Objects.All(cluster.ModelAPI)) == 0 }
-
 func (c *check) readManifests() error {
 	var reader manifest.Reader
 	defer func() { c.Read = append(c.Read, reader.Read...) }()
+	c.lost = map[string]lostSecret{}
 	var declared, charted []string
 	namespaces, skipped, keys := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, skip := range c.Skip {
@@ -54,15 +52,13 @@ func (c *check) readManifests() error {
 			}
 			key, generated := o.Key(), cluster.Key(o.GetKind(), o.GetGenerateName())
 			keys[key], keys[generated] = true, true
-			switch twin := c.Objects.Find(o.GetKind(), o.GetName()); {
+			switch {
 			case o.GetKind() == "Namespace":
 				declared = append(declared, o.GetName())
 			case skipped[strings.ToLower(key)] || skipped[strings.ToLower(generated)]:
-			case o.IsClusterScoped():
-				c.refuse(path{"manifests", i}, "%s is cluster-scoped, and a scenario keeps to its own namespace; add skip: [%[1]s]", key)
-			case twin.Exists() && (twin.GetNamespace() == o.GetNamespace() || twin.GetNamespace() == "" || o.GetNamespace() == ""):
-				c.refuse(path{"manifests", i}, "%s is defined twice: at %s, and at %s", key, twin.Position(), o.Position())
-			default:
+				c.loseSecretsOf(o)
+			case c.admits(o, path{"manifests", i}):
+				c.dropEncrypted(o, path{"manifests", i})
 				cluster.RegisterSecrets(o.Unstructured) // before anything is applied, and for a run that finds them applied
 				c.Objects.Put(o)
 				if o.GetNamespace() != "" {
@@ -79,6 +75,7 @@ func (c *check) readManifests() error {
 		o.SetNamespace(slices.Concat(all, declared, charted, []string{""})[0])
 	}
 	c.resolve(keys)
+	c.secretUses()
 	known := map[string]bool{}
 	for key := range keys {
 		known[strings.ToLower(key)] = true
@@ -89,6 +86,34 @@ func (c *check) readManifests() error {
 		}
 	}
 	return nil
+}
+
+// admits is true for an object that the copy has. Any other is refused, or listed among the changes.
+func (c *check) admits(o manifest.Object, at path) bool {
+	twin := c.Objects.Find(o.GetKind(), o.GetName())
+	isTwice := twin.Exists() && (twin.GetNamespace() == o.GetNamespace() || twin.GetNamespace() == "" || o.GetNamespace() == "")
+	switch {
+	case o.IsNameless() && o.HasOnlyData():
+		c.LeftOut = append(c.LeftOut, o.Position()+" is not applied, since SOPS has encrypted its name too")
+	case o.IsNameless():
+		c.refuse(at, "SOPS has encrypted the whole object at %s, and the suite decrypts nothing; list a copy with made-up values in its place", o.Position())
+	case !o.IsInstalled():
+		c.change(o, "is not applied, since a first installation runs no %s hook", o.Hook())
+	case o.PushesSecrets():
+		c.change(o, "is not applied, since it would write to the real application's store")
+	case c.isReplacedBySecrets(o):
+		c.change(o, "is not applied, since the scenario gives its Secret")
+	case o.IsClusterScoped():
+		c.refuse(at, "%s is cluster-scoped, and a scenario keeps to its own namespace; add skip: [%[1]s]", o.Key())
+	case isTwice && (twin.Hook() == "") != (o.Hook() == ""): // a chart's hooks run before its own objects are there, so they bring copies
+		c.change(o, "is applied once, and not as a hook too")
+		return o.Hook() == ""
+	case isTwice:
+		c.refuse(at, "%s is defined twice: at %s, and at %s", o.Key(), twin.Position(), o.Position())
+	default:
+		return true
+	}
+	return false
 }
 
 func (c *check) read(reader *manifest.Reader, entry Manifest, namespaces []string) ([]manifest.Object, error) {
@@ -104,7 +129,8 @@ func (c *check) read(reader *manifest.Reader, entry Manifest, namespaces []strin
 	if entry.Path != "" && !manifest.IsChart(c.Path(written)) {
 		return reader.Path(c.Path(written))
 	}
-	chart := manifest.Chart{Chart: c.Path(written), Release: entry.Release, Namespace: entry.Namespace}
+	chart := entry.Chart
+	chart.Chart, chart.Values = c.Path(written), nil
 	if chart.Namespace == "" && len(namespaces) > 0 {
 		chart.Namespace = namespaces[0]
 	}
@@ -131,12 +157,6 @@ func (c *check) resolve(keys map[string]bool) {
 			}
 		}
 		switch o.GetKind() {
-		case cluster.ModelAPI:
-			for _, name := range lacked("Secret", o.Text("spec", "proxyConfig", "apiKey", "valueFrom", "secretKeyRef", "name")) {
-				if c.Secrets[name] == nil {
-					c.Remarks = append(c.Remarks, fmt.Sprintf("%s: %s takes its key from the Secret %q, which the manifests lack; for --live, give it under secrets", o.Position(), o.Key(), name))
-				}
-			}
 		case cluster.MemoryStore:
 			needs(cluster.ModelAPI, "with scripted models alone", o.Models(), "spec", "models")
 		case cluster.Agent:

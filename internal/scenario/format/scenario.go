@@ -39,6 +39,8 @@ type Scenario struct {
 	Packed  Packed          `yaml:"-"`
 	// Read lists the files and folders that it was read from.
 	Read []string `yaml:"-"`
+	// LeftOut says what of the manifests is not among the Objects, but for what is skipped.
+	LeftOut []string `yaml:"-"`
 	// HiddenAPIs names those whose address is not in the manifests, so that only a container's network leads there.
 	HiddenAPIs []string `yaml:"-"`
 	// Unresolved names the references that would keep the manifests from running.

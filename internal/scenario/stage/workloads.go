@@ -11,6 +11,7 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/relocate"
@@ -36,14 +37,24 @@ func (ws *workloads) start(ctx context.Context, servers, jobs []string) error {
 	if err := ws.apply(ctx, servers); err != nil || len(jobs) == 0 {
 		return err
 	}
-	if err := ws.apply(ctx, jobs); err != nil {
-		return err
+	for _, wave := range ws.waves(jobs) {
+		if err := ws.apply(ctx, wave); err != nil {
+			return err
+		}
 	}
 	// A server that needed the Jobs may be what a tool needs as it starts.
 	if err := ws.replaceCrashed(ctx, ws.all[:len(servers)]); err != nil {
 		return err
 	}
 	return ws.awaitEarly(ctx)
+}
+
+func (ws *workloads) waves(keys []string) [][]string {
+	var jobs []manifest.Object
+	for _, key := range keys {
+		jobs = append(jobs, manifest.Object{Unstructured: ws.app.Render(key)})
+	}
+	return manifest.Waves(jobs)
 }
 
 func (ws *workloads) apply(ctx context.Context, keys []string) error {

@@ -9,13 +9,11 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
-	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/kinds"
 )
 
 const schemaLine = "# yaml-language-server: $schema=./" + SchemaFile + "\n"
@@ -33,8 +31,10 @@ func (d *draft) obstacle(o manifest.Object) string {
 		return ""
 	case o.IsClusterScoped():
 		return "it is cluster-scoped, and a scenario keeps to its own namespace"
-	case o.GroupVersionKind().Group != kinds.Group && !scheme.Scheme.Recognizes(o.GroupVersionKind()):
+	case !o.IsBuiltInOrKAOS():
 		return "its kind needs a CRD that the sandbox lacks"
+	case o.IsEncrypted():
+		return "SOPS has encrypted its values"
 	case slices.Contains([]string{"Endpoints", "EndpointSlice"}, o.GetKind()):
 		return "its addresses may be those of the real application"
 	case slices.Contains([]string{"DaemonSet", "CronJob", "ReplicationController"}, o.GetKind()):
@@ -60,11 +60,13 @@ type draft struct {
 	hasModels bool
 	// skips and stubs have the reason for each.
 	skips, stubs map[string]string
+	// encrypted has the keys that SOPS has taken from each Secret, and made those that a controller would give it.
+	encrypted, made map[string][]string
 }
 
 // Init gives a scenario for manifests that passes as it is, when it is saved as that file.
 func Init(paths []string, file string, linter manifest.Linter, sandbox Sandbox) (string, error) {
-	d := draft{sandbox: sandbox, skips: map[string]string{}, stubs: map[string]string{}}
+	d := draft{sandbox: sandbox, skips: map[string]string{}, stubs: map[string]string{}, encrypted: map[string][]string{}, made: map[string][]string{}}
 	if err := d.read(paths, file, linter); err != nil {
 		return "", err
 	}
@@ -90,6 +92,7 @@ func Init(paths []string, file string, linter manifest.Linter, sandbox Sandbox) 
 	if len(d.skips) > 0 {
 		out.WriteString("skip:\n" + skips.String())
 	}
+	out.WriteString(d.secrets())
 	if len(d.stubs) > 0 {
 		out.WriteString("stubs:\n")
 	}
@@ -115,7 +118,8 @@ func (d *draft) read(paths []string, file string, linter manifest.Linter) error 
 			written, read = "{chart: "+written+"}", func(path string) ([]manifest.Object, error) { return reader.Chart(manifest.Chart{Chart: path}) }
 		}
 		objects, err := read(path)
-		if err := cmp.Or(err, linter.Lint(objects)); err != nil {
+		objects = d.installed(objects)
+		if err := cmp.Or(err, linter.Lint(slices.DeleteFunc(slices.Clone(objects), manifest.Object.IsEncrypted))); err != nil {
 			return err
 		}
 		d.manifests = append(d.manifests, written)
