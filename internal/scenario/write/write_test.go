@@ -53,7 +53,10 @@ func TestInitKeepsAnyInstructionsAsText(t *testing.T) {
 }
 
 func TestInitPassesOverARunsReports(t *testing.T) {
-	inFolder(t, map[string]string{"a.yaml": agent("name: a", ""), "artifacts/run.json": "{}", "artifacts/report.html": "", "artifacts/evidence/a.yaml": agent("name: a", "")})
+	inFolder(t, map[string]string{
+		"a.yaml": agent("name: a", ""), "artifacts/run.json": "{}", "artifacts/report.html": "",
+		"artifacts/evidence/run/case/failure.txt": "", "artifacts/evidence/run/case/ns/agent-a/resource.yaml": agent("name: a", ""),
+	})
 	NewWithT(t).Expect(Init([]string{"."}, "a.scenario.yaml", linter, onlyRedis)).To(And(HavePrefix("# yaml-language-server: $schema="), ContainSubstring(`"ModelAPI/llm" # the manifests do not`)))
 }
 
