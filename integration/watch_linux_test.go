@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"strings"
 	"syscall"
 	"testing"
 
@@ -23,9 +24,16 @@ cases: [{name: counts, turns: [{call: {server: ledger, tool: count}, expect: {an
 
 	j := u.suite("test", "--watch", "--artifacts=tool", "tool")
 	u.Eventually(j.output).Should(MatchRegexp(`(?s)GREEN: 1 passed.*Watching for changes`))
+
+	// What is saved while another file is malformed must still run afterwards.
+	refusals := func() int { return strings.Count(j.output(), `unknown key "oops"`) }
+	u.write("tool/other.scenario.yaml", "oops: 1")
+	u.Eventually(refusals).Should(Equal(1))
 	u.write("tool/rows.sh", "echo no rows today; exit 3")
+	u.Eventually(refusals).Should(Equal(2))
+	u.shell("rm tool/other.scenario.yaml")
 	u.Eventually(j.output).Should(MatchRegexp(`(?s)RED: 0 passed, 1 blocked.*Watching for changes`))
 	u.Expect(u.shell("cat tool/evidence/*/*/*/job-seed/*.log")).To(ContainSubstring("no rows today"))
 	j.signalGroup(syscall.SIGINT)
-	u.Expect(j.fails()).NotTo(MatchRegexp(`(?s)(Watching for changes.*){3}`), "its own reports start no run")
+	u.Expect(j.fails()).NotTo(MatchRegexp(`(?s)(Watching for changes.*){5}`), "its own reports start no run")
 }

@@ -22,8 +22,8 @@ func TestAScenarioNeverFallsToNoIsolation(t *testing.T) {
 
 func TestALoopbackHostNeedsAPort(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(checkHosts([]string{"api.example", "api.example:443", "127.0.0.1:8080", "localhost:1", "[::1]:80"})).To(Succeed())
+	g.Expect(CheckHosts([]string{"api.example", "api.example:443", "127.0.0.1:8080", "localhost:1", "[::1]:80"})).To(Succeed())
 	for _, host := range []string{"127.0.0.1", "127.0.0.77", "LOCALHOST", "[::1]", "api.example:0", "api.example:65536", "https://api.example"} {
-		g.Expect(checkHosts([]string{host})).To(MatchError(ContainSubstring(host)))
+		g.Expect(CheckHosts([]string{host})).To(MatchError(ContainSubstring(host)))
 	}
 }

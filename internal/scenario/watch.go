@@ -159,7 +159,7 @@ func (w *watcher) deploy(ctx context.Context, s *format.Scenario) (namespace str
 		return "", err
 	}
 	if err == nil && changed != nil {
-		for _, note := range w.studio.Spec.Notes {
+		for _, note := range slices.Compact(slices.Sorted(slices.Values(w.studio.Spec.Notes))) { // deploying anew repeats them
 			fmt.Fprintln(w.out, note)
 		}
 		fmt.Fprintf(w.out, "Deployed for %s: %s\n", s.Name, strings.Join(changed, ", "))

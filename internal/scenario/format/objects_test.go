@@ -45,7 +45,7 @@ func TestNoPodGetsACiphertext(t *testing.T) {
 	for _, values := range []string{"data: {pin: " + sealedValue + "}", "stringData: {pin: " + sealedValue + "}", "data: {pin: " + generated + "}"} {
 		secret := "{apiVersion: v1, kind: Secret, metadata: {name: vault}, sops: {mac: " + sealedValue + "}, " + values + "}"
 		_, err := withObjects(t, "", secret)
-		g.Expect(err).To(MatchError(ContainSubstring(`which SOPS has encrypted; add secrets: {vault: {pin: {value: made-up}}}`)))
+		g.Expect(err).To(MatchError(ContainSubstring(`which SOPS has encrypted; add secrets: {vault: {pin: {value: TEXT}}}`)))
 
 		s, err := withObjects(t, givenPin, secret)
 		g.Expect(err).NotTo(HaveOccurred())

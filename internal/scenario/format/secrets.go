@@ -102,7 +102,7 @@ func (c *check) secretUses() {
 			if use.Key != "" {
 				what, key = fmt.Sprintf("the key %q of %s", use.Key, what), use.Key
 			}
-			problem := fmt.Sprintf("%s needs %s, which %s; add secrets: {%s: {%s: {value: made-up}}}", o.Key(), what, why, use.Name, key)
+			problem := fmt.Sprintf("%s needs %s, which %s; add secrets: {%s: {%s: {value: TEXT}}}", o.Key(), what, why, use.Name, key)
 			switch {
 			case why == "":
 			case o.GetKind() == cluster.ModelAPI: // a scripted run replaces it
