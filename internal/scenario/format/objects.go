@@ -69,7 +69,8 @@ func (c *check) readManifests() error {
 	}
 	all := slices.Sorted(maps.Keys(namespaces))
 	if len(all) > 1 {
-		c.refuse(path{"manifests"}, "the manifests are in the namespaces %s, and a scenario has one; skip the objects of the others, or write a scenario for each", strings.Join(all, ", "))
+		c.refuse(path{"manifests"}, "the manifests are in the namespaces %s, and a scenario has one; skip the objects of the others, or write a scenario for each",
+			strings.Join(all, ", "))
 	}
 	for _, o := range c.Objects.Objects {
 		o.SetNamespace(slices.Concat(all, declared, charted, []string{""})[0])

@@ -140,5 +140,6 @@ func TestAChartSeesAClusterWithKAOS(t *testing.T) {
 	folder, _ := os.Getwd()
 	g.Expect(reader.Read).To(ContainElement(folder + "/charts/app"))
 	g.Expect(seen(reader.Chart(Chart{Chart: "charts/app"}))).To(Equal(tools.KubernetesVersion() + " true true true false"))
-	g.Expect(seen(reader.Chart(Chart{Chart: "charts/app", KubeVersion: "1.29.1", APIVersions: []string{"own.example/v1"}}))).To(Equal("1.29.1 true true true true"))
+	older := Chart{Chart: "charts/app", KubeVersion: "1.29.1", APIVersions: []string{"own.example/v1"}}
+	g.Expect(seen(reader.Chart(older))).To(Equal("1.29.1 true true true true"))
 }
