@@ -46,7 +46,7 @@ build: ## Build bin/kaos-acceptance
 
 # A build that fails must not leave the last run's verdict behind.
 forget-reports:
-	@$(if $(findstring -failed,$(GINKGO_FLAGS)),,rm -f "$${E2E_ARTIFACTS:-artifacts}"/{run.json,junit.xml,report.html})
+	@$(if $(findstring -failed,$(GINKGO_FLAGS)),,hack/forget-reports.sh "$${E2E_ARTIFACTS:-artifacts}")
 
 # A first run on the sandbox installs its tools while it compiles, on whichever core the compiler leaves idle.
 prefetch:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 )
@@ -21,7 +22,7 @@ func annotateCommand() *cobra.Command {
 			property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 			record, err := report.Read(paths[0])
 			if record.Problem != "" && !record.DryRun {
-				fmt.Printf("::error title=KAOS acceptance::%s\n", message.Replace(record.Problem))
+				stdout.Printf("::error title=KAOS acceptance::%s\n", message.Replace(record.Problem))
 			}
 			for _, spec := range record.Specs {
 				if spec.Failure != nil && spec.Verdict.Red() {
@@ -29,7 +30,7 @@ func annotateCommand() *cobra.Command {
 					if file, line := inWorkspace(cmp.Or(spec.Failure.Location, spec.Location)); file != "" {
 						at = fmt.Sprintf("file=%s,line=%s,", property.Replace(file), property.Replace(line))
 					}
-					fmt.Printf("::error %stitle=%s::%s\n", at, property.Replace(spec.Text), message.Replace(spec.Failure.Message))
+					stdout.Printf("::error %stitle=%s::%s\n", at, property.Replace(spec.Text), message.Replace(spec.Failure.Message))
 				}
 			}
 			return run.BadInput(err)

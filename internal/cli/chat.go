@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
@@ -21,7 +24,7 @@ import (
 )
 
 func chatCommand() *cobra.Command {
-	options, chat, save := scenario.Options{Live: true, Repeat: 1, MinPass: 1}, scenario.Chat{Out: os.Stdout}, ""
+	options, chat, save := scenario.Options{Live: true, Repeat: 1, MinPass: 1}, scenario.Chat{Out: stdout.Writer}, ""
 	cmd := &cobra.Command{
 		Use: "chat FILE", Short: "Deploy a scenario with its real models, and talk to an agent", Args: cobra.ExactArgs(1),
 		Long: "Each line from the terminal or from standard input is a turn. Ctrl-D ends the chat.",
@@ -41,6 +44,9 @@ func chatCommand() *cobra.Command {
 			default:
 				err = chat.Aim(scenarios[0])
 			}
+			if err == nil && save != "" {
+				err = write.CanAdd(scenarios[0].File())
+			}
 			if err != nil {
 				return run.BadInput(err)
 			}
@@ -57,6 +63,7 @@ func chatCommand() *cobra.Command {
 					fmt.Fprintln(os.Stderr, note)
 				}
 			}
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // or a reader that has gone would end the program before it saves
 			chat.ReadLine = lineReader(ctx, "to "+chat.To+"> ")
 			turns, err := studio.Chat(ctx, cast, chat)
 			if save != "" && turns != nil {

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/tempdir"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
@@ -45,6 +48,7 @@ func rootCommand() *cobra.Command {
 		Long: "Tests whether KAOS works, on a cluster or on a built-in sandbox. With no command, it runs the specs.\n" +
 			"Exit status 0 is green, 1 red, and 2 bad input or usage. A flag wins over its variable.",
 	}
+	root.SetOut(stdout.Writer)
 	root.SetFlagErrorFunc(inPlainWords)
 	root.SetVersionTemplate("{{.Version}}\n")
 	for _, setting := range settings.All {
@@ -71,6 +75,10 @@ func execute(ctx context.Context, args []string) (status int) {
 	root.SetArgs(withTwoDashes(root, args))
 
 	err := root.ExecuteContext(ctx)
+	if lost := stdout.Lost(); lost != nil {
+		fmt.Fprintln(os.Stderr, "kaos-acceptance:", lost)
+		err = cmp.Or(err, run.ErrRed)
+	}
 	switch {
 	case err == nil:
 		return 0
@@ -79,6 +87,9 @@ func execute(ctx context.Context, args []string) (status int) {
 		fmt.Fprintf(os.Stderr, "kaos-acceptance: %s\nTry kaos-acceptance --help\n", strings.TrimSpace(redact.Text(err.Error())))
 	default:
 		fmt.Fprintln(os.Stderr, "kaos-acceptance:", redact.Text(err.Error()))
+		if shortage := tempdir.Shortage(); shortage != "" && !run.IsBadInput(err) {
+			fmt.Fprintln(os.Stderr, shortage)
+		}
 	}
 	if !understood || run.IsBadInput(err) {
 		return 2

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 )
@@ -30,18 +31,18 @@ func compare(_ *cobra.Command, files []string) error {
 		case change.Before == report.Filtered || change.After == report.Filtered:
 			filtered++
 		case change.Before != change.After:
-			fmt.Printf("changed     %s -> %s  %s\n", change.Before, change.After, change.Text)
+			stdout.Printf("changed     %s -> %s  %s\n", change.Before, change.After, change.Text)
 		default:
-			fmt.Printf("duration    %.1f s -> %.1f s  %s\n", change.OldSeconds, change.NewSeconds, change.Text)
+			stdout.Printf("duration    %.1f s -> %.1f s  %s\n", change.OldSeconds, change.NewSeconds, change.Text)
 		}
 	}
 	if filtered > 0 {
-		fmt.Printf("filtered    %d more, each left out of one of the runs\n", filtered)
+		stdout.Printf("filtered    %d more, each left out of one of the runs\n", filtered)
 	}
 	for _, change := range regressions {
-		fmt.Printf("REGRESSION  %s -> %s  %s\n", change.Before, change.After, change.Text)
+		stdout.Printf("REGRESSION  %s -> %s  %s\n", change.Before, change.After, change.Text)
 	}
-	fmt.Printf("before: %s\nafter:  %s\n", before.Counts(), after.Counts())
+	stdout.Printf("before: %s\nafter:  %s\n", before.Counts(), after.Counts())
 	if len(regressions) > 0 {
 		return fmt.Errorf("%d regressed", len(regressions))
 	} else if after.Problem != "" || before.Green() && !after.Green() {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/job"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 )
@@ -42,9 +43,9 @@ func jobCommand() *cobra.Command {
 		if err != nil {
 			return err
 		} else if printOnly {
-			return j.Print(os.Stdout)
+			return j.Print(stdout.Writer)
 		}
-		record, err := j.Run(cmd.Context(), os.Stdout)
+		record, err := j.Run(cmd.Context(), stdout.Writer)
 		if err == nil && !record.Green() && !record.DryRun {
 			return cmp.Or(record.AddToJobSummary(), run.ErrRed)
 		} else if err == nil {
@@ -56,6 +57,6 @@ func jobCommand() *cobra.Command {
 
 func inJobCommand() *cobra.Command {
 	return &cobra.Command{Use: "in-job", Hidden: true, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		return job.Inside(cmd.Context(), version(), os.Stdout)
+		return job.Inside(cmd.Context(), version(), stdout.Writer)
 	}}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
@@ -49,10 +50,10 @@ func listCommand() *cobra.Command {
 			return knownOnly && len(spec.KnownFailures) == 0 || needs != "" && !slices.Contains(spec.Capabilities, needs)
 		})
 		if asJSON {
-			return json.NewEncoder(os.Stdout).Encode(map[string]any{"specs": specs})
+			return json.NewEncoder(stdout.Writer).Encode(map[string]any{"specs": specs})
 		}
 		for _, spec := range specs {
-			fmt.Printf("%s  [%s]\n", spec.Text, strings.Join(spec.Labels, ", "))
+			stdout.Printf("%s  [%s]\n", spec.Text, strings.Join(spec.Labels, ", "))
 		}
 		return nil
 	})

@@ -3,18 +3,17 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/measure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 )
 
-func lab(s settings.Settings) measure.Lab { return measure.New(s, os.Stdout) }
+func lab(s settings.Settings) measure.Lab { return measure.New(s, stdout.Writer) }
 
 // withChoice gives a command --label and --focus, as make passes them: an empty one chooses nothing.
 func withChoice(cmd *cobra.Command, action func(context.Context, settings.Settings, report.Selection) error) *cobra.Command {
@@ -40,7 +39,7 @@ func defectsCommand() *cobra.Command {
 		}
 		chosen, err := measure.ChooseDefects(s.Defect)
 		for _, defect := range chosen {
-			fmt.Printf("%-28s %s\n", defect.Name, defect.Effect)
+			stdout.Printf("%-28s %s\n", defect.Name, defect.Effect)
 		}
 		return run.BadInput(err)
 	})

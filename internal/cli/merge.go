@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict"
@@ -30,7 +32,7 @@ func mergeCommand() *cobra.Command {
 				shards, problems = append(shards, shard), errors.Join(problems, err)
 			}
 			if problems == nil {
-				problems = session.Claim(out)
+				problems = errors.Join(session.Claim(out), report.CheckFolder(out))
 			}
 			if problems != nil {
 				return run.BadInput(problems)
@@ -40,7 +42,7 @@ func mergeCommand() *cobra.Command {
 			}
 			merged := verdict.Merge(shards)
 			text, err := merged.Publish(out)
-			if fmt.Print(text); errors.Join(problems, err) == nil && !merged.Green() {
+			if stdout.Print(text); errors.Join(problems, err) == nil && !merged.Green() {
 				return run.ErrRed
 			}
 			return errors.Join(problems, err)
@@ -58,9 +60,16 @@ func copyEvidence(shard report.Run, from, to string) (problems error) {
 	for _, spec := range shard.Specs {
 		for _, file := range spec.Files {
 			if content, err := root.ReadFile(file); err == nil && filepath.IsLocal(file) {
-				problems = errors.Join(problems, textfile.Write(filepath.Join(to, file), content))
+				problems = errors.Join(problems, writeUnlessTaken(filepath.Join(to, file), content))
 			}
 		}
 	}
 	return problems
+}
+
+func writeUnlessTaken(path string, content []byte) error {
+	if present, err := os.ReadFile(path); err == nil && !bytes.Equal(present, content) {
+		return fmt.Errorf("%s is not the shard's file of that name, and was left as it is; merge into another folder", path)
+	}
+	return textfile.Write(path, content)
 }

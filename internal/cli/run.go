@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/watch"
@@ -19,9 +19,9 @@ func runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&watching, "watch", false, "run again whenever the folder of --agent-package or the binary of --operator changes")
 	return withRequest(cmd, uses{narrowing: true, reports: true}, func(cmd *cobra.Command, r run.Request, _ []string) error {
 		if watching {
-			return watch.KAOS(cmd.Context(), r, os.Stdout)
+			return watch.KAOS(cmd.Context(), r, stdout.Writer)
 		}
-		_, err := do(cmd.Context(), r, os.Stdout)
+		_, err := do(cmd.Context(), r, stdout.Writer)
 		return err
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kaos-acceptance/kaos-acceptance/docs"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/owned"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
@@ -39,11 +43,11 @@ func validateCommand() *cobra.Command {
 					s.Remarks, s.Unresolved = append(s.Remarks, "test will be red: "+s.Unresolved.Error()), nil
 				}
 				for _, remark := range s.Remarks {
-					fmt.Println("Warning:", remark)
+					stdout.Println("Warning:", redact.Text(remark))
 				}
 				problems := errors.Join(linter().Lint(s.Objects.Objects), s.Unresolved)
 				if err = errors.Join(err, problems); problems == nil {
-					fmt.Printf("%s is valid. Cases: %d\n", s.File(), len(s.Cases))
+					stdout.Printf("%s is valid. Cases: %d\n", s.File(), len(s.Cases))
 				}
 			}
 			return run.BadInput(err)
@@ -81,7 +85,7 @@ func initScenario(paths []string, output string, canRun write.Sandbox) error {
 		return err
 	}
 	if output == "" {
-		fmt.Print(text)
+		stdout.Print(text)
 	} else if _, err := os.Lstat(output); err == nil {
 		return fmt.Errorf("%s is there already; name another file", output)
 	} else if err := textfile.Write(output, []byte(text)); err != nil {
@@ -105,7 +109,7 @@ func printsToAFile() bool {
 func schemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "schema", Short: "Print the JSON Schema of a scenario, for an editor", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) { fmt.Print(string(docs.ScenarioSchema)) },
+		Run: func(*cobra.Command, []string) { stdout.Print(string(docs.ScenarioSchema)) },
 	}
 }
 
@@ -140,7 +144,10 @@ func recordCommand() *cobra.Command {
 		if err != nil {
 			return run.BadInput(err)
 		}
-		s, draft := scenarios[0], filepath.Join(r.Settings.Artifacts, "recorded.yaml")
+		if err := owned.Check(r.Settings.Artifacts, draftName); err != nil {
+			return run.BadInput(err)
+		}
+		s := scenarios[0]
 		options.Paths = []string{s.File()}
 		r = withScenarios(r, options)
 		record, runErr := do(cmd.Context(), r, os.Stderr)
@@ -148,7 +155,7 @@ func recordCommand() *cobra.Command {
 			return runErr
 		}
 		text, err := write.WithReplies(s, record)
-		if err = cmp.Or(err, textfile.Write(draft, []byte(text)), runErr); err == nil && s.Deployed() {
+		if err = cmp.Or(err, runErr); err == nil && s.Deployed() {
 			fmt.Fprintln(os.Stderr, "The recording was not played, since that needs manifests.")
 		} else if err == nil {
 			fmt.Fprintln(os.Stderr, "\nPlaying the recording")
@@ -157,12 +164,31 @@ func recordCommand() *cobra.Command {
 			_, err = do(cmd.Context(), r, os.Stderr)
 		}
 		if errors.Is(err, run.ErrRed) {
-			return fmt.Errorf("a run is red, so nothing is printed; what was recorded is in %s", draft)
+			err = errors.New("a run is red, so nothing is printed")
 		} else if err == nil {
-			fmt.Print(text)
+			_, err = io.WriteString(stdout.Writer, text)
+		}
+		if err != nil && text != "" {
+			return keepDraft(r.Settings.Artifacts, text, err)
 		}
 		return err
 	})
+}
+
+// draftName is the file of a recording that was not printed.
+const draftName = "recorded.yaml"
+
+// keepDraft saves a recording, and adds its place to the reason why it was not printed.
+func keepDraft(artifacts, text string, reason error) error {
+	draft := filepath.Join(artifacts, draftName)
+	err := owned.Claim(artifacts, draftName)
+	if err == nil {
+		err = textfile.Write(draft, []byte(text))
+	}
+	if err != nil {
+		return fmt.Errorf("%w; nor could the recording be saved: %w", reason, err)
+	}
+	return fmt.Errorf("%w; what was recorded is in %s", reason, draft)
 }
 
 func testCommand() *cobra.Command {
@@ -176,9 +202,9 @@ func testCommand() *cobra.Command {
 		options.Paths = paths
 		r = withScenarios(r, options)
 		if watch {
-			return options.Watch(cmd.Context(), r, os.Stdout)
+			return options.Watch(cmd.Context(), r, stdout.Writer)
 		}
-		_, err := do(cmd.Context(), r, os.Stdout)
+		_, err := do(cmd.Context(), r, stdout.Writer)
 		return err
 	})
 }

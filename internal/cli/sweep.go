@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
@@ -38,27 +39,27 @@ func sweep(ctx context.Context, s settings.Settings, dryRun, held bool) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Context %s at %s\n", access.Context, client.Config.Host)
+	stdout.Printf("Context %s at %s\n", access.Context, client.Config.Host)
 	leftovers, err := client.Leftovers(ctx, s.Namespace)
 	if err != nil {
 		return fmt.Errorf("%w; check the context, or set E2E_NAMESPACE if this user may use only one namespace", err)
 	}
 	if len(leftovers) == 0 {
-		fmt.Println("No run has left anything.")
+		stdout.Println("No run has left anything.")
 	}
 	for _, leftover := range leftovers {
 		switch {
 		case leftover.Held && !held:
-			fmt.Printf("spared        %s (it waits for upgrade after; --held removes it)\n", leftover)
+			stdout.Printf("spared        %s (it waits for upgrade after; --held removes it)\n", leftover)
 		case leftover.InProgress && !leftover.Held:
-			fmt.Printf("spared        %s (run %s is in progress, or was killed in the last two minutes)\n", leftover, leftover.Run)
+			stdout.Printf("spared        %s (run %s is in progress, or was killed in the last two minutes)\n", leftover, leftover.Run)
 		case dryRun:
-			fmt.Printf("would remove  %s\n", leftover)
+			stdout.Printf("would remove  %s\n", leftover)
 		default:
 			if failure := client.Remove(ctx, leftover); failure != nil {
 				err = errors.Join(err, failure)
 			} else {
-				fmt.Printf("removed       %s\n", leftover)
+				stdout.Printf("removed       %s\n", leftover)
 			}
 		}
 	}

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 )
@@ -30,7 +30,7 @@ func toolsCommand() *cobra.Command {
 				}
 				folders = append(folders, prefix.BinDir())
 			}
-			fmt.Println(strings.Join(folders, ":"))
+			stdout.Println(strings.Join(folders, ":"))
 			return nil
 		},
 	}
@@ -52,10 +52,10 @@ func cacheCommand() *cobra.Command {
 				verb = "would remove"
 			}
 			for _, name := range names {
-				fmt.Println(verb, cache.Path(name))
+				stdout.Println(verb, cache.Path(name))
 			}
 			if names == nil && err == nil {
-				fmt.Println("Nothing is unused.")
+				stdout.Println("Nothing is unused.")
 			}
 			return err
 		},

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/upgrade"
@@ -23,7 +24,7 @@ func upgradeCommand() *cobra.Command {
 			for _, word := range os.Args[1:] {
 				u.Command += " " + shell.Quote(word)
 			}
-			return refuse(cmd, withSettings(func(ctx context.Context, s settings.Settings) error { return u.Run(ctx, s, os.Stdout) })(cmd, nil))
+			return refuse(cmd, withSettings(func(ctx context.Context, s settings.Settings) error { return u.Run(ctx, s, stdout.Writer) })(cmd, nil))
 		},
 	}
 	for name, side := range map[string]*upgrade.Side{"from": &u.From, "to": &u.To} {
@@ -59,7 +60,7 @@ func halfCommand(cmd *cobra.Command, half *upgrade.Half) *cobra.Command {
 		}
 		s, err := readSettings(cmd)
 		if err == nil {
-			_, err = do(cmd.Context(), run.Request{Settings: s, Source: *half, Command: command}, os.Stdout)
+			_, err = do(cmd.Context(), run.Request{Settings: s, Source: *half, Command: command}, stdout.Writer)
 		}
 		return refuse(cmd, err)
 	}

@@ -1,11 +1,12 @@
 package cli
 
 import (
-	"fmt"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 )
 
 // released is set by the linker in a release archive.
@@ -19,5 +20,5 @@ func version() string {
 }
 
 func versionCommand() *cobra.Command {
-	return &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(*cobra.Command, []string) { fmt.Println(version()) }}
+	return &cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(*cobra.Command, []string) { stdout.Println(version()) }}
 }

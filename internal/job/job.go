@@ -41,6 +41,8 @@ type Job struct {
 	patches   overlay.Overlay
 	// files are those that the settings name, and variables the secrets of the user's shell.
 	files, variables map[string][]byte
+	// secrets names those in the manifests of each scenario's file.
+	secrets map[string][]string
 }
 
 // An input is what the Job's pod is given.
@@ -98,9 +100,13 @@ func (j *Job) gather() (problems error) {
 		return problems
 	}
 	names := []string{settings.JudgeKey}
+	j.secrets = map[string][]string{}
 	scenarios, err := options.Load(session.New(session.Input{Settings: *s}, nil))
 	for _, loaded := range scenarios {
-		options.Packed = append(options.Packed, loaded.Packed)
+		packed, secrets, packErr := withoutSkippedSecrets(loaded)
+		j.secrets[loaded.File()] = secrets
+		problems = errors.Join(problems, packErr)
+		options.Packed = append(options.Packed, packed)
 		for _, keys := range loaded.Secrets {
 			for _, secret := range keys {
 				names = append(names, secret.Env)

@@ -2,7 +2,6 @@ package job
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -129,8 +128,8 @@ func rulesFor(s *format.Scenario) (rules []any) {
 
 // Print writes the objects for someone else to apply. It asks no cluster.
 func (j *Job) Print(out io.Writer) error {
-	if len(j.variables) > 0 || j.files["token"] != nil {
-		return run.BadInput(errors.New("--print would show the gateway's token, or a secret of your shell; unset it, or run the Job from here"))
+	if err := j.checkPrintable(); err != nil {
+		return run.BadInput(err)
 	}
 	id, planned := cluster.NewRunID(), []object{}
 	at, _ := j.lay(func(part string) (string, error) {

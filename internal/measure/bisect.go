@@ -17,6 +17,9 @@ func (l Lab) Bisect(ctx context.Context, r run.Request, good, bad string) error 
 	if len(r.Select.Focus) == 0 || good == "" || bad == "" || good == bad {
 		return run.BadInput(errors.New("bisect needs --focus, and two different releases in --good and --bad"))
 	}
+	if _, err := l.claim("bisect"); err != nil {
+		return err
+	}
 	versions, err := l.publishedFor(ctx, r)
 	if err != nil {
 		return err

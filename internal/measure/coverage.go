@@ -40,7 +40,10 @@ func (l Lab) traced(ctx context.Context, dir string, choice report.Selection, th
 
 // Coverage shows which lines of KAOS's Python code the chosen specs run.
 func (l Lab) Coverage(ctx context.Context, choice report.Selection) error {
-	dir := l.path("coverage")
+	dir, err := l.claim("coverage", ".json")
+	if err != nil {
+		return err
+	}
 	if err := errors.Join(os.RemoveAll(dir+".json"), os.RemoveAll(filepath.Join(dir, "html")), l.Settings.NeedOwnSandbox()); err != nil {
 		return run.BadInput(err)
 	}

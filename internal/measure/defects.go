@@ -40,7 +40,10 @@ func ChooseDefects(names string) (chosen []sandbox.Defect, err error) {
 
 // Defects injects each defect that the settings name. It runs the chosen specs, or without a choice those about the defect.
 func (l Lab) Defects(ctx context.Context, choice report.Selection) error {
-	dir := l.path("defects")
+	dir, err := l.claim("defects", ".json")
+	if err != nil {
+		return err
+	}
 	chosen, err := ChooseDefects(l.Settings.Defect)
 	if err := errors.Join(err, os.RemoveAll(dir+".json")); err != nil {
 		return run.BadInput(err)

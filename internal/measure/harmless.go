@@ -13,7 +13,11 @@ import (
 
 // Harmless makes changes that keep behaviour, and is red if a spec of the contract turns red for one.
 func (l Lab) Harmless(ctx context.Context, d Draws) error {
-	dir, seed := l.path("harmless"), d.seed()
+	dir, err := l.claim("harmless", ".json")
+	if err != nil {
+		return err
+	}
+	seed := d.seed()
 	contract, err := run.List(l.on(Sandbox{}, report.Selection{}))
 	if err := errors.Join(err, l.Settings.NeedOwnSandbox(), d.check(), os.RemoveAll(dir+".json")); err != nil {
 		return run.BadInput(err)

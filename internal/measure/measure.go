@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/owned"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
@@ -57,6 +58,15 @@ func (l Lab) printf(format string, args ...any) { fmt.Fprintf(l.Out, format, arg
 
 func (l Lab) path(names ...string) string {
 	return filepath.Join(l.Settings.Artifacts, filepath.Join(names...))
+}
+
+// claim gives the path of a measurement's folder, beside which it writes files with these endings. It refuses to replace a user's.
+func (l Lab) claim(name string, endings ...string) (string, error) {
+	names := []string{name}
+	for _, ending := range endings {
+		names = append(names, name+ending)
+	}
+	return l.path(name), run.BadInput(owned.Claim(l.Settings.Artifacts, names...))
 }
 
 // on gives a request for the built-in specs on a box.

@@ -50,7 +50,10 @@ func (l Lab) Mutants(ctx context.Context, d Draws) error {
 		return run.BadInput(err)
 	}
 	var v mutantSurvey
-	dir := l.path("mutants")
+	dir, err := l.claim("mutants", ".json")
+	if err != nil {
+		return err
+	}
 	subject, resumed := l.resume(dir+".json", &v)
 	if !resumed || d.Seed == nil && len(v.Mutants) >= d.Count || d.Seed != nil && (*d.Seed != v.Seed || len(v.Mutants) > d.Count) {
 		v = mutantSurvey{Seed: d.seed(), Mutants: []python.Mutant{}, Subject: subject}

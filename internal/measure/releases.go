@@ -66,7 +66,11 @@ func (l Lab) Releases(ctx context.Context, r run.Request, within string) error {
 	if len(versions) == 0 {
 		return run.BadInput(fmt.Errorf("no release is in %q; they are %s", within, strings.Join(all, ", ")))
 	}
-	path, v, done := l.path("releases"), releaseSurvey{Releases: []releases.Release{}}, map[string]releases.Release{}
+	path, err := l.claim("releases", ".json", ".md")
+	if err != nil {
+		return err
+	}
+	v, done := releaseSurvey{Releases: []releases.Release{}}, map[string]releases.Release{}
 	subject, _ := l.resume(path+".json", &v, r.Select, r.Ginkgo)
 	for _, release := range v.Releases {
 		done[release.Version] = release

@@ -19,13 +19,13 @@ import (
 //go:embed page
 var page embed.FS
 
-// Write saves run.json, junit.xml and report.html in dir.
+// Write saves run.json, junit.xml and report.html in dir. It replaces no file that the suite did not write.
 func (r Run) Write(dir string) (problems error) {
 	for name, render := range map[string]func() ([]byte, error){
 		"run.json": func() ([]byte, error) { return json.MarshalIndent(r, "", " ") }, "junit.xml": r.junit, "report.html": r.html,
 	} {
 		content, err := render()
-		if err == nil {
+		if err = cmp.Or(err, checkOurs(dir, name)); err == nil {
 			err = textfile.Write(filepath.Join(dir, name), content)
 		}
 		problems = errors.Join(problems, err)
@@ -49,8 +49,12 @@ func (r Run) AddToJobSummary() error {
 	if path == "" {
 		return nil
 	}
-	summary, _ := os.ReadFile(path) // earlier steps' text, if any
-	return os.WriteFile(path, append(summary, r.Markdown()...), 0o644)
+	summary, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = summary.WriteString(r.Markdown())
+	return errors.Join(err, summary.Close())
 }
 
 // Begin replaces the reports in dir with red ones, so that a run which never ends leaves no earlier run's verdict.

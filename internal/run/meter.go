@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/progress"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 )
 
 const plainInterval = 10 * time.Second
@@ -26,7 +27,7 @@ type meter struct {
 }
 
 func newMeter(out io.Writer, specs int, besideGinkgo bool) *meter {
-	file, isFile := out.(*os.File)
+	file, isFile := stdout.Direct(out).(*os.File)
 	live := isFile && term.IsTerminal(int(file.Fd())) && !besideGinkgo
 	fmt.Fprintf(out, "Specs chosen: %d\n", specs)
 	return &meter{out: out, specs: specs, besideGinkgo: besideGinkgo, live: live, began: time.Now(), shown: time.Now()}

@@ -13,11 +13,15 @@ type signalled struct{ os.Signal }
 
 func (s signalled) Error() string { return "stopped by the signal " + s.String() }
 
-// UntilSignal gives a context that ends at Ctrl-C or SIGTERM. Outside a run, a second Ctrl-C ends the program at once.
+// UntilSignal gives a context that ends at Ctrl-C, at SIGTERM, or when the terminal closes.
+// Outside a run, a second Ctrl-C ends the program at once.
 func UntilSignal() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	interrupts := notify(os.Interrupt)
 	terminations := notify(syscall.SIGTERM) // it stays caught, since timeout(1) sends it twice
+	if !signal.Ignored(syscall.SIGHUP) {    // as under nohup
+		signal.Notify(terminations, syscall.SIGHUP)
+	}
 	go func() {
 		var first os.Signal
 		select {

@@ -23,6 +23,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/progress"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
@@ -111,7 +112,7 @@ func runWorkers(ctx context.Context, a assignment, flags []string, display *mete
 	}
 	ginkgo.Stdout, ginkgo.Stderr = log, log
 	if display.besideGinkgo {
-		ginkgo.Stdout, ginkgo.Stderr = display.out, display.out
+		ginkgo.Stdout, ginkgo.Stderr = stdout.Direct(display.out), stdout.Direct(display.out)
 	}
 	caught := notify(os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(caught)

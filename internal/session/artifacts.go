@@ -17,7 +17,12 @@ var claims sync.Map
 func Begin(dir string) error {
 	if err := Claim(dir); err != nil {
 		return err
-	} else if err := report.Begin(dir); err != nil {
+	}
+	// Those that are ours turn red even beside one that is not.
+	if err := report.Begin(dir); err != nil {
+		if foreign := report.CheckFolder(dir); foreign != nil {
+			return fmt.Errorf("E2E_ARTIFACTS: %w", foreign)
+		}
 		return fmt.Errorf("E2E_ARTIFACTS: %w; name a folder that can be written", err)
 	}
 	return nil

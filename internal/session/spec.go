@@ -114,6 +114,11 @@ func (s *Session) EndSpec(ctx context.Context, began time.Time) verdict.Result {
 			s.kept = slices.Concat(s.kept, s.apps, []*deploy.App{s.Shared})
 		}
 	}
+	for _, texts := range [][]string{result.Notes, result.Reasons, result.Unchecked} {
+		for i, text := range texts {
+			texts[i] = redact.Text(text)
+		}
+	}
 	for i := range result.Exchanges {
 		exchange := &result.Exchanges[i]
 		exchange.Request, exchange.Response = redact.Clip(exchange.Request, reportedBodyBytes), redact.Clip(exchange.Response, reportedBodyBytes)

@@ -17,6 +17,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
@@ -162,7 +163,7 @@ func SandboxOptions(s settings.Settings, progress io.Writer) sandbox.Options {
 
 // Check refuses the settings that no sandbox could obey.
 func Check(s settings.Settings) error {
-	err := SandboxOptions(s, nil).Check()
+	err := errors.Join(SandboxOptions(s, nil).Check(), yamlfile.CheckAliasesIn(s.HelmValues))
 	if !s.Cluster {
 		err = errors.Join(err, checkOperatorRunsOn(runtime.GOOS, s))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 )
 
@@ -30,6 +31,9 @@ func (r *Release) defaultValues(ctx context.Context, chart []string) ([]byte, er
 	show := func(part string, into any) error {
 		text, err := r.helm(ctx, nil, append([]string{"show", part}, chart...)...)
 		if err != nil {
+			return err
+		}
+		if err := yamlfile.CheckAliases("the chart's "+part, text); err != nil {
 			return err
 		}
 		return yaml.Unmarshal(text, into)

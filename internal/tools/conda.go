@@ -41,7 +41,7 @@ func (c *Cache) condaPrefix(ctx context.Context, name string, packages []string)
 		}
 		args := []string{"create", "--yes", "--quiet", "--prefix", string(prefix), "--override-channels", "--channel", "conda-forge"}
 		cmd := exec.Command(manager, append(args, packages...)...)
-		cmd.Env = append(os.Environ(), "MAMBA_ROOT_PREFIX="+filepath.Join(c.dir, "mamba"))
+		cmd.Env = append(os.Environ(), "MAMBA_ROOT_PREFIX="+c.downloadsOf("mamba"))
 		// The package cache behind all prefixes is not safe for concurrent use.
 		return withLock(ctx, filepath.Join(c.dir, "mamba.lock"), func() error {
 			_, err := supervisor.Output(ctx, cmd)

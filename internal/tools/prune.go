@@ -12,12 +12,16 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/owned"
 )
 
 var (
-	installation = regexp.MustCompile(`^[\w-]+-[0-9a-f]{10}\.lock$`)
-	// downloads are the installers' own copies, and programs out of images. While they stay, removing an installation frees nothing.
-	downloads = []string{"images", "mamba", "uv"}
+	installation = regexp.MustCompile(`^([\w-]+)-[0-9a-f]{10}$`)
+	// fromAnImage is what the sandbox keeps under images: by a digest, or as a draft.
+	fromAnImage = regexp.MustCompile(`^((sha256-)?[0-9a-f]{64}(\.root)?(\.json)?|(archive|unpacking)-\d{6,10})$`)
+	// downloads are the installers' own copies. While they stay, removing an installation frees nothing.
+	downloads = []string{"mamba", "uv"}
 	// inUse has a lock that this process shares, until it ends, for each cache that it has opened.
 	inUse sync.Map
 )
@@ -43,22 +47,47 @@ func (c *Cache) Prune(ctx context.Context, dryRun bool) (names []string, problem
 	}
 	_, _ = plan.GatewayCRDs(ctx)
 	_, _ = plan.micromamba(ctx)
-	entries, problems := os.ReadDir(c.dir)
-	for _, entry := range entries {
-		// The folder may be shared, so only a lock of ours shows what is ours.
-		if name := strings.TrimSuffix(entry.Name(), ".lock"); installation.MatchString(entry.Name()) && !plan.wanted[name] {
-			names = append(names, name)
-		} else if _, err := os.Stat(c.Path("mamba.lock")); err == nil && slices.Contains(downloads, entry.Name()) {
-			names = append(names, entry.Name())
-		}
+	names, problems = c.unused(plan.wanted)
+	if dryRun {
+		return names, problems
 	}
 	for _, name := range names {
-		if !dryRun {
-			problems = errors.Join(problems, os.RemoveAll(c.Path(name)))
-		}
-		if !dryRun && problems == nil && !slices.Contains(downloads, name) {
+		problems = errors.Join(problems, os.RemoveAll(c.Path(name)))
+		if problems == nil && installation.MatchString(name) {
 			problems = os.Remove(c.Path(name + ".lock"))
 		}
 	}
 	return names, problems
+}
+
+// unused lists only what the suite has made, since the folder may be shared.
+func (c *Cache) unused(wanted map[string]bool) (names []string, err error) {
+	entries, err := os.ReadDir(c.dir)
+	for _, entry := range entries {
+		if name, isLock := strings.CutSuffix(entry.Name(), ".lock"); isLock && c.isInstallation(name) && !wanted[name] {
+			names = append(names, name)
+		} else if slices.Contains(downloads, name) && !isLock && (c.private || owned.Has(c.dir, name)) {
+			names = append(names, name)
+		}
+	}
+	images, _ := os.ReadDir(c.Path("images")) // there may be none
+	for _, entry := range images {
+		if fromAnImage.MatchString(entry.Name()) {
+			names = append(names, filepath.Join("images", entry.Name()))
+		}
+	}
+	return names, err
+}
+
+// isInstallation is true for one that was finished, or that has the name of a pinned list.
+func (c *Cache) isInstallation(name string) bool {
+	found := installation.FindStringSubmatch(name)
+	_, err := os.Stat(filepath.Join(c.Path(name), completeMarker))
+	return found != nil && (err == nil || slices.Contains(Names(), found[1]))
+}
+
+// downloadsOf gives an installer's folder. One that was there before the suite came is used, and never pruned.
+func (c *Cache) downloadsOf(installer string) string {
+	_ = owned.Claim(c.dir, installer)
+	return c.Path(installer)
 }

@@ -49,7 +49,7 @@ func (c *Cache) virtualenv(ctx context.Context, name, revision string, requireme
 }
 
 func (c *Cache) uv(python Prefix, args ...string) *exec.Cmd {
-	cmd := exec.Command(python.Bin("uv"), append([]string{"--quiet", "--cache-dir", c.Path("uv")}, args...)...)
+	cmd := exec.Command(python.Bin("uv"), append([]string{"--quiet", "--cache-dir", c.downloadsOf("uv")}, args...)...)
 	cmd.Dir = c.dir
 	return cmd
 }

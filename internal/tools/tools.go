@@ -34,6 +34,8 @@ type Cache struct {
 	installing sync.Map
 	dir        string
 	progress   io.Writer
+	// private is true for the default folder, which nothing else uses.
+	private bool
 	// wanted, if set, gets the folder of each installation in place of that being done.
 	wanted map[string]bool
 }
@@ -57,7 +59,7 @@ func Open(progress io.Writer) (*Cache, error) {
 		return nil, fmt.Errorf("cannot create the tool cache: %w; set E2E_CACHE to a writable folder", err)
 	}
 	markInUse(dir)
-	return &Cache{dir: dir, progress: progress}, nil
+	return &Cache{dir: dir, progress: progress, private: Folder == ""}, nil
 }
 
 // Install installs the list pins/<name>.conda.txt, .pypi.txt or .npm.txt into a folder of its own.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/owned"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
@@ -94,6 +95,9 @@ func (f Side) over(s settings.Settings, flag string, published bool) (settings.S
 // plan reads both sides. Its error names every problem.
 func (r *rehearsal) plan() error {
 	s := r.given
+	if err := owned.Claim(s.Artifacts, "traffic.json", "console.log", "before"); err != nil {
+		return err
+	}
 	problems := []error{s.NeedOwnSandbox(), os.RemoveAll(r.artifact("traffic.json"))}
 	if s.AgentPackage+s.KAOS+s.Versions[component.Agent] != "" {
 		problems = append(problems, errors.New("--from and --to choose the runtimes, and --published whole releases; unset E2E_AGENT_PACKAGE, E2E_KAOS and E2E_VERSIONS"))

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/unique"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 )
@@ -80,7 +81,8 @@ func ReadState(path string) (state State, err error) {
 // checkFree refuses to write over anything but the state of an upgrade that has ended.
 func checkFree(path string) error {
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-		return errors.Join(textfile.Write(path+".draft", nil), os.Remove(path+".draft"))
+		trial := unique.Text(path + ".draft")
+		return errors.Join(textfile.Write(trial, nil), os.Remove(trial))
 	} else if state, err := ReadState(path); err != nil {
 		return fmt.Errorf("%s exists, and is no state of an upgrade; name a new file", path)
 	} else if !state.Ended {

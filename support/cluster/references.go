@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"encoding/base64"
 	"maps"
 	"regexp"
 	"strings"
@@ -66,22 +65,11 @@ func renameReferences(object *unstructured.Unstructured, rename func(kind, name 
 	})
 }
 
-// RegisterSecrets makes sure that no credential in an object is ever printed.
-func RegisterSecrets(object *unstructured.Unstructured) {
-	walk(object.Object, "", "", func(parent, key string, value any) any {
-		text, _ := value.(string)
-		variable, _ := value.(map[string]any)
-		switch {
-		case parent == "apiKey", parent == "stringData":
-			redact.Add(text)
-		case parent == "data" && object.GetKind() == "Secret":
-			decoded, _ := base64.StdEncoding.DecodeString(text) // the API server refuses what does not decode
-			redact.Add(string(decoded))
-		case key == "env" && variable != nil:
-			name, _ := variable["name"].(string)
-			text, _ = variable["value"].(string)
-			redact.AddVariable(name, text)
-		}
-		return value
-	})
+// RegisterSecrets makes sure that no credential in the objects is ever printed. One may take its variables from another.
+func RegisterSecrets(objects ...*unstructured.Unstructured) {
+	var contents []map[string]any
+	for _, object := range objects {
+		contents = append(contents, object.Object)
+	}
+	redact.AddObjects(contents...)
 }

@@ -1,119 +1,57 @@
 // Package redact keeps secrets out of everything that the suite prints or saves.
+//
+// In free text, such as a log, it masks the secrets that were registered, and whatever is shaped like a credential.
+// In an object it works the other way round: a setting's value is shown only where it is known to be harmless.
 package redact
 
 import (
 	"cmp"
-	"encoding/base64"
-	"encoding/json"
-	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
-	"unicode/utf16"
 )
 
 // Mask stands where a secret was.
 const Mask = "[redacted]"
 
-// Shorter values would mask ordinary words and numbers.
-const minLength = 6
-
-// maxQuotings is for a tool's JSON, inside a chat's, inside a failure's message, inside a report.
-const maxQuotings = 4
-
 // secretWord is the name of a field or an argument whose value is a secret, wherever that came from.
 const secretWord = `(?i:\w*(?:password|passwd|passphrase|secret|api_?key|access_token)|pwd)`
 
 var (
-	secretName  = regexp.MustCompile(`(?i)key|token|secret|passw|credential|authorization|_(pwd|pass|pat|auth)(_|$)`)
 	secretField = regexp.MustCompile(`^` + secretWord + `$`)
-	notASCII    = regexp.MustCompile(`[^[:ascii:]]`)
-	patterns    = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)(\bbearer )[\w.~+/=-]{8,}`),
-		regexp.MustCompile(`(?i)(authorization"?: ?"?basic )[\w+/=]+`),
-		regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+(@)`),
-		regexp.MustCompile(`((?i:client-key-data)"?: ?"?)[\w+/=]{8,}`),
-		regexp.MustCompile(`(?s)(BEGIN [A-Z ]*PRIVATE KEY-----).*?(-----END|$)`),
-		regexp.MustCompile(`(\b` + secretWord + `\\*["']: ?\\*["'])(?:[^"'\\]|\\+[^"'\\])+`),
-		regexp.MustCompile(`()\bsk-[\w-]{16,}`),
-		regexp.MustCompile(`()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+`),
-	}
-
-	added sync.Map
-	mu    sync.RWMutex
-	known []string // longest first, so that no secret is left half masked by a shorter one
+	// endsInASeparator finds the escapes whose last character looks like part of the next word.
+	endsInASeparator = regexp.MustCompile(`(\\[nrt]|\\u[[:xdigit:]]{4}|%[[:xdigit:]]{2}|\[[\d;]*m)$`)
 )
 
-// Add registers a secret, in the encodings in which it may reappear.
-func Add(secret string) {
-	whole := base64.StdEncoding.EncodeToString([]byte(secret)) // a kubeconfig holds a key with its last line break
-	secret = strings.TrimSpace(secret)
-	if _, seen := added.LoadOrStore(whole, true); seen || len(secret) < minLength {
-		return
-	}
-	var tree any
-	if strings.ContainsAny(secret[:1], "{[") && json.Unmarshal([]byte(secret), &tree) == nil { // a program may print one field of it
-		eachText(tree, "", func(_, text string) string { Add(text); return text })
-	}
-	forms := append(quoted(secret, maxQuotings), whole, url.QueryEscape(secret), base64.StdEncoding.EncodeToString([]byte(secret)))
-	for line := range strings.Lines(secret) { // YAML and Gomega indent each line
-		if line = strings.TrimSpace(line); len(line) >= minLength {
-			forms = append(forms, line)
-		}
-	}
-	mu.Lock()
-	defer mu.Unlock()
-	for _, form := range forms {
-		if !slices.Contains(known, form) {
-			known = append(known, form)
-		}
-	}
-	slices.SortFunc(known, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+// A shape finds credentials that nobody has registered. Its pattern's one group is the secret.
+type shape struct {
+	*regexp.Regexp
+	// inProse is true if ordinary sentences have this shape too. The secret must then look generated.
+	inProse bool
 }
 
-// quoted gives a text as it is, and as Go, JSON and Python's JSON spell it inside up to that many pairs of quotes.
-func quoted(text string, times int) []string {
-	forms := []string{text}
-	inJSON, _ := json.Marshal(text) // a string always marshals
-	inASCII := notASCII.ReplaceAllStringFunc(strconv.Quote(text), func(letter string) (escaped string) {
-		for _, unit := range utf16.Encode([]rune(letter)) {
-			escaped += fmt.Sprintf(`\u%04x`, unit)
-		}
-		return escaped
-	})
-	for _, form := range slices.Compact([]string{string(inJSON), strconv.Quote(text), inASCII}) {
-		if form = form[1 : len(form)-1]; times > 0 && form != text {
-			forms = append(forms, quoted(form, times-1)...)
-		}
-	}
-	return forms
+var shapes = []shape{
+	{regexp.MustCompile(`(?i)authorization\\*["']?[:=] ?\\*["']?(?:basic|bearer) ([\w.~+/=-]+)`), false},
+	{regexp.MustCompile(`(?i)\bbearer ([\w.~+/=-]{8,})`), true},
+	{regexp.MustCompile(`://[^/\s:@"]*:([^/\s"]+)@`), false},
+	{regexp.MustCompile(`(?i)client-key-data"?: ?"?([\w+/=]{8,})`), false},
+	{regexp.MustCompile(`(?s)BEGIN [A-Z ]*PRIVATE KEY-----(.*?)(?:-----END|$)`), false},
+	{regexp.MustCompile(`\b` + secretWord + `\\*["']: ?\\*["']((?:[^"'\\]|\\+[^"'\\])+)`), false},
+	{regexp.MustCompile(`\b` + secretWord + `=(?:\\*["'])?([^\s&;,)"'\\]+)`), false},
+	{regexp.MustCompile(`(?i)[?&](?:[\w-]*(?:key|token|signature)|sig)=([\w.~+/%=-]{8,})`), true},
+	{regexp.MustCompile(`\b(sk-[\w-]{16,})`), true},
+	{regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)`), false},
 }
 
-// AddVariable registers the value of an environment variable whose name suggests a credential.
-func AddVariable(name, value string) {
-	if secretName.MatchString(name) && !strings.HasSuffix(name, "_FILE") {
-		Add(value)
-		if _, credential, hasScheme := strings.Cut(value, " "); hasScheme && strings.Contains(strings.ToLower(name), "auth") {
-			Add(credential)
-		}
-	}
-}
+// generated finds what ordinary words lack: a digit, capitals in the middle, or great length.
+var generated = regexp.MustCompile(`\d|[a-z][A-Z]|[a-zA-Z]{20}`)
 
 // Text masks every registered secret, and anything shaped like a credential.
-func Text(text string) string {
-	mu.RLock()
-	defer mu.RUnlock()
-	for _, secret := range known {
-		text = strings.ReplaceAll(text, secret, Mask)
-	}
-	for _, pattern := range patterns {
-		text = pattern.ReplaceAllString(text, "${1}"+Mask+"${2}")
-	}
-	return text
-}
+func Text(text string) string { return mask(text, account) }
+
+// Script is Text for what is saved in a scenario, and will be played again.
+// It leaves the plain words that a Secret has for a user, a host or a database.
+func Script(text string) string { return mask(text, entry) }
 
 // Clip redacts text and then shortens it to about limit bytes. The other order could leave half a secret.
 func Clip(text string, limit int) string {
@@ -133,16 +71,45 @@ func Tree(value any) any {
 	})
 }
 
-// AddFields registers the values in JSON whose names say that they are secrets, since they may come back without them.
-func AddFields(text []byte) {
-	var tree any
-	_ = json.Unmarshal(text, &tree) // what is no JSON has no fields
-	eachText(tree, "", func(key, text string) string {
-		if secretField.MatchString(key) {
-			Add(text)
+// A span is where a secret stands in a text.
+type span struct{ start, end int }
+
+// mask finds all secrets before it replaces any, so that none is left half masked by another.
+func mask(text string, least rank) string {
+	spans := registered.find(text, least)
+	for _, shape := range shapes {
+		for _, at := range shape.FindAllStringSubmatchIndex(text, -1) {
+			if !shape.inProse || generated.MatchString(text[at[2]:at[3]]) {
+				spans = append(spans, span{at[2], at[3]})
+			}
 		}
-		return text
-	})
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var out strings.Builder
+	done := 0
+	for _, secret := range spans {
+		if secret.start >= done {
+			out.WriteString(text[done:secret.start])
+			out.WriteString(Mask)
+		}
+		done = max(done, secret.end)
+	}
+	return out.String() + text[done:]
+}
+
+func standsAsAWord(text string, at span) bool {
+	const longestEscape = 12
+	if at.end < len(text) && isAlphanumeric(text[at.end]) {
+		return false
+	}
+	if at.start == 0 || !isAlphanumeric(text[at.start-1]) {
+		return true
+	}
+	return endsInASeparator.MatchString(text[max(0, at.start-longestEscape):at.start])
+}
+
+func isAlphanumeric(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 }
 
 func eachText(value any, key string, replace func(key, text string) string) any {

@@ -41,6 +41,11 @@ func TestWhatLooksLikeACredentialIsMaskedUnregistered(t *testing.T) {
 		`{"user": "bo", "password": "hunter2"}`:          `{"user": "bo", "password": "[redacted]"}`,
 		`"{\"db_password\":\"hunter2\",\"key\":\"a\"}"`:  `"{\"db_password\":\"[redacted]\",\"key\":\"a\"}"`,
 		"key sk-abcdefghijklmnopqrst.":                   "key [redacted].",
+		"write to the bearer immediately.":               "write to the bearer immediately.",
+		"sk-learn-compatible-models":                     "sk-learn-compatible-models",
+		"authorization: Bearer opensesame":               "authorization: Bearer [redacted]",
+		"cannot reach host=db password=hunter2 port=1":   "cannot reach host=db password=[redacted] port=1",
+		"GET /maps?key=AIza0123456&sort_key=colourful":   "GET /maps?key=[redacted]&sort_key=colourful",
 		"a bearer token, task-abcdefghijklmnopqrst":      "a bearer token, task-abcdefghijklmnopqrst",
 	} {
 		NewWithT(t).Expect(Text(text)).To(Equal(want))

@@ -57,7 +57,7 @@ func Read(path string, out any) (Source, error) {
 // Decode fills out from the one YAML document in data that is not empty. An unknown key is an error.
 func Decode(name string, data []byte, out any) (Source, error) {
 	source := Source{Name: name, Root: &yaml.Node{}}
-	sources, err := Documents(name, data)
+	sources, err := documents(name, data, maxAliasedBytes)
 	if len(sources) == 0 {
 		return source, err
 	} else if source = sources[0]; len(sources) > 1 {
@@ -74,7 +74,12 @@ func Decode(name string, data []byte, out any) (Source, error) {
 }
 
 // Documents finds mistakes of syntax, and what passes the limits, in any number of documents. It gives those that are not empty.
-func Documents(name string, data []byte) (sources []Source, err error) {
+func Documents(name string, data []byte) ([]Source, error) {
+	return documents(name, data, maxAliasedManifestBytes)
+}
+
+func documents(name string, data []byte, maxAliased int) (sources []Source, err error) {
+	count := aliased{maxBytes: maxAliased}
 	for nodes, number := newDecoder(data), 1; ; number++ {
 		var document yaml.Node
 		if err := nodes.Decode(&document); errors.Is(err, io.EOF) {
@@ -83,6 +88,8 @@ func Documents(name string, data []byte) (sources []Source, err error) {
 			return nil, describeSyntax(name, data, err)
 		} else if err := checkLimits(document.Content[0], 0); err != nil {
 			return nil, fmt.Errorf("%s:%w", name, err)
+		} else if line := count.written(&document, 0); line > 0 {
+			return nil, count.refusal(name, line)
 		} else if root := document.Content[0]; root.Tag != "!!null" {
 			sources = append(sources, Source{name, root, &document, number})
 		}

@@ -21,7 +21,9 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/owned"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
@@ -36,6 +38,18 @@ const stopTimeout = 30 * time.Second
 // stateFile is a file in .sandbox. The server holds "lock" for as long as it lives, which makes "pid" safe to signal.
 func stateFile(name string) string { return filepath.Join(checkout.Root(), ".sandbox", name) }
 
+// stateNames are all the files that a sandbox has there. The folder may hold the user's too.
+var stateNames = []string{"env", "description", "pid", "failure", "lock"}
+
+// printNoneIsUp adds why the last sandbox ended, if it failed.
+func printNoneIsUp() {
+	stdout.Println("No sandbox is up.")
+	if owned.Has(stateFile(""), "failure") {
+		failure, _ := os.ReadFile(stateFile("failure"))
+		stdout.Print(string(failure))
+	}
+}
+
 // describe reads what the server has written of itself.
 func describe() (description sandbox.Description, err error) {
 	text, err := os.ReadFile(stateFile("description"))
@@ -48,22 +62,21 @@ func describe() (description sandbox.Description, err error) {
 // Status prints what the sandbox runs, and is red if none is up.
 func Status() error {
 	if !isUp() {
-		failure, _ := os.ReadFile(stateFile("failure"))
-		fmt.Printf("No sandbox is up.\n%s", failure)
+		printNoneIsUp()
 		return run.ErrRed
 	}
 	description, err := describe()
 	if err != nil {
 		return err
 	}
-	fmt.Printf("The sandbox is up (isolation: %s); %s\n", cmp.Or(description.Isolation, settings.NoIsolation), description.Components)
+	stdout.Printf("The sandbox is up (isolation: %s); %s\n", cmp.Or(description.Isolation, settings.NoIsolation), description.Components)
 	for _, name := range slices.Sorted(maps.Keys(description.Settings)) {
-		fmt.Printf("%s: %s\n", name, description.Settings[name])
+		stdout.Printf("%s: %s\n", name, description.Settings[name])
 	}
 	for _, warning := range description.Warnings() {
-		fmt.Println("WARNING:", warning)
+		stdout.Println("WARNING:", warning)
 	}
-	fmt.Printf("To use it: . %s\n", shell.Quote(stateFile("env")))
+	stdout.Printf("To use it: . %s\n", shell.Quote(stateFile("env")))
 	return nil
 }
 
@@ -71,7 +84,7 @@ func isUp() bool {
 	lock := flock.New(stateFile("lock"), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryLock()
-	return err == nil && !free
+	return err == nil && !free && owned.Has(stateFile(""), "lock")
 }
 
 // Up starts a process that runs Serve. It relays that server's output until the server closes it, which it does once it is up.
@@ -87,6 +100,9 @@ func Up(ctx context.Context, s settings.Settings, noOperator bool) error {
 			return run.BadInput(err)
 		}
 		return Status()
+	}
+	if err := owned.Claim(stateFile(""), stateNames...); err != nil {
+		return run.BadInput(err)
 	}
 	self, err := os.Executable()
 	if err := errors.Join(err, os.RemoveAll(stateFile("env")), os.RemoveAll(stateFile("description"))); err != nil {
@@ -105,7 +121,7 @@ func Up(ctx context.Context, s settings.Settings, noOperator bool) error {
 		return err
 	}
 	context.AfterFunc(ctx, func() { _ = lifeline.Close() })
-	_, _ = io.Copy(os.Stdout, output)
+	_, _ = io.Copy(stdout.Writer, output)
 	if _, err := os.Stat(stateFile("env")); err != nil {
 		return errors.New("the sandbox is not up")
 	}
@@ -116,7 +132,7 @@ func Up(ctx context.Context, s settings.Settings, noOperator bool) error {
 func Serve(ctx context.Context, s settings.Settings, noOperator bool) error {
 	signal.Ignore(syscall.SIGPIPE) // "up" may go first
 	lock := flock.New(stateFile("lock"))
-	if err := os.MkdirAll(stateFile(""), 0o755); err != nil {
+	if err := owned.Claim(stateFile(""), stateNames...); err != nil {
 		return err
 	}
 	if held, err := lock.TryLock(); !held {
@@ -191,13 +207,10 @@ func Down(ctx context.Context) error {
 		if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 			return fmt.Errorf("process %d has not stopped; kill it, and the sandbox ends with it", pid)
 		}
-		fmt.Println("The sandbox is down. In a shell that sourced its env: unset KUBECONFIG GATEWAY_URL OPERATOR_MANAGED_EXTERNALLY")
+		stdout.Println("The sandbox is down. In a shell that sourced its env: unset KUBECONFIG GATEWAY_URL OPERATOR_MANAGED_EXTERNALLY")
 	} else {
-		failure, _ := os.ReadFile(stateFile("failure"))
-		fmt.Printf("No sandbox is up.\n%s", failure)
+		printNoneIsUp()
 	}
-	for _, name := range []string{"env", "description", "pid", "failure", "lock", ""} {
-		_ = os.Remove(stateFile(name)) // only what "up" wrote
-	}
+	owned.Clear(stateFile(""))
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/relocate"
@@ -42,10 +41,10 @@ func (c *check) world() {
 	if c.Deployed() {
 		return
 	}
+	c.registerSecrets()
 	readable := JSON(c.Images)
 	for _, keys := range c.Secrets {
 		for _, secret := range keys {
-			redact.Add(secret.Text())
 			readable += secret.Text()
 		}
 	}

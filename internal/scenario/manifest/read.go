@@ -108,7 +108,8 @@ type notingFiles struct {
 
 func (n notingFiles) ReadFile(path string) ([]byte, error) {
 	n.reader.Read = append(n.reader.Read, path)
-	return n.FileSystem.ReadFile(path)
+	content, err := n.FileSystem.ReadFile(path)
+	return content, cmp.Or(err, yamlfile.CheckAliases(path, content))
 }
 
 func (r *Reader) kustomize(path string) ([]Object, error) {
@@ -130,7 +131,9 @@ func (r *Reader) Chart(c Chart) ([]Object, error) {
 	name := strings.Trim(notInAName.ReplaceAllString(strings.ToLower(filepath.Base(chart)), "-"), "-")
 	args := []string{"template", "--skip-tests", "--namespace=" + cmp.Or(c.Namespace, relocate.Unnamed), "--name-template=" + cmp.Or(c.Release, name, "release"), chart}
 	for _, path := range append([]string{c.Chart}, c.Values...) {
-		if _, err := FilesUnder(path); err != nil {
+		if files, err := FilesUnder(path); err != nil {
+			return nil, err
+		} else if err := yamlfile.CheckAliasesIn(files...); err != nil {
 			return nil, err
 		} else if path != c.Chart {
 			args = append(args, "--values="+path)

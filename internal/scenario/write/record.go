@@ -2,18 +2,12 @@
 package write
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 )
@@ -26,14 +20,6 @@ func place(mapping *yaml.Node, key string) int {
 		}
 	}
 	return len(mapping.Content)
-}
-
-func encode(document *yaml.Node) (string, error) {
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	err := encoder.Encode(document)
-	return out.String(), err
 }
 
 // unfold writes nodes over several lines. A comment after their braces would be lost, so it goes before them.
@@ -82,44 +68,13 @@ func WithReplies(s *format.Scenario, run report.Run) (string, error) {
 	return withCases(s, cases)
 }
 
-// AddCase adds a case to a scenario's file, as that is now.
-func AddCase(file string, c format.Case) error {
-	var added yaml.Node
-	s, loadErr := format.Load(file)
-	if err := cmp.Or(loadErr, added.Encode(c)); err != nil {
-		return err
-	}
-	mask(&added)
-	cases, _ := yamlfile.Source{Root: s.Source.Document.Content[0]}.Find("cases")
-	if cases.Kind != yaml.SequenceNode {
-		cases, _ = s.Source.Find("cases")
-	}
-	cases.Content = append(cases.Content, &added)
-	text, err := withCases(s, cases)
-	if err == nil {
-		_, err = format.Parse(file, []byte(text))
-	}
-	if err != nil {
-		return fmt.Errorf("%s is as it was, since it would not load with the chat: %w", file, err)
-	}
-	target, _ := filepath.EvalSymlinks(file) // it has just been read
-	return textfile.Write(target, []byte(text))
-}
-
-func mask(node *yaml.Node) {
-	if masked := redact.Text(node.Value); masked != node.Value {
-		node.SetString(masked)
-	}
-	for _, child := range node.Content {
-		mask(child)
-	}
-}
-
 // Replies gives a turn's as WithReplies takes them, with no secret.
 func Replies(replies map[string][]format.Reply) string {
-	var node yaml.Node
-	_ = node.Encode(replies) // texts and JSON values
-	mask(&node)
-	text, _ := encode(&node)
+	node, err := nodeOf(replies)
+	if err != nil {
+		return ""
+	}
+	mask(node)
+	text, _ := encode(node) // it was YAML a moment ago
 	return text
 }

@@ -152,19 +152,24 @@ func (f *folder) yaml(name string, value any, err error) {
 		f.note(name, err)
 		return
 	}
-	if object, ok := value.(client.Object); ok {
-		object.SetManagedFields(nil)
-	}
 	text, err := redactedYAML(value)
 	f.text(name, text, err)
 }
 
 // redactedYAML redacts before it lays out, since YAML may fold a secret across lines.
 func redactedYAML(value any) (string, error) {
+	object, isObject := value.(client.Object)
+	if isObject {
+		object.SetManagedFields(nil)
+	}
 	var tree any
 	text, err := yaml.Marshal(value)
 	if err := errors.Join(err, yaml.Unmarshal(text, &tree)); err != nil {
 		return "", err
+	}
+	if content, _ := tree.(map[string]any); isObject {
+		redact.AddObjects(content) // the cluster may have added credentials, which the logs then show
+		redact.Object(content)
 	}
 	text, err = yaml.Marshal(redact.Tree(tree))
 	return string(text), err

@@ -12,6 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/progress"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/shell"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/tempdir"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
@@ -78,6 +79,9 @@ func (l *leader) notes(record report.Run) (notes []string) {
 	}
 	if count := leftOut(report.Pinned); count > 0 {
 		notes = append(notes, fmt.Sprintf("Pinned specs left out: %d, of today's spelling; --label-filter=%s runs them", count, report.Pinned))
+	}
+	if shortage := tempdir.Shortage(); shortage != "" && !record.Green() && !record.DryRun {
+		notes = append(notes, shortage)
 	}
 	switch {
 	case !own.Settings.Keep || record.Green():
