@@ -2,7 +2,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,7 +76,9 @@ func execute(ctx context.Context, args []string) (status int) {
 	err := root.ExecuteContext(ctx)
 	if lost := stdout.Lost(); lost != nil {
 		fmt.Fprintln(os.Stderr, "kaos-acceptance:", lost)
-		err = cmp.Or(err, run.ErrRed)
+		if err == nil {
+			return 1
+		}
 	}
 	switch {
 	case err == nil:

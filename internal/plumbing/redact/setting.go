@@ -11,7 +11,7 @@ import (
 var (
 	number = regexp.MustCompile(`^-?\d+(\.\d+)?(ms|[smh]|[KMG]i?)?$`)
 	// label is a word that a person made up, as for a key or a step of a path.
-	label = regexp.MustCompile(`^([a-zA-Z][a-z]{0,19}|[A-Z]{1,20})([._-]?([A-Z][a-z]{2,19}|\d{1,2})|[._-][a-zA-Z]{1,20}){0,8}$`)
+	label = regexp.MustCompile(`^([a-zA-Z][a-z]{0,19}|[A-Z]{1,20})([A-Z][a-z]{2,19}|[._-][a-zA-Z]{1,20}){0,8}[._-]?\d{0,2}$`)
 	// identifiers are those of models, hosts and modes.
 	identifiers = regexp.MustCompile(`^[\w./:*,-]{1,200}$`)
 	assignment  = regexp.MustCompile(`^([\w.-]+)=([^=].*)$`)
