@@ -84,7 +84,7 @@ func harmlessURL(address string) string {
 func harmlessPath(path string) string {
 	steps := strings.Split(path, "/")
 	for i, step := range steps {
-		if step != "" && !registered.isName(step) && (!label.MatchString(step) || step != strings.ToLower(step)) {
+		if !trivial.MatchString(step) && !registered.isName(step) && (!label.MatchString(step) || step != strings.ToLower(step)) {
 			steps[i] = Mask
 		}
 	}

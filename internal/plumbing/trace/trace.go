@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -18,6 +19,9 @@ const (
 	// A little more is captured than kept, so that a secret across the cut is still recognised.
 	capturedBytes = maxBodyBytes + 8<<10
 )
+
+// opaqueBody is one that the proxy has recorded in base64, as it does a compressed one. No secret could be found in it.
+var opaqueBody = regexp.MustCompile(`("bytes": ?")[a-zA-Z0-9+/=]+`)
 
 // An Exchange is one request and its reply. Headers are left out, and bodies are redacted.
 type Exchange struct {
@@ -56,7 +60,8 @@ func (l *Log) Drain() []Exchange {
 	for _, e := range l.entries {
 		exchange := e.Exchange
 		exchange.Path, exchange.Error = redact.Text(e.Path), redact.Text(e.Error)
-		exchange.Request, exchange.Response = redact.Clip(e.Request, maxBodyBytes), redact.Clip(e.body.String(), maxBodyBytes)
+		reply := opaqueBody.ReplaceAllString(e.body.String(), "${1}"+redact.Mask)
+		exchange.Request, exchange.Response = redact.Clip(e.Request, maxBodyBytes), redact.Clip(reply, maxBodyBytes)
 		exchanges = append(exchanges, exchange)
 	}
 	l.entries = nil

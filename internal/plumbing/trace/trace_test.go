@@ -29,3 +29,13 @@ func TestARepeatedRequestKeepsEachDistinctAnswer(t *testing.T) {
 		And(HaveField("Response", "working"), HaveField("Repeats", 2)), And(HaveField("Response", "done"), HaveField("Repeats", 1)),
 	))
 }
+
+func TestARecordedBodyThatIsNoTextIsLeftOut(t *testing.T) {
+	g := NewWithT(t)
+	var log Log
+	response, err := log.RoundTrip(httptest.NewRequest(http.MethodGet, "/record", nil), answer(`{"size": 6, "bytes": "H4sI+/A="}`))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(io.ReadAll(response.Body)).To(ContainSubstring("H4sI"))
+	g.Expect(response.Body.Close()).To(Succeed())
+	g.Expect(log.Drain()).To(HaveExactElements(HaveField("Response", `{"size": 6, "bytes": "[redacted]"}`)))
+}
