@@ -14,6 +14,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/owned"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
@@ -60,6 +61,9 @@ func (u Rehearsal) Run(ctx context.Context, s settings.Settings, out io.Writer) 
 		return run.BadInput(err)
 	}
 	if err := session.Begin(s.Artifacts); err != nil {
+		return run.BadInput(err)
+	}
+	if err := owned.Claim(s.Artifacts, "traffic.json", "console.log", "before"); err != nil {
 		return run.BadInput(err)
 	}
 	if err := os.RemoveAll(r.artifact("traffic.json")); err != nil { // an earlier rehearsal's

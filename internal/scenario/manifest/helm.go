@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/supervisor"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/kinds"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/relocate"
@@ -78,7 +79,8 @@ func installHelm(ctx context.Context) (program string, err error) {
 func (r *Reader) Chart(c Chart) ([]Object, error) {
 	r.Read = slices.Concat(r.Read, c.Values, []string{c.Chart})
 	for _, path := range append([]string{c.Chart}, c.Values...) {
-		if _, err := FilesUnder(path); err != nil {
+		files, err := FilesUnder(path)
+		if err := cmp.Or(err, yamlfile.CheckAliasesIn(files...)); err != nil {
 			return nil, err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/yamlfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 )
 
@@ -80,7 +81,7 @@ type kustomizeFiles struct {
 func (f *kustomizeFiles) ReadFile(path string) ([]byte, error) {
 	f.read = append(f.read, path)
 	content, err := f.FileSystem.ReadFile(path)
-	if err != nil || !isKustomization(path) {
+	if err = cmp.Or(err, yamlfile.CheckAliases(path, content)); err != nil || !isKustomization(path) {
 		return content, err
 	}
 	var k types.Kustomization
