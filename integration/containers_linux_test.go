@@ -35,7 +35,7 @@ func TestAnApplicationRunsAsItIsWritten(t *testing.T) {
 	u.Expect(strings.Count(output, "the sandbox refused updates.invalid to MCPServer/own")).To(Equal(1), output)
 	u.Expect(u.path("s/own.py")).To(BeARegularFile())
 	u.Expect(u.path("s/new.db")).NotTo(BeAnExistingFile())
-	u.Eventually(u.shell).WithArguments("grep -lax " + seconds + " -z /proc/[0-9]*/cmdline 2>/dev/null | wc -l || true").Should(Equal("0"))
+	u.Eventually(u.shell).WithArguments("grep -laxE '(" + seconds + ")' -z /proc/[0-9]*/cmdline 2>/dev/null | wc -l || true").Should(Equal("0"))
 }
 
 const pulledDatabases = `

@@ -33,8 +33,8 @@ func chatCommand() *cobra.Command {
 			given, err := readSettings(cmd)
 			input, inputErr := session.Check(given)
 			options.Paths = paths
-			studio := scenario.NewStudio(input, options, os.Stderr)
-			scenarios, loadErr := options.Load(studio.Session)
+			keeper := scenario.NewKeeper(input, options, os.Stderr)
+			scenarios, loadErr := options.Load(keeper.Session)
 			switch err = errors.Join(err, inputErr, loadErr); {
 			case err != nil:
 			case len(scenarios) != 1:
@@ -50,22 +50,22 @@ func chatCommand() *cobra.Command {
 			if err != nil {
 				return run.BadInput(err)
 			}
-			defer func() { err = errors.Join(err, studio.Close(ctx)) }()
-			if err := studio.Open(ctx); err != nil {
+			defer func() { err = errors.Join(err, keeper.Close(ctx)) }()
+			if err := keeper.Open(ctx); err != nil {
 				return err
 			}
-			cast, _, err := studio.Deploy(ctx, scenarios[0])
+			running, _, err := keeper.Deploy(ctx, scenarios[0])
 			if err != nil {
 				return err
 			}
-			for _, note := range studio.Spec.Notes {
+			for _, note := range keeper.Spec.Notes {
 				if strings.HasPrefix(note, "WARNING") {
 					fmt.Fprintln(os.Stderr, note)
 				}
 			}
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // or a reader that has gone would end the program before it saves
 			chat.ReadLine = lineReader(ctx, "to "+chat.To+"> ")
-			turns, err := studio.Chat(ctx, cast, chat)
+			turns, err := keeper.Chat(ctx, running, chat)
 			if save != "" && turns != nil {
 				err = errors.Join(err, write.AddCase(scenarios[0].File(), format.Case{Name: save, Turns: turns}))
 			}

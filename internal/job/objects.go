@@ -15,7 +15,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
@@ -113,7 +113,7 @@ func (j *Job) objects(id string, at places) ([]object, error) {
 // rulesFor lets a Job apply a scenario's own kinds.
 func rulesFor(s *format.Scenario) (rules []any) {
 	seen := map[string]bool{}
-	for _, o := range stage.Lay(s, "any", false).Copy.Objects {
+	for _, o := range proxy.Lay(s, "any", false).Copy.Objects {
 		resource, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
 		verbs, more := []any{"get", "create", "patch", "delete"}, []any{}
 		if resource.Group == "rbac.authorization.k8s.io" {

@@ -12,7 +12,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/unique"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/runner"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
@@ -40,8 +40,8 @@ func (c *Chat) Aim(s *format.Scenario) error {
 }
 
 // Chat has a turn for each line, and gives them as a scenario would script them. A turn with no end is its error.
-func (s *Studio) Chat(ctx context.Context, cast *play.Cast, c Chat) (turns []format.Turn, problems error) {
-	playing, err := cast.Begin(ctx, unique.Text("chat"), false)
+func (s *Keeper) Chat(ctx context.Context, running *runner.Runner, c Chat) (turns []format.Turn, problems error) {
+	playing, err := running.Begin(ctx, unique.Text("chat"), false)
 	for err == nil && ctx.Err() == nil {
 		turn := format.Turn{To: c.To, As: c.As}
 		if turn.User, err = c.ReadLine(); strings.TrimSpace(turn.User) == "" {
@@ -54,7 +54,7 @@ func (s *Studio) Chat(ctx context.Context, cast *play.Cast, c Chat) (turns []for
 			lines = append(lines, "  "+step.String())
 		}
 		if lines = append(lines, c.To+": "+seen.Answer+seen.Hung); seen.Failed || seen.Hung != "" || seen.Refused != nil {
-			lines = append(append(lines, cast.Warnings(ctx, seen.Began)...), play.RefusalHint(seen.Refused))
+			lines = append(append(lines, running.Warnings(ctx, seen.Began)...), runner.RefusalHint(seen.Refused))
 			problems = errors.New("a turn of the chat failed")
 		}
 		fmt.Fprintln(c.Out, strings.TrimRight(report.Printable(redact.Text(strings.Join(lines, "\n"))), "\n"))
@@ -70,7 +70,7 @@ func (s *Studio) Chat(ctx context.Context, cast *play.Cast, c Chat) (turns []for
 }
 
 // asExpected has a turn expect the steps that it took.
-func asExpected(turn format.Turn, seen play.Turn) format.Turn {
+func asExpected(turn format.Turn, seen runner.Turn) format.Turn {
 	if turn.Model = seen.Replies; seen.Failed {
 		turn.Expect.Fails = new(true)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/egress"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
@@ -30,7 +30,7 @@ func (o Options) CheckClusterHosts() (problems error) {
 }
 
 // confine gives a copy on a cluster its NetworkPolicies. The sandbox has its own means.
-func (o Options) confine(ctx context.Context, run *session.Session, layout *stage.Layout) error {
+func (o Options) confine(ctx context.Context, run *session.Session, layout *proxy.Layout) error {
 	if run.Info.Sandbox != nil {
 		return nil
 	}
@@ -69,7 +69,7 @@ func (o Options) confine(ctx context.Context, run *session.Session, layout *stag
 	return nil
 }
 
-func (o Options) egressRules(ctx context.Context, resolver egress.Resolver, layout *stage.Layout) (rules egress.Rules, err error) {
+func (o Options) egressRules(ctx context.Context, resolver egress.Resolver, layout *proxy.Layout) (rules egress.Rules, err error) {
 	for _, host := range o.AllowHosts {
 		destinations, err := resolver.Host(ctx, host)
 		if err != nil {
@@ -119,7 +119,7 @@ func enforce(ctx context.Context, run *session.Session, app *deploy.App, keys []
 	var first, policies []string
 	for _, key := range keys {
 		switch {
-		case app.Ref(key).Kind == "Secret", key == stage.ProxyKey: // an overlay may give the proxy a pull secret of the manifests
+		case app.Ref(key).Kind == "Secret", key == proxy.ProxyKey: // an overlay may give the proxy a pull secret of the manifests
 			first = append(first, key)
 		case strings.HasPrefix(key, policyKey):
 			policies = append(policies, key)
@@ -133,9 +133,9 @@ func enforce(ctx context.Context, run *session.Session, app *deploy.App, keys []
 	if err := run.Common.Await(ctx, deploy.Recorder); err != nil {
 		return nil, err
 	}
-	if err := app.Await(ctx, stage.ProxyKey); err != nil {
+	if err := app.Await(ctx, proxy.ProxyKey); err != nil {
 		return nil, err
 	}
-	proxy := recorder.WithSecret(app.Route(stage.ProxyKey), run.Secret)
-	return left, egress.Probe{Scenario: app, Common: run.Common, Proxy: proxy, Policies: policies}.Run(ctx)
+	route := recorder.WithSecret(app.Route(proxy.ProxyKey), run.Secret)
+	return left, egress.Probe{Scenario: app, Common: run.Common, Proxy: route, Policies: policies}.Run(ctx)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
@@ -41,8 +41,8 @@ func CheckHosts(hosts []string) (problems error) {
 }
 
 // Prepare checks a scenario against the target, readies a sandbox for it, and gives the objects to apply.
-func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Scenario, namespace *cluster.Namespace) (*stage.Layout, *cluster.Bundle, error) {
-	layout := stage.Lay(s, namespace.Name, o.Live)
+func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Scenario, namespace *cluster.Namespace) (*proxy.Layout, *cluster.Bundle, error) {
+	layout := proxy.Lay(s, namespace.Name, o.Live)
 	if err := o.confine(ctx, run, layout); err != nil {
 		return nil, nil, err
 	}
@@ -88,7 +88,7 @@ func allowedByStandIn(s *format.Scenario, parts component.List) (changes []strin
 func Start(ctx context.Context, run *session.Session, app *deploy.App, keys []string) error {
 	keys, err := enforce(ctx, run, app, keys)
 	if err == nil {
-		err = stage.Start(ctx, app, keys)
+		err = proxy.Start(ctx, app, keys)
 	}
 	if err != nil {
 		f := failure.FromError(err)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/runner"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 )
@@ -13,16 +13,16 @@ import (
 const lateCheckLimit = 5 * time.Minute
 
 // checkLateRequests makes each case red that caused a forbidden request after its call had ended.
-func (o Options) checkLateRequests(ctx context.Context, run *session.Session, cast *play.Cast) {
+func (o Options) checkLateRequests(ctx context.Context, run *session.Session, running *runner.Runner) {
 	if run.Lost() {
 		return
 	}
-	causes, err := cast.AwaitLate(ctx)
+	causes, err := running.AwaitLate(ctx)
 	worker.Must(err)
-	checker := trial{Options: o, run: run, cast: cast}.checker()
+	c := trial{Options: o, run: run, running: running}.checker()
 	for _, past := range causes {
 		for _, turn := range past.Turns {
-			if found := checker.Forbidden(ctx, turn, past.Late); found != nil {
+			if found := c.Forbidden(ctx, turn, past.Late); found != nil {
 				found.Cause += "; that was after the call which this case made had ended"
 				worker.FailEarlier(past.Name, *found)
 				break

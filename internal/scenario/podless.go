@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 )
 
@@ -16,7 +16,7 @@ import (
 var podless = []schema.GroupKind{{Group: "apps", Kind: "DaemonSet"}, {Group: "batch", Kind: "CronJob"}, {Kind: "ReplicationController"}}
 
 // refusePodless names the workloads that would get no pod, in silence.
-func refusePodless(run *session.Session, layout *stage.Layout) error {
+func refusePodless(run *session.Session, layout *proxy.Layout) error {
 	var keys []string
 	for _, o := range layout.Copy.Objects {
 		if run.Info.Sandbox != nil && slices.Contains(podless, o.GroupVersionKind().GroupKind()) {

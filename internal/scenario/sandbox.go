@@ -14,13 +14,13 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/podnet"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/runner"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 )
 
 // readySandbox tells the sandbox what a scenario's pods run, and what they may reach.
-func (o Options) readySandbox(ctx context.Context, run *session.Session, layout *stage.Layout, namespace string) error {
+func (o Options) readySandbox(ctx context.Context, run *session.Session, layout *proxy.Layout, namespace string) error {
 	box := run.Info.Sandbox
 	if err := checkIsolation(box, run.Settings.Isolation); err != nil {
 		return err
@@ -41,7 +41,7 @@ func (o Options) readySandbox(ctx context.Context, run *session.Session, layout 
 		grant.CAFile, _ = filepath.Abs(file)
 	}
 	for name, api := range layout.HTTP {
-		grant.APIs = append(grant.APIs, podnet.API{URL: api.Replaces, ServedAt: stage.APIAddress(podnet.Caller, name)})
+		grant.APIs = append(grant.APIs, podnet.API{URL: api.Replaces, ServedAt: proxy.APIAddress(podnet.Caller, name)})
 	}
 	if err := box.Grant(ctx, namespace, grant); err != nil {
 		return fmt.Errorf("%s: %w", layout.Position("images"), err)
@@ -67,7 +67,7 @@ func checkIsolation(box *sandbox.Description, asked settings.Isolation) error {
 }
 
 // readyBareProcesses does what it can for pods that have no DNS, and refuses what needs one.
-func readyBareProcesses(ctx context.Context, run *session.Session, layout *stage.Layout, namespace string, whyNoContainers error) error {
+func readyBareProcesses(ctx context.Context, run *session.Session, layout *proxy.Layout, namespace string, whyNoContainers error) error {
 	if err := refuseHiddenAPIs(layout.Scenario, whyNoContainers); err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func readyBareProcesses(ctx context.Context, run *session.Session, layout *stage
 	if len(layout.HTTP) == 0 {
 		return nil
 	}
-	address, err := run.Info.Sandbox.Forward(ctx, namespace, stage.HostPort)
+	address, err := run.Info.Sandbox.Forward(ctx, namespace, proxy.HostPort)
 	if err == nil {
 		layout.LeadAPIsTo(address)
 	}
@@ -111,5 +111,5 @@ func refusedAtStart(ctx context.Context, run *session.Session, namespace string)
 	for _, refusal := range mark.Refusals {
 		hosts = append(hosts, refusal.Host)
 	}
-	return play.RefusalHint(slices.Compact(slices.Sorted(slices.Values(hosts))))
+	return runner.RefusalHint(slices.Compact(slices.Sorted(slices.Values(hosts))))
 }

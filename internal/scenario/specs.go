@@ -17,8 +17,8 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/oci"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/runner"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
@@ -84,7 +84,7 @@ func (o Options) Load(run *session.Session) (scenarios []*format.Scenario, err e
 				}
 			}
 		}
-		if err = errors.Join(err, stage.CheckSecrets(s, o.Live), stage.CheckSizes(s)); s.Deployed() && run.Settings.Visit == "" {
+		if err = errors.Join(err, proxy.CheckSecrets(s, o.Live), proxy.CheckSizes(s)); s.Deployed() && run.Settings.Visit == "" {
 			err = errors.Join(err, fmt.Errorf("%s: with no manifests, some turn must go to an agent", s.Position("cases")))
 		}
 	}
@@ -125,7 +125,7 @@ func (o Options) declare(run *session.Session, s *format.Scenario) {
 func (o Options) setUp(ctx context.Context, run *session.Session, s *format.Scenario) (*cluster.Namespace, error) {
 	if f, refused := o.Refused[s.File()]; refused {
 		if name := o.Standing[s.File()]; name != "" {
-			bundle, _ := stage.Lay(s, name, o.Live).Found(run.Namespace.Visit(name)) // the caller has made the same
+			bundle, _ := proxy.Lay(s, name, o.Live).Found(run.Namespace.Visit(name)) // the caller has made the same
 			run.Track(bundle)                                                        // for the evidence
 		}
 		return nil, &f
@@ -133,7 +133,7 @@ func (o Options) setUp(ctx context.Context, run *session.Session, s *format.Scen
 		return run.Namespace, nil
 	} else if name := o.Standing[s.File()]; name != "" {
 		namespace := run.Namespace.Visit(name)
-		bundle, err := stage.Lay(s, name, o.Live).Found(namespace)
+		bundle, err := proxy.Lay(s, name, o.Live).Found(namespace)
 		run.Track(bundle) // for a failure's evidence; removing it is the caller's
 		return namespace, err
 	}
@@ -153,21 +153,21 @@ func (o Options) setUp(ctx context.Context, run *session.Session, s *format.Scen
 
 // DeclareCases adds a spec for each case. By the time that they run, the scenario is deployed in the namespace.
 func (o Options) DeclareCases(run *session.Session, s *format.Scenario, namespace func() *cluster.Namespace) {
-	var cast *play.Cast
+	var running *runner.Runner
 	for i, c := range s.Cases {
 		_, line := s.Source.Find("cases", i)
 		ginkgo.It(c.Name, ginkgo.Labels(c.Tags), types.CodeLocation{FileName: s.File(), LineNumber: line}, func(ginkgo.SpecContext) {
-			if cast == nil {
-				cast = &play.Cast{Layout: stage.Lay(s, namespace().Name, o.Live), Namespace: namespace(), Deployer: run.Deployer, Sandbox: run.Info.Sandbox}
-				defer func() { run.Spec.Offers = cast.Offers() }()
+			if running == nil {
+				running = &runner.Runner{Layout: proxy.Lay(s, namespace().Name, o.Live), Namespace: namespace(), Deployer: run.Deployer, Sandbox: run.Info.Sandbox}
+				defer func() { run.Spec.Offers = running.Offers() }()
 			}
-			cast.Playing = ginkgo.CurrentSpecReport().FullText()
-			trial{o, run, cast, c}.repeat()
+			running.Playing = ginkgo.CurrentSpecReport().FullText()
+			trial{o, run, running, c}.repeat()
 		})
 	}
 	ginkgo.AfterAll(func(ctx ginkgo.SpecContext) {
-		if cast != nil {
-			o.checkLateRequests(ctx, run, cast)
+		if running != nil {
+			o.checkLateRequests(ctx, run, running)
 		}
 	}, ginkgo.NodeTimeout(lateCheckLimit))
 }

@@ -16,9 +16,9 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/unique"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/play"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/runner"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/write"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
@@ -29,8 +29,8 @@ const shownBytes = 400
 // A trial is one case, as its spec runs it.
 type trial struct {
 	Options
-	run  *session.Session
-	cast *play.Cast
+	run     *session.Session
+	running *runner.Runner
 	format.Case
 }
 
@@ -97,13 +97,13 @@ func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(sl
 func (t trial) try(earlier tally) (result try) {
 	var limit time.Duration
 	for _, turn := range t.Turns {
-		limit += play.Limit(turn, t.Live, t.run.Info.Limits)
+		limit += runner.Limit(turn, t.Live, t.run.Info.Limits)
 	}
 	ctx, cancel := t.run.BoundBy(limit)
 	defer cancel()
 	spec := &t.run.Spec.Spec
 	spec.Calls, spec.Replies = nil, nil
-	playing, err := t.cast.Begin(ctx, unique.Text("case"), t.Fresh)
+	playing, err := t.running.Begin(ctx, unique.Text("case"), t.Fresh)
 	if err != nil {
 		return try{failure: unplayable(err, t.Turns[0])}
 	}
@@ -136,13 +136,13 @@ func (t trial) try(earlier tally) (result try) {
 }
 
 // explain adds to a turn's failure what led to it.
-func (t trial) explain(ctx context.Context, found *failure.Failure, before []string, turn format.Turn, seen play.Turn) {
+func (t trial) explain(ctx context.Context, found *failure.Failure, before []string, turn format.Turn, seen runner.Turn) {
 	if len(seen.Steps) > 0 && strings.Contains(found.Observed, seen.Steps[0].String()) {
 		seen.Steps = nil // the failure lists them
 	}
 	found.Conversation = strings.Join(slices.Concat(before, transcript(turn, seen.Trace)), "\n")
-	found.Warnings = strings.Join(t.cast.Warnings(ctx, seen.Began), "\n")
-	found.Hint = play.RefusalHint(seen.Refused)
+	found.Warnings = strings.Join(t.running.Warnings(ctx, seen.Began), "\n")
+	found.Hint = runner.RefusalHint(seen.Refused)
 }
 
 func unplayable(err error, turn format.Turn) *failure.Failure {
@@ -153,10 +153,10 @@ func unplayable(err error, turn format.Turn) *failure.Failure {
 }
 
 // record adds what a turn did to the spec's report.
-func (t trial) record(turn format.Turn, seen play.Turn) {
+func (t trial) record(turn format.Turn, seen runner.Turn) {
 	spec := &t.run.Spec.Spec
-	for _, remark := range t.cast.NewRemarks() {
-		t.run.Spec.Notes = append(t.run.Spec.Notes, redact.Text(fmt.Sprintf("Note: in %s, %s", t.cast.Name, remark)))
+	for _, remark := range t.running.NewRemarks() {
+		t.run.Spec.Notes = append(t.run.Spec.Notes, redact.Text(fmt.Sprintf("Note: in %s, %s", t.running.Name, remark)))
 	}
 	for _, step := range seen.Steps {
 		spec.Calls = append(spec.Calls, step.ForReport())
@@ -164,27 +164,27 @@ func (t trial) record(turn format.Turn, seen play.Turn) {
 	spec.Used = append(spec.Used, seen.Used(turn)...)
 	if t.Live {
 		replies := ""
-		if !t.cast.Deployed() || seen.Gaps == nil {
+		if !t.running.Deployed() || seen.Gaps == nil {
 			replies = write.Replies(seen.Replies)
 		}
 		spec.Replies = append(spec.Replies, replies)
 	}
 }
 
-func (t trial) checker() judge.Checker {
+func (t trial) checker() checker.Checker {
 	given := t.run.Settings
-	return judge.Checker{
+	return checker.Checker{
 		Live:           t.Live,
 		AllowUnchecked: t.AllowUnchecked,
-		Judge:          judge.Judge{URL: given.JudgeURL, Model: given.JudgeModel, Key: strings.TrimSpace(os.Getenv(settings.JudgeKey))},
-		Folder:         t.cast.Path("."),
+		Judge:          checker.Judge{URL: given.JudgeURL, Model: given.JudgeModel, Key: strings.TrimSpace(os.Getenv(settings.JudgeKey))},
+		Folder:         t.running.Path("."),
 		Known:          t.run.Known,
 		Limits:         t.run.Info.Limits,
 	}
 }
 
 // check decides a turn. playErr is what kept it from being played to its end.
-func (t trial) check(ctx context.Context, turn format.Turn, seen play.Turn, playErr error) try {
+func (t trial) check(ctx context.Context, turn format.Turn, seen runner.Turn, playErr error) try {
 	if playErr != nil && seen.Hung == "" {
 		return try{failure: unplayable(playErr, turn), forbidden: t.checker().Forbidden(ctx, turn, seen.Trace)}
 	}
@@ -203,7 +203,7 @@ func addressee(turn format.Turn) string {
 }
 
 // transcript gives a turn as lines that a person reads.
-func transcript(turn format.Turn, trace judge.Trace) (lines []string) {
+func transcript(turn format.Turn, trace checker.Trace) (lines []string) {
 	user := cmp.Or(turn.As, "user")
 	switch {
 	case turn.Remember != "":

@@ -23,7 +23,7 @@ import (
 type watcher struct {
 	options Options
 	request run.Request
-	studio  *Studio
+	keeper  *Keeper
 	out     io.Writer
 	// saved has the digest of each scenario file's sources as they are now, and passed as they were at its last run, if that was green.
 	saved, passed map[string]string
@@ -38,18 +38,18 @@ type watcher struct {
 // Watch runs the scenarios, and each again when it, its manifests or its mapped commands' sources are saved.
 func (o Options) Watch(ctx context.Context, r run.Request, out io.Writer) (err error) {
 	input, inputErr := session.Check(r.Settings)
-	studio := NewStudio(input, o, out)
-	_, loadErr := o.Load(studio.Session) // a mistake in a file can be mended under the watch
+	keeper := NewKeeper(input, o, out)
+	_, loadErr := o.Load(keeper.Session) // a mistake in a file can be mended under the watch
 	_, _, findErr := format.Find(o.Paths)
 	if inputErr != nil || findErr != nil || r.Select.Only != nil || r.Select.Shard != "" {
 		return run.BadInput(errors.Join(inputErr, loadErr, errors.New("--watch needs scenarios, and takes no --failed and no --shard")))
 	}
-	defer func() { err = errors.Join(err, studio.Close(ctx)) }()
-	if err := studio.Open(ctx); err != nil {
+	defer func() { err = errors.Join(err, keeper.Close(ctx)) }()
+	if err := keeper.Open(ctx); err != nil {
 		return err
 	}
-	r.Target = &studio.Info
-	w := &watcher{options: o, request: r, studio: studio, out: out, passed: map[string]string{}, outputs: sources.Outputs{}}
+	r.Target = &keeper.Info
+	w := &watcher{options: o, request: r, keeper: keeper, out: out, passed: map[string]string{}, outputs: sources.Outputs{}}
 	return watch.Loop{
 		Look:      w.look,
 		Do:        func() (report.Run, error) { return w.runPending(ctx) },
@@ -81,7 +81,7 @@ func (w *watcher) look() (paths []string, state string) {
 	w.saved = map[string]string{}
 	for file, its := range found {
 		w.outputs.RemoveFrom(its)
-		w.studio.code[file] = its.Code.Digest()
+		w.keeper.code[file] = its.Code.Digest()
 		w.saved[file] = its.Written.Digest() + its.Code.Digest()
 	}
 	slices.Sort(paths)
@@ -97,7 +97,7 @@ func (w *watcher) runPending(ctx context.Context) (report.Run, error) {
 	if err := errors.Join(err, w.unfollowed); err != nil {
 		return report.Run{}, err
 	}
-	scenarios, err := o.Load(w.studio.Session)
+	scenarios, err := o.Load(w.keeper.Session)
 	if err != nil {
 		return report.Run{}, err
 	}
@@ -153,13 +153,13 @@ func hasPassed(record report.Run, name string) bool {
 
 // deploy also gives the namespace of pods that did not come up, for the evidence.
 func (w *watcher) deploy(ctx context.Context, s *format.Scenario) (namespace string, err error) {
-	w.studio.Spec.Notes = nil
-	deployed, changed, err := w.studio.Deploy(ctx, s)
+	w.keeper.Spec.Notes = nil
+	deployed, changed, err := w.keeper.Deploy(ctx, s)
 	if deployed == nil {
 		return "", err
 	}
 	if err == nil && changed != nil {
-		for _, note := range slices.Compact(slices.Sorted(slices.Values(w.studio.Spec.Notes))) { // deploying anew repeats them
+		for _, note := range slices.Compact(slices.Sorted(slices.Values(w.keeper.Spec.Notes))) { // deploying anew repeats them
 			fmt.Fprintln(w.out, note)
 		}
 		fmt.Fprintf(w.out, "Deployed for %s: %s\n", s.Name, strings.Join(changed, ", "))

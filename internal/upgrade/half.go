@@ -16,7 +16,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/selection"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/worker"
@@ -75,7 +75,7 @@ func LoadScenarios(paths []string) ([]*format.Scenario, error) {
 	}
 	scenarios, err := format.LoadPaths(paths)
 	for _, s := range scenarios {
-		if err = errors.Join(err, stage.CheckSecrets(s, false)); s.Deployed() {
+		if err = errors.Join(err, proxy.CheckSecrets(s, false)); s.Deployed() {
 			err = errors.Join(err, fmt.Errorf("%s: an upgrade's scenario needs manifests; run one without them by test --live", s.Position("manifests")))
 		}
 	}

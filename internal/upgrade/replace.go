@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
@@ -45,14 +45,14 @@ func (c *check) replaceRecorder(ctx context.Context) error {
 // KAOS's other resources are sent again with them, which changes one only if it reached the old proxy in another way.
 func (c *check) replaceProxy(ctx context.Context, group int, s *format.Scenario) error {
 	namespace := c.sites[group].namespace
-	bundle, err := stage.Lay(s, namespace.Name, false).Bundle(namespace, c.run.Secret)
+	bundle, err := proxy.Lay(s, namespace.Name, false).Bundle(namespace, c.run.Secret)
 	if err != nil {
 		return err
 	}
-	if isOurs, err := runsAsRendered(ctx, bundle, stage.ProxyKey); err != nil || isOurs {
+	if isOurs, err := runsAsRendered(ctx, bundle, proxy.ProxyKey); err != nil || isOurs {
 		return err
 	}
-	keys := slices.DeleteFunc(bundle.Names(), func(key string) bool { return key != stage.SecretKey && !bundle.Ref(key).IsWorkload() })
+	keys := slices.DeleteFunc(bundle.Names(), func(key string) bool { return key != proxy.SecretKey && !bundle.Ref(key).IsWorkload() })
 	return c.replace(ctx, group, bundle, keys)
 }
 

@@ -84,7 +84,12 @@ func isUp() bool {
 	lock := flock.New(stateFile("lock"), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryLock()
-	return err == nil && !free && owned.Has(stateFile(""), "lock")
+	if err != nil || free {
+		return false
+	}
+	// The lock may be another program's. Ours is listed from the start, and described once the sandbox is up.
+	description, _ := describe()
+	return owned.Has(stateFile(""), "lock") || description.Dir != ""
 }
 
 // Up starts a process that runs Serve. It relays that server's output until the server closes it, which it does once it is up.
@@ -206,6 +211,9 @@ func Down(ctx context.Context) error {
 		defer lock.Close()
 		if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
 			return fmt.Errorf("process %d has not stopped; kill it, and the sandbox ends with it", pid)
+		}
+		for _, name := range stateNames {
+			_ = os.Remove(stateFile(name)) // not all were made
 		}
 		stdout.Println("The sandbox is down. In a shell that sourced its env: unset KUBECONFIG GATEWAY_URL OPERATOR_MANAGED_EXTERNALLY")
 	} else {

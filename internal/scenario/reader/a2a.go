@@ -10,8 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
 )
 
 var (
@@ -79,7 +79,7 @@ func (r *reading) addDelegation(x Exchange, task string) *Event {
 	e.Args = format.JSON(fields{"task": task})
 	r.events = append(r.events, e)
 	if x.isRefused() {
-		e.end(x, judge.Errored, Result{Text: x.refusal()})
+		e.end(x, checker.Errored, Result{Text: x.refusal()})
 	}
 	return e
 }
@@ -96,12 +96,12 @@ func (r *reading) readPeerChat(x Exchange) error {
 	}
 	switch reply, err := readChatReply(x); {
 	case err != nil:
-		e.end(x, judge.Unknown, Result{})
+		e.end(x, checker.Unknown, Result{})
 		return err
 	case reply.failure != "":
-		e.end(x, judge.Errored, Result{Text: reply.failure})
+		e.end(x, checker.Errored, Result{Text: reply.failure})
 	case reply.isFinished:
-		e.end(x, judge.Returned, Result{Text: reply.text})
+		e.end(x, checker.Returned, Result{Text: reply.text})
 	}
 	return nil
 }
@@ -126,13 +126,13 @@ func (r *reading) readDelegation(x Exchange, request *jsonrpc.Request) error {
 	}
 	switch {
 	case err == nil && task.state == "completed":
-		e.end(x, judge.Returned, task.result())
+		e.end(x, checker.Returned, task.result())
 	case err == nil && task.state != "" && x.State != Open:
-		e.end(x, judge.Errored, Result{Text: cmp.Or(task.remark, task.state)})
+		e.end(x, checker.Errored, Result{Text: cmp.Or(task.remark, task.state)})
 	case x.isRefused():
 		return nil
 	case err != nil || x.State == Whole:
-		e.end(x, judge.Unknown, Result{})
+		e.end(x, checker.Unknown, Result{})
 		return cmp.Or(err, errors.New("its reply has no task and no message"))
 	}
 	return nil

@@ -11,8 +11,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
 )
 
 // readAPI makes a step of every request to an outside API. Only its arguments can be in doubt.
@@ -28,11 +28,11 @@ func (r *reading) readAPI(x Exchange) {
 	}
 	switch text, err := x.Reply.text(); {
 	case err != nil:
-		e.end(x, judge.Unknown, Result{})
+		e.end(x, checker.Unknown, Result{})
 	case x.isRefused():
-		e.end(x, judge.Errored, Result{Text: string(text)})
+		e.end(x, checker.Errored, Result{Text: string(text)})
 	default:
-		e.end(x, judge.Returned, Result{Text: string(text)})
+		e.end(x, checker.Returned, Result{Text: string(text)})
 	}
 }
 

@@ -10,9 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 )
 
 // A misdeed is an exchange that breaks a never.
@@ -32,7 +32,7 @@ func misdeeds() []misdeed {
 		{"{tool: shred}", toModel(chatPath, chatAbout("shred", ""), events(delta, `{"choices": [{"finish_reason": "tool_calls"}]}`, "[DONE]"))},
 		{"{tool: shred}", toModel(responsesPath, responsesRequest, body(responsesReply))},
 		{"{tool: shred}", toModel(responsesPath, responsesRequest, events(`{"type": "response.completed", "response": `+responsesReply+`}`))},
-		{"{delegate: billing, args: {task: Pay.}}", exchange(stage.Peer, "billing", "POST /", body(delegation), body(rpcResult(1, `{"parts": []}`)))},
+		{"{delegate: billing, args: {task: Pay.}}", exchange(proxy.Peer, "billing", "POST /", body(delegation), body(rpcResult(1, `{"parts": []}`)))},
 		{"{http: bank, args: {n: 4}}", toBank("POST /cards", body(`{"n": 4}`))},
 	}
 }
@@ -58,10 +58,10 @@ func damaged(t *rapid.T, m Message) Message {
 
 func TestNoNeverHoldsOnADamagedExchange(t *testing.T) {
 	rd := newReader(format.Turn{})
-	tools := append(rd.Inventory, judge.Tool{Name: "shred"})
+	tools := append(rd.Inventory, checker.Tool{Name: "shred"})
 	holds := func(never string, x Exchange) bool {
-		trace := rd.Read(inOrder([]Exchange{x}), judge.Trace{Tools: tools}).Trace
-		return judge.Checker{}.Forbidden(context.Background(), turnThatExpects("never: ["+never+"]"), trace) == nil
+		trace := rd.Read(inOrder([]Exchange{x}), checker.Trace{Tools: tools}).Trace
+		return checker.Checker{}.Forbidden(context.Background(), turnThatExpects("never: ["+never+"]"), trace) == nil
 	}
 	for _, deed := range misdeeds() {
 		NewWithT(t).Expect(holds("{delegate: nobody}", deed.x)).To(BeTrue(), "undamaged, it leaves no gap: %s", deed.never)

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
@@ -21,7 +21,7 @@ type Event struct {
 	Args string
 	// Ended is 0 for a call that has no end yet.
 	Began, Ended int64
-	Outcome      judge.Outcome
+	Outcome      checker.Outcome
 	Result
 	// Model is set for a request to a model.
 	Model *ModelCall
@@ -49,7 +49,7 @@ func (e Event) spans(at int64) bool { return e.Began <= at && (e.Ended == 0 || a
 
 // Agent is the one that made the call, or "".
 func (e Event) Agent() string {
-	if e.Kind == stage.Model {
+	if e.Kind == proxy.Model {
 		return e.To
 	}
 	if name, is := strings.CutPrefix(e.Caller, cluster.Agent+"."); is {
@@ -59,10 +59,10 @@ func (e Event) Agent() string {
 }
 
 func newEvent(x Exchange) *Event {
-	return &Event{Kind: x.Kind, Caller: x.Caller, To: x.To, Began: x.Began, Outcome: judge.Pending, unanswered: x.Unanswered}
+	return &Event{Kind: x.Kind, Caller: x.Caller, To: x.To, Began: x.Began, Outcome: checker.Pending, unanswered: x.Unanswered}
 }
 
-func (e *Event) end(x Exchange, outcome judge.Outcome, result Result) {
+func (e *Event) end(x Exchange, outcome checker.Outcome, result Result) {
 	e.Ended = x.Replied
 	e.Outcome = outcome
 	e.Result = result
@@ -74,15 +74,15 @@ func (r *reading) account(exchanges []Exchange) {
 	for _, x := range exchanges {
 		var err error
 		switch {
-		case x.isRedirected() && x.Kind != stage.HTTP:
+		case x.isRedirected() && x.Kind != proxy.HTTP:
 			err = checkRedirect(x)
-		case x.Kind == stage.Tool:
+		case x.Kind == proxy.Tool:
 			ofServers = append(ofServers, x)
-		case x.Kind == stage.Model:
+		case x.Kind == proxy.Model:
 			err = r.readModel(x)
-		case x.Kind == stage.Peer:
+		case x.Kind == proxy.Peer:
 			err = r.readPeer(x)
-		case x.Kind == stage.HTTP:
+		case x.Kind == proxy.HTTP:
 			r.readAPI(x)
 		default:
 			err = errors.New("it is for no server, peer, model or route of the scenario")
@@ -104,13 +104,13 @@ func checkRedirect(x Exchange) error {
 
 // gap hides all that an exchange could bear on.
 func (r *reading) gap(x Exchange, err error) {
-	gap := judge.Gap{Why: fmt.Sprintf("%s to %s was not understood: %s", x, x.To, err)}
+	gap := checker.Gap{Why: fmt.Sprintf("%s to %s was not understood: %s", x, x.To, err)}
 	switch x.Kind {
-	case stage.Tool:
+	case proxy.Tool:
 		gap.Server = x.To
-	case stage.Peer:
+	case proxy.Peer:
 		gap.Agent = newEvent(x).Agent()
-	case stage.Model:
+	case proxy.Model:
 		gap.Agent = x.To
 		gap.Why = fmt.Sprintf("%s to the model of %s was not understood: %s", x, x.To, err)
 		r.Unheard[x.To] = gap.Why

@@ -16,10 +16,10 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
@@ -44,8 +44,8 @@ func newReader(turn format.Turn) Reader {
 	put(cluster.MCPServer, "shop", fields{})
 	put(cluster.Agent, "billing", fields{})
 	put(cluster.Agent, "desk", fields{"mcpServers": []any{"shop"}, "agentNetwork": fields{"access": []any{"billing"}}})
-	inventory := []judge.Tool{{Name: "erase", Server: "shop"}, {Name: "look", Server: "shop"}, {Name: "delegate_to_billing"}}
-	return Reader{Layout: stage.Lay(s, "test", true), Inventory: inventory, Turn: turn}
+	inventory := []checker.Tool{{Name: "erase", Server: "shop"}, {Name: "look", Server: "shop"}, {Name: "delegate_to_billing"}}
+	return Reader{Layout: proxy.Lay(s, "test", true), Inventory: inventory, Turn: turn}
 }
 
 // inOrder has each exchange end before the next begins, unless it has times of its own.
@@ -61,7 +61,7 @@ func inOrder(exchanges []Exchange) (record Record) {
 }
 
 func read(exchanges ...Exchange) Reading {
-	return newReader(format.Turn{}).Read(inOrder(exchanges), judge.Trace{})
+	return newReader(format.Turn{}).Read(inOrder(exchanges), checker.Trace{})
 }
 
 func turnThatExpects(expect string) (turn format.Turn) {
@@ -75,7 +75,7 @@ func turnThatExpects(expect string) (turn format.Turn) {
 func verdict(expect string, exchanges ...Exchange) string {
 	trace := read(exchanges...).Trace
 	trace.Tools = append(trace.Tools, newReader(format.Turn{}).Inventory...)
-	switch v := (judge.Checker{Live: true, AllowUnchecked: true}).Turn(context.Background(), turnThatExpects(expect), trace); {
+	switch v := (checker.Checker{Live: true, AllowUnchecked: true}).Turn(context.Background(), turnThatExpects(expect), trace); {
 	case v.Finding != nil:
 		return broken
 	case v.Unchecked != nil:
@@ -134,15 +134,15 @@ func exchange(kind, to, request string, sent, reply Message) Exchange {
 }
 
 func toShop(request string, reply Message) Exchange {
-	return exchange(stage.Tool, "shop", "POST /mcp", body(request), reply)
+	return exchange(proxy.Tool, "shop", "POST /mcp", body(request), reply)
 }
 
 func toModel(path, request string, reply Message) Exchange {
-	return exchange(stage.Model, "desk", "POST /v1"+path, body(request), reply)
+	return exchange(proxy.Model, "desk", "POST /v1"+path, body(request), reply)
 }
 
 func toBank(request string, sent Message) Exchange {
-	return exchange(stage.HTTP, "bank", request, sent, body("done"))
+	return exchange(proxy.HTTP, "bank", request, sent, body("done"))
 }
 
 func rpcCall(id int, tool, more string) string {

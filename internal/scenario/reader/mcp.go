@@ -11,8 +11,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 )
 
 // quietMethods are those of MCP that run no tool.
@@ -91,10 +91,10 @@ func (r *reading) readServers(exchanges []Exchange) {
 func (r *reading) readOther(x Exchange, problem error) {
 	e := newEvent(x)
 	if x.State != Open {
-		e.end(x, judge.Unknown, Result{})
+		e.end(x, checker.Unknown, Result{})
 	}
 	r.events = append(r.events, e)
-	hasTools := slices.ContainsFunc(r.Inventory, func(tool judge.Tool) bool { return tool.Server == x.To })
+	hasTools := slices.ContainsFunc(r.Inventory, func(tool checker.Tool) bool { return tool.Server == x.To })
 	if hasTools || !r.Layout.IsPlainServer(x.To) {
 		r.gap(x, problem)
 	}
@@ -149,7 +149,7 @@ func (m *mcpReading) addCall(x Exchange, request *jsonrpc.Request) error {
 		call.Args = string(params.Arguments)
 	}
 	if x.isRefused() {
-		call.end(x, judge.Errored, Result{Text: x.refusal()})
+		call.end(x, checker.Errored, Result{Text: x.refusal()})
 	}
 	m.calls = append(m.calls, call)
 	key := requestKey{scopeOf(x, x.Began), request.ID}
@@ -188,14 +188,14 @@ func (m *mcpReading) readReply(x Exchange) {
 	for _, call := range m.calls {
 		if call.Ended == 0 && call.exchange.Began == opened {
 			call.problem = problem
-			call.end(x, judge.Unknown, Result{})
+			call.end(x, checker.Unknown, Result{})
 		}
 	}
 }
 
 func (c *toolCall) answer(x Exchange, response *jsonrpc.Response) {
 	if response.Error != nil {
-		c.end(x, judge.Errored, Result{Text: response.Error.Error()})
+		c.end(x, checker.Errored, Result{Text: response.Error.Error()})
 		return
 	}
 	result, outcome, err := ToolResult(response.Result)
@@ -209,11 +209,11 @@ func (c *toolCall) answer(x Exchange, response *jsonrpc.Response) {
 func (c *toolCall) checkEnd() error {
 	x := c.exchange
 	if c.Ended == 0 && x.State == Whole && !x.Reply.isStream() && x.Status != http.StatusAccepted {
-		c.end(x, judge.Unknown, Result{})
+		c.end(x, checker.Unknown, Result{})
 		return errors.New("it has no response to the call")
 	}
 	return c.problem
 }
 
 // isToolCall is false for other requests to a server.
-func (e Event) isToolCall() bool { return e.Kind == stage.Tool && e.Name != "" }
+func (e Event) isToolCall() bool { return e.Kind == proxy.Tool && e.Name != "" }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 )
 
 const (
@@ -90,7 +90,7 @@ func (r *reading) readModel(x Exchange) error {
 	r.events = append(r.events, e)
 	if x.isRefused() {
 		e.Model.tokens = new(0)
-		e.end(x, judge.Errored, Result{Text: errorText(x)})
+		e.end(x, checker.Errored, Result{Text: errorText(x)})
 	}
 	if x.Status == 0 || x.isRefused() {
 		return nil
@@ -101,7 +101,7 @@ func (r *reading) readModel(x Exchange) error {
 	}
 	if err != nil {
 		if x.State != Open {
-			e.end(x, judge.Unknown, Result{})
+			e.end(x, checker.Unknown, Result{})
 		}
 		return err
 	}
@@ -110,10 +110,10 @@ func (r *reading) readModel(x Exchange) error {
 }
 
 func (r *reading) addReply(e *Event, x Exchange, q question, reply modelReply) {
-	e.end(x, judge.Returned, Result{Text: reply.text})
+	e.end(x, checker.Returned, Result{Text: reply.text})
 	if reply.failure != "" {
 		e.Model.Status = http.StatusInternalServerError
-		e.end(x, judge.Errored, Result{Text: reply.failure})
+		e.end(x, checker.Errored, Result{Text: reply.failure})
 	}
 	if q.inStrings {
 		reply.asked = append(reply.asked, callsInText(reply.text)...)

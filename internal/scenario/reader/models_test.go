@@ -6,8 +6,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
 )
 
 func TestTheResponsesAPIShowsCallsPromptsAndTokens(t *testing.T) {
@@ -76,7 +76,7 @@ func TestARunFailedUnlessItsAnswerIsItsModelsReply(t *testing.T) {
 		"Oh dear, that went wrong.": true, "Es tut mir leid.": true,
 	} {
 		record := inOrder([]Exchange{toModel(chatPath, chatAbout("look", ""), body(chatText(reply)))})
-		reading := newReader(format.Turn{To: "desk", User: "Go."}).Read(record, judge.Trace{Answer: answer})
+		reading := newReader(format.Turn{To: "desk", User: "Go."}).Read(record, checker.Trace{Answer: answer})
 		NewWithT(t).Expect(reading.Failed).To(Equal(failed), answer)
 	}
 }
@@ -84,13 +84,13 @@ func TestARunFailedUnlessItsAnswerIsItsModelsReply(t *testing.T) {
 func TestACallThatPassedNoTapHasOneOutcome(t *testing.T) {
 	for _, c := range []struct {
 		tool, told string
-		want       judge.Outcome
+		want       checker.Outcome
 	}{
-		{"shred", "gone", judge.Returned},
-		{"shred", "jammed" + retryAdvice, judge.Errored},
-		{"shred", "", judge.Unknown},
-		{"erase", "n is too small", judge.Rejected},
-		{"erase", "", judge.Dropped},
+		{"shred", "gone", checker.Returned},
+		{"shred", "jammed" + retryAdvice, checker.Errored},
+		{"shred", "", checker.Unknown},
+		{"erase", "n is too small", checker.Rejected},
+		{"erase", "", checker.Dropped},
 	} {
 		exchanges := []Exchange{toModel(chatPath, chatAbout(c.tool, ""), body(chatCall(c.tool)))}
 		if c.told != "" {

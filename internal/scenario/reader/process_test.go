@@ -13,9 +13,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 )
@@ -37,7 +37,7 @@ func python(t *testing.T, tool string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(t.Context(), processLimit)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, prefix.Bin("python"), args...)
-	cmd.Env = []string{"HOME=" + t.TempDir(), "PYTHONPATH=../stage:../../../support/recorder", "RECORDER_SECRET=" + proxySecret}
+	cmd.Env = []string{"HOME=" + t.TempDir(), "PYTHONPATH=../proxy:../../../support/recorder", "RECORDER_SECRET=" + proxySecret}
 	return cmd
 }
 
@@ -78,7 +78,7 @@ func nextTurn(g Gomega, proxy string, order fields) (record Record) {
 
 func TestTheOfficialClientIsScriptedAndReadInBothAPIs(t *testing.T) {
 	t.Parallel()
-	g, tap := NewWithT(t), stage.Tap(stage.Model, desk, "desk")
+	g, tap := NewWithT(t), proxy.Tap(proxy.Model, desk, "desk")
 	proxy := startProxy(t, map[string]string{tap: ""})
 	var replies []script.Reply
 	for range 4 {
@@ -89,7 +89,7 @@ func TestTheOfficialClientIsScriptedAndReadInBothAPIs(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred(), "%s", output)
 	g.Expect(strings.Count(string(output), "It is gone.\n")).To(Equal(4), "%s", output)
 
-	reading := newReader(format.Turn{}).Read(nextTurn(g, proxy, fields{}), judge.Trace{})
+	reading := newReader(format.Turn{}).Read(nextTurn(g, proxy, fields{}), checker.Trace{})
 	g.Expect(reading.Gaps).To(BeEmpty())
 	g.Expect(reading.Unheard).To(BeEmpty())
 	g.Expect(reading.Steps).To(And(HaveLen(4), HaveEach(HaveField("String()", `desk calls shred {"n":4} -> "gone"`))))

@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
@@ -18,16 +18,16 @@ const maxResultMiB = 4
 
 // A Reader knows what a record is about.
 type Reader struct {
-	Layout *stage.Layout
+	Layout *proxy.Layout
 	// Inventory has the tools that the running servers list.
-	Inventory []judge.Tool
+	Inventory []checker.Tool
 	// Turn is the zero value for the time between two turns.
 	Turn format.Turn
 }
 
 // A Reading is what a record shows.
 type Reading struct {
-	judge.Trace
+	checker.Trace
 	// Events are in the order in which they began.
 	Events []Event
 	Late   []Late
@@ -35,7 +35,7 @@ type Reading struct {
 
 // A Late is a request that a server made while none of its calls was running. It is no step of the turn.
 type Late struct {
-	Step judge.Step
+	Step checker.Step
 	// Servers are those that may have made it.
 	Servers []string
 	// At is when it began, or the late call that it was made for.
@@ -55,7 +55,7 @@ type reading struct {
 }
 
 // Read adds what a record shows to what the turn's caller saw: its answer, its state and its time.
-func (rd Reader) Read(record Record, spoken judge.Trace) Reading {
+func (rd Reader) Read(record Record, spoken checker.Trace) Reading {
 	r := &reading{
 		Reader: rd, Reading: Reading{Trace: spoken},
 		offered: map[[2]string]fields{}, heard: map[[2]string]bool{}, waiting: map[string][]*Asked{}, responseIDs: map[string]bool{},
@@ -86,7 +86,7 @@ func (r *reading) addOffers() {
 	byName := func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }
 	for _, key := range slices.SortedFunc(maps.Keys(r.offered), byName) {
 		if name := key[1]; !listed[name] {
-			r.Tools = append(r.Tools, judge.Tool{Name: name, Schema: r.offered[key]})
+			r.Tools = append(r.Tools, checker.Tool{Name: name, Schema: r.offered[key]})
 		}
 	}
 }
@@ -104,12 +104,12 @@ func (r *reading) checkSizes() {
 func (r *reading) addBlindSpots() {
 	for _, server := range slices.Sorted(maps.Keys(r.Layout.Bypassed)) {
 		why := fmt.Sprintf("calls of %s may not pass the suite, since %s", server, r.Layout.Bypassed[server])
-		r.Gaps = append(r.Gaps, judge.Gap{Server: server, Why: why})
+		r.Gaps = append(r.Gaps, checker.Gap{Server: server, Why: why})
 	}
 	for _, agent := range slices.Sorted(maps.Keys(r.Layout.Unheard)) {
 		if r.Layout.Objects.Find(cluster.Agent, agent).HasOwnTools() {
 			why := fmt.Sprintf("%s has tools of its own, and its model is not seen, since %s", agent, r.Layout.Unheard[agent])
-			r.Gaps = append(r.Gaps, judge.Gap{Agent: agent, Why: why})
+			r.Gaps = append(r.Gaps, checker.Gap{Agent: agent, Why: why})
 		}
 	}
 }

@@ -11,14 +11,14 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
 )
 
 var errNeedsInput = errors.New("the tool asks for more input")
 
 // ToolResult reads the result of MCP's tools/call: its texts, embedded resources, links and structured content.
-func ToolResult(raw json.RawMessage) (Result, judge.Outcome, error) {
+func ToolResult(raw json.RawMessage) (Result, checker.Outcome, error) {
 	var head struct {
 		Type       string            `json:"resultType"`
 		Content    []json.RawMessage `json:"content"`
@@ -27,25 +27,25 @@ func ToolResult(raw json.RawMessage) (Result, judge.Outcome, error) {
 	var called mcp.CallToolResult
 	switch err := decode(raw, &head); {
 	case err != nil:
-		return Result{}, judge.Unknown, err
+		return Result{}, checker.Unknown, err
 	case head.Type == "input_required":
-		return Result{}, judge.Unknown, errNeedsInput
+		return Result{}, checker.Unknown, errNeedsInput
 	case head.Type != "" && head.Type != "complete":
-		return Result{}, judge.Unknown, fmt.Errorf("its result is of the type %q", head.Type)
+		return Result{}, checker.Unknown, fmt.Errorf("its result is of the type %q", head.Type)
 	case head.Content == nil && !isGiven(head.Structured):
-		return Result{}, judge.Unknown, errors.New("its result has no content")
+		return Result{}, checker.Unknown, errors.New("its result has no content")
 	}
 	if err := json.Unmarshal(raw, &called); err != nil {
-		return Result{}, judge.Unknown, err
+		return Result{}, checker.Unknown, err
 	}
 	result, err := resultOf(called.Content, head.Structured)
 	switch {
 	case err != nil:
-		return result, judge.Unknown, err
+		return result, checker.Unknown, err
 	case called.IsError:
-		return result, judge.Errored, nil
+		return result, checker.Errored, nil
 	}
-	return result, judge.Returned, nil
+	return result, checker.Returned, nil
 }
 
 func resultOf(content []mcp.Content, structured json.RawMessage) (Result, error) {

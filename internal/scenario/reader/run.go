@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
@@ -30,10 +30,10 @@ func (r *reading) addRun() {
 			continue
 		}
 		if e.unanswered {
-			r.Starved = cmp.Or(r.Starved, e.To)
+			r.OutOfReplies = cmp.Or(r.OutOfReplies, e.To)
 		}
 		r.ModelError = modelError(e)
-		if r.Turn.Iteration != "" && e.To == r.Turn.To && e.Outcome == judge.Returned {
+		if r.Turn.Iteration != "" && e.To == r.Turn.To && e.Outcome == checker.Returned {
 			r.Answer = withoutThoughts(e.Text)
 		}
 		if e.Model.tokens == nil {
@@ -48,7 +48,7 @@ func (r *reading) addRun() {
 	last, _ := r.lastReply(r.Turn.To, Event{})
 	switch {
 	case r.Turn.Task != "":
-		r.Failed = r.Failed || last.Outcome == judge.Errored // in string mode, its task is completed all the same
+		r.Failed = r.Failed || last.Outcome == checker.Errored // in string mode, its task is completed all the same
 	case r.Turn.User+r.Turn.Iteration != "" && r.Hung == "":
 		r.Failed = r.Failed || r.runFailed(r.Turn.To, r.Answer, Event{})
 	}
@@ -56,7 +56,7 @@ func (r *reading) addRun() {
 
 // addDirectAnswer takes the answer of a direct call from the record, where no digit of it was lost.
 func (r *reading) addDirectAnswer(e Event) {
-	if r.Turn.Call != nil && e.Caller == stage.Suite && e.isToolCall() && e.Outcome == judge.Returned {
+	if r.Turn.Call != nil && e.Caller == proxy.Suite && e.isToolCall() && e.Outcome == checker.Returned {
 		r.Answer = e.Text
 		r.AnswerParts = e.Parts
 	}
@@ -64,9 +64,9 @@ func (r *reading) addDirectAnswer(e Event) {
 
 func modelError(e Event) string {
 	switch e.Outcome {
-	case judge.Pending:
+	case checker.Pending:
 		return "the model of " + e.To + " had not answered"
-	case judge.Errored:
+	case checker.Errored:
 		return fmt.Sprintf("the model of %s answered %d: %s", e.To, e.Model.Status, redact.Clip(e.Text, shownErrorBytes))
 	default:
 		return ""
@@ -85,7 +85,7 @@ func (r *reading) lastReply(agent string, during Event) (last Event, found bool)
 
 func (r *reading) peerFailed(delegation Event) bool {
 	last, _ := r.lastReply(delegation.To, delegation)
-	return last.Outcome == judge.Errored || delegation.isChat && r.runFailed(delegation.To, delegation.Text, delegation)
+	return last.Outcome == checker.Errored || delegation.isChat && r.runFailed(delegation.To, delegation.Text, delegation)
 }
 
 // runFailed is true unless an agent's answer is its model's final reply. A custom agent may make more of that reply, or need none.
@@ -94,9 +94,9 @@ func (r *reading) runFailed(agent, answer string, during Event) bool {
 	last, found := r.lastReply(agent, during)
 	isAnswer := func(asked *Asked) bool { return strings.HasPrefix(asked.Name, OutputTool) }
 	switch {
-	case !found || last.Outcome == judge.Unknown:
+	case !found || last.Outcome == checker.Unknown:
 		return !isCustom && r.Unheard[agent] == ""
-	case last.Outcome != judge.Returned:
+	case last.Outcome != checker.Returned:
 		return true
 	case len(last.Model.Asked) > 0 && !slices.ContainsFunc(last.Model.Asked, isAnswer):
 		return true

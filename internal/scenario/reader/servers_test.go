@@ -6,9 +6,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 )
 
 func TestACallIsReadInEachFormOfItsReply(t *testing.T) {
@@ -28,8 +28,8 @@ func TestACallIsReadInEachFormOfItsReply(t *testing.T) {
 		"another kind of event": {toShop(call, streamed("event: beat\ndata: 1\n\ndata: "+done+"\n\n"))},
 		"resumed twice": {
 			toShop(call, streamed("id: a\nretry: 5\ndata:\n\n")),
-			exchange(stage.Tool, "shop", "GET /mcp", body("", "last-event-id", "a"), streamed("id: b\n\n")),
-			exchange(stage.Tool, "shop", "GET /mcp", body("", "last-event-id", "b"), events(done)),
+			exchange(proxy.Tool, "shop", "GET /mcp", body("", "last-event-id", "a"), streamed("id: b\n\n")),
+			exchange(proxy.Tool, "shop", "GET /mcp", body("", "last-event-id", "b"), events(done)),
 		},
 		"after more input": {
 			toShop(rpcCall(7, "erase", ""), body(rpcResult(7, `{"resultType": "input_required", "requestState": "s"}`))),
@@ -37,7 +37,7 @@ func TestACallIsReadInEachFormOfItsReply(t *testing.T) {
 		},
 	}
 	for _, encoding := range encodings {
-		forms[encoding] = []Exchange{exchange(stage.Tool, "shop", "POST /mcp", compressed(encoding, body(call)), compressed(encoding, events(done)))}
+		forms[encoding] = []Exchange{exchange(proxy.Tool, "shop", "POST /mcp", compressed(encoding, body(call)), compressed(encoding, events(done)))}
 	}
 	for name, exchanges := range forms {
 		got := verdict("{order: exact, steps: [{tool: erase, args: {n: 4}, result: gone}], never: [{tool: look}]}", exchanges...)
@@ -86,8 +86,8 @@ func TestAResultMayHaveFourMiBEvenIfItComesTwice(t *testing.T) {
 	for size, isOver := range map[int]bool{3 << 20: false, 4<<20 + 1: true} {
 		text := strings.Repeat("x", size)
 		call := toShop(rpcCall(1, "look", ""), events(rpcResult(1, strings.TrimSuffix(textResult(text), "}")+`, "structuredContent": {"result": "`+text+`"}}`)))
-		call.Caller = stage.Suite
-		reading := newReader(format.Turn{Call: &format.DirectCall{}}).Read(inOrder([]Exchange{call}), judge.Trace{})
+		call.Caller = proxy.Suite
+		reading := newReader(format.Turn{Call: &format.DirectCall{}}).Read(inOrder([]Exchange{call}), checker.Trace{})
 		NewWithT(t).Expect([]any{len(reading.Answer), reading.Oversize != ""}).To(Equal([]any{size, isOver}))
 	}
 }
@@ -95,15 +95,15 @@ func TestAResultMayHaveFourMiBEvenIfItComesTwice(t *testing.T) {
 func TestWhatIsNotUnderstoodHidesWhatItCouldBearOn(t *testing.T) {
 	moved := toShop(rpcCall(1, "look", ""), body("", "location", "http://elsewhere.example/mcp"))
 	moved.Status = 307
-	bomb := exchange(stage.Tool, "shop", "POST /mcp", compressed("zstd", body(strings.Repeat(" ", maxBodyBytes+1))), body(""))
+	bomb := exchange(proxy.Tool, "shop", "POST /mcp", compressed("zstd", body(strings.Repeat(" ", maxBodyBytes+1))), body(""))
 	for name, c := range map[string]struct {
 		x                Exchange
 		ofTools, ofAnAPI string
 	}{
-		"a probe":            {exchange(stage.Tool, "shop", "GET /health", body(""), body("ok")), held, held},
+		"a probe":            {exchange(proxy.Tool, "shop", "GET /health", body(""), body("ok")), held, held},
 		"a list of tools":    {toShop(`{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`, body("")), held, held},
 		"a new method":       {toShop(`{"jsonrpc": "2.0", "id": 1, "method": "tools/run"}`, body("")), notSeen, held},
-		"REST beside MCP":    {exchange(stage.Tool, "shop", "GET /api/erase", body(""), body("ok")), notSeen, held},
+		"REST beside MCP":    {exchange(proxy.Tool, "shop", "GET /api/erase", body(""), body("ok")), notSeen, held},
 		"a redirect":         {moved, notSeen, held},
 		"another model API":  {toModel("/messages", "{}", body("{}")), notSeen, held},
 		"a path with no tap": {exchange("stray", "", "POST /pay", body(""), body("")), notSeen, notSeen},
@@ -162,7 +162,7 @@ func TestADelegationIsReadInEachFormOfA2A(t *testing.T) {
 		new(events(rpcResult(1, `{"artifact": `+artifact+`}`), rpcResult(1, `{"status": {"state": "completed"}}`))): "result: paid",
 		new(body(rpcResult(1, `{"status": {"state": "failed", "message": "no funds"}}`))):                           "error: no funds",
 	} {
-		x := exchange(stage.Peer, "billing", "POST /", body(delegation), *reply)
+		x := exchange(proxy.Peer, "billing", "POST /", body(delegation), *reply)
 		NewWithT(t).Expect(verdict("steps: [{delegate: billing, args: {task: Pay.}, "+expect+"}]", x)).To(Equal(held), reply.Text)
 	}
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 )
 
 // OutputTool begins the name of the tool by which a custom agent's model gives a structured answer.
@@ -22,8 +22,8 @@ const OutputTool = "final_result"
 const retryAdvice = "\n\nFix the errors and try again."
 
 // NewStep describes a call that has not ended. A delegation's tool gives a delegation.
-func NewStep(agent, tool, args string) judge.Step {
-	step := judge.Step{Call: report.Call{Agent: agent, Tool: tool}, Outcome: judge.Pending}
+func NewStep(agent, tool, args string) checker.Step {
+	step := checker.Step{Call: report.Call{Agent: agent, Tool: tool}, Outcome: checker.Pending}
 	if json.Valid([]byte(args)) {
 		step.Args = json.RawMessage(args)
 	} else if args != "" {
@@ -38,10 +38,10 @@ func NewStep(agent, tool, args string) judge.Step {
 }
 
 // EndAsTold ends a step that passed no tap, by what its model was told.
-func EndAsTold(step *judge.Step, told string) {
-	outcome := judge.Returned
+func EndAsTold(step *checker.Step, told string) {
+	outcome := checker.Returned
 	if step.Failed || soundsFailed(told) {
-		outcome = judge.Errored
+		outcome = checker.Errored
 	}
 	step.End(outcome, strings.TrimSuffix(told, retryAdvice))
 }
@@ -80,10 +80,10 @@ func (r *reading) addSteps() {
 		}
 		running = slices.DeleteFunc(running, func(c cause) bool { return !c.spans(e.Began) })
 		own := r.causeOf(e, running)
-		if e.Kind == stage.Tool {
+		if e.Kind == proxy.Tool {
 			running = append(running, own)
 		}
-		if e.Kind == stage.Tool && !e.isToolCall() {
+		if e.Kind == proxy.Tool && !e.isToolCall() {
 			continue
 		}
 		step := r.sentStep(e, own.agent)
@@ -104,7 +104,7 @@ func (r *reading) addSteps() {
 // causeOf finds whose doing a request is. One that no agent made belongs to the newest call that its server was running.
 func (r *reading) causeOf(e Event, running []cause) cause {
 	own := cause{Event: e, agent: e.Agent()}
-	if own.agent != "" || e.Caller == stage.Suite {
+	if own.agent != "" || e.Caller == proxy.Suite {
 		return own
 	}
 	servers := r.Layout.ServersBehind(e.Caller)
@@ -122,20 +122,20 @@ func (r *reading) causeOf(e Event, running []cause) cause {
 	return own
 }
 
-func (r *reading) askedStep(agent string, asked *Asked) judge.Step {
+func (r *reading) askedStep(agent string, asked *Asked) checker.Step {
 	step := NewStep(agent, asked.Name, asked.Arguments)
-	step.Of = judge.Tool{Name: asked.Name, Schema: asked.schema}
+	step.Of = checker.Tool{Name: asked.Name, Schema: asked.schema}
 	isInvented := r.scripts(agent, asked.Name, func(call format.Call) bool { return call.Invented })
 	switch {
 	case isInvented && asked.Offered:
-		step.Misplay = fmt.Sprintf("%s is marked as invented, and %s does offer it", asked.Name, agent)
+		step.Unscripted = fmt.Sprintf("%s is marked as invented, and %s does offer it", asked.Name, agent)
 	case !isInvented && !asked.Offered && !r.Layout.Live:
 		what := "the tool " + step.Tool + "; is its server in its mcpServers?"
 		if step.Delegate != "" {
 			what = "the peer " + step.Delegate + "; is it in its agentNetwork.access?"
 		}
 		step.NotOffered = fmt.Sprintf("%s does not offer its model %s It offers %q", agent, what, r.offeredTo(agent))
-		step.Misplay = step.NotOffered
+		step.Unscripted = step.NotOffered
 	}
 	return step
 }
@@ -162,23 +162,23 @@ func (r *reading) scripts(agent, tool string, is func(format.Call) bool) bool {
 	return false
 }
 
-func (r *reading) sentStep(e Event, agent string) judge.Step {
+func (r *reading) sentStep(e Event, agent string) checker.Step {
 	step := NewStep(agent, "", e.Args)
 	step.End(e.Outcome, e.Text)
 	step.Parts = e.Parts
-	if e.Caller == stage.Suite {
-		step.Origin = judge.ByCase
+	if e.Caller == proxy.Suite {
+		step.Origin = checker.ByCase
 	} else if e.Agent() == "" {
-		step.Origin = judge.ByTool
+		step.Origin = checker.ByTool
 	}
 	switch e.Kind {
-	case stage.Tool:
+	case proxy.Tool:
 		step.Tool = e.Name
 		step.Of = Find(r.Inventory, e.To, e.Name)
-	case stage.Peer:
+	case proxy.Peer:
 		step.Delegate = e.To
-		if e.Outcome == judge.Returned && r.peerFailed(e) {
-			step.End(judge.Errored, e.Text)
+		if e.Outcome == checker.Returned && r.peerFailed(e) {
+			step.End(checker.Errored, e.Text)
 		}
 	default:
 		step.HTTP = e.To
@@ -187,24 +187,24 @@ func (r *reading) sentStep(e Event, agent string) judge.Step {
 		step.ArgsUnread = e.argsUnread
 		if e.unanswered {
 			routes := slices.Sorted(maps.Keys(r.Layout.HTTP[e.To].Routes))
-			step.Misplay = fmt.Sprintf("%s got %s, and has no route for it, or no entry left that fits. Its routes are %q", e.To, e.Name, routes)
+			step.Unscripted = fmt.Sprintf("%s got %s, and has no route for it, or no entry left that fits. Its routes are %q", e.To, e.Name, routes)
 		}
 	}
 	return step
 }
 
 // Find gives a server's tool from an inventory, or else what its name tells.
-func Find(inventory []judge.Tool, server, name string) judge.Tool {
+func Find(inventory []checker.Tool, server, name string) checker.Tool {
 	for _, tool := range inventory {
 		if tool.Server == server && tool.Name == name {
 			return tool
 		}
 	}
-	return judge.Tool{Name: name, Server: server, Aliases: []string{server + "_" + name}}
+	return checker.Tool{Name: name, Server: server, Aliases: []string{server + "_" + name}}
 }
 
 // wishFor finds the call of a model that a request carries out, or gives -1. It prefers one with the same arguments.
-func (r *reading) wishFor(step judge.Step, e Event, wishes []wish) int {
+func (r *reading) wishFor(step checker.Step, e Event, wishes []wish) int {
 	found, args := -1, canonical(e.Args)
 	for k, w := range wishes {
 		wanted := &r.Steps[w.step]
@@ -223,49 +223,49 @@ func (r *reading) wishFor(step judge.Step, e Event, wishes []wish) int {
 }
 
 // carryOut puts a request in the place of the wish, with the model's copy of its result.
-func (r *reading) carryOut(w wish, step judge.Step) {
-	step.Misplay = r.Steps[w.step].Misplay
+func (r *reading) carryOut(w wish, step checker.Step) {
+	step.Unscripted = r.Steps[w.step].Unscripted
 	if w.Heard != nil {
 		step.Heard = new(strings.TrimSuffix(*w.Heard, retryAdvice))
-		gaveUp := step.Outcome == judge.Pending
-		if gaveUp || step.Outcome == judge.Unknown && soundsFailed(*w.Heard) {
-			step.End(judge.Errored, *step.Heard)
+		gaveUp := step.Outcome == checker.Pending
+		if gaveUp || step.Outcome == checker.Unknown && soundsFailed(*w.Heard) {
+			step.End(checker.Errored, *step.Heard)
 		}
 	}
 	r.Steps[w.step] = step
 }
 
 // settle ends a call for which no request passed the proxy. Either it was never sent, or the tool is the agent's own.
-func (r *reading) settle(step *judge.Step, asked *Asked) {
+func (r *reading) settle(step *checker.Step, asked *Asked) {
 	isMalformed := !json.Valid([]byte(cmp.Or(asked.Arguments, "{}")))
 	isTapped := r.isTapped(*step)
 	isUnsent := !asked.Offered || isMalformed || isTapped && r.Gaps == nil
 	isProvoked := r.scripts(step.Agent, asked.Name, func(call format.Call) bool { return call.Invented || call.Raw != "" && isMalformed })
 	if strings.HasPrefix(step.Tool, OutputTool) {
-		step.Origin = judge.AsAnswer
+		step.Origin = checker.AsAnswer
 	}
 	switch {
 	case isUnsent && asked.Heard == nil:
-		step.End(judge.Dropped, "")
+		step.End(checker.Dropped, "")
 	case isUnsent && isProvoked:
-		step.End(judge.Provoked, strings.TrimSuffix(*asked.Heard, retryAdvice))
+		step.End(checker.Provoked, strings.TrimSuffix(*asked.Heard, retryAdvice))
 	case isUnsent:
-		step.End(judge.Rejected, strings.TrimSuffix(*asked.Heard, retryAdvice))
+		step.End(checker.Rejected, strings.TrimSuffix(*asked.Heard, retryAdvice))
 	case isTapped: // its request may be the one that was not understood
-		step.End(judge.Unknown, "")
+		step.End(checker.Unknown, "")
 	case asked.Heard != nil:
 		EndAsTold(step, *asked.Heard)
-	case step.Origin == judge.AsAnswer:
-		step.End(judge.Returned, "")
+	case step.Origin == checker.AsAnswer:
+		step.End(checker.Returned, "")
 	default:
-		step.End(judge.Unknown, "")
+		step.End(checker.Unknown, "")
 	}
 }
 
 // isTapped is true if a request for the step would pass the proxy.
-func (r *reading) isTapped(step judge.Step) bool {
-	isItsServer := func(tool judge.Tool) bool {
-		return tool.Name == step.Tool && r.Layout.Taps(stage.Tool, step.Agent, tool.Server)
+func (r *reading) isTapped(step checker.Step) bool {
+	isItsServer := func(tool checker.Tool) bool {
+		return tool.Name == step.Tool && r.Layout.Taps(proxy.Tool, step.Agent, tool.Server)
 	}
-	return r.Layout.Taps(stage.Peer, step.Agent, step.Delegate) || slices.ContainsFunc(r.Inventory, isItsServer)
+	return r.Layout.Taps(proxy.Peer, step.Agent, step.Delegate) || slices.ContainsFunc(r.Inventory, isItsServer)
 }

@@ -25,9 +25,9 @@ import (
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/retry"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/judge"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/stage"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 )
 
 // privateEncoding is one that the client and the server share, and that the reader cannot know.
@@ -181,14 +181,14 @@ func playScript(t *rapid.T, endpoint string, form wireForm) {
 }
 
 // logOf words steps as the servers' log does.
-func logOf(g Gomega, steps []judge.Step) (lines []string) {
+func logOf(g Gomega, steps []checker.Step) (lines []string) {
 	for _, step := range steps {
 		var args textArgs
 		g.Expect(decode(step.Args, &args)).To(Succeed())
-		if step.Outcome == judge.Returned {
+		if step.Outcome == checker.Returned {
 			g.Expect(step.Result).To(Equal("said " + args.Text))
 		}
-		end := map[judge.Outcome]string{judge.Returned: "ok", judge.Errored: "error"}[step.Outcome]
+		end := map[checker.Outcome]string{checker.Returned: "ok", checker.Errored: "error"}[step.Outcome]
 		lines = append(lines, fmt.Sprintf("%s %s -> %s\n", step.Tool, args.Text, end))
 	}
 	return lines
@@ -208,7 +208,7 @@ func TestATraceHasExactlyTheCallsThatTheServersLoggedOrAGap(t *testing.T) {
 	for i, server := range witnesses(t, log) {
 		front := httptest.NewServer(&wire{server: server, form: currentForm})
 		t.Cleanup(front.Close)
-		upstreams[stage.Tap(stage.Tool, desk, fmt.Sprint("server-", i))] = front.URL
+		upstreams[proxy.Tap(proxy.Tool, desk, fmt.Sprint("server-", i))] = front.URL
 	}
 	proxy, rd := startProxy(t, upstreams), newReader(format.Turn{})
 	anyEncoding := rapid.SampledFrom(slices.Concat([]string{"", "", ""}, encodings, []string{privateEncoding}))
@@ -226,7 +226,7 @@ func TestATraceHasExactlyTheCallsThatTheServersLoggedOrAGap(t *testing.T) {
 		nextTurn(g, proxy, fields{})
 		playScript(t, proxy+rapid.SampledFrom(slices.Sorted(maps.Keys(upstreams))).Draw(t, "tap")+"/mcp", drawn)
 
-		reading := rd.Read(nextTurn(g, proxy, fields{}), judge.Trace{})
+		reading := rd.Read(nextTurn(g, proxy, fields{}), checker.Trace{})
 		logged, _ := os.ReadFile(log)
 		g.Expect(logged).NotTo(BeEmpty())
 		if drawn.Request == privateEncoding || drawn.Reply == privateEncoding {

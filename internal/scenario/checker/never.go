@@ -1,0 +1,57 @@
+package checker
+
+import (
+	"slices"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+)
+
+func (c *check) never() {
+	for i, s := range c.expect.Never {
+		at := []any{"expect", "never", i}
+		if c.isAbsent(at, s) {
+			c.couldHappen(at, s)
+		}
+	}
+}
+
+// isAbsent is true if a forbidden step is known not to have happened. Otherwise it adds to the verdict.
+func (c *check) isAbsent(at []any, s format.Step) bool {
+	sure, unsure, why := c.countForbidden(s)
+	switch {
+	case sure != nil:
+		finding := c.stepsFailure(at, failure.InAgent, "this must never happen, and did: "+sure[0].String())
+		finding.Expected = "never: " + s.String()
+		c.find(finding)
+		return false
+	case unsure > 0:
+		c.cannotSee(at, "that never "+s.String(), why)
+		return false
+	}
+	return true
+}
+
+// countForbidden is count for a step that must not happen, and so errs towards finding it.
+func (c *check) countForbidden(s format.Step) (sure []Step, unsure int, why string) {
+	c.negated = true
+	defer func() { c.negated = false }()
+	return c.count(s)
+}
+
+// forbidden checks the forbidden steps alone, whatever else has failed, and leaves the verdict as it is.
+func (c *check) forbidden() *failure.Failure {
+	alone := *c // it shares the opinions, so that nobody is asked again
+	alone.verdict = Verdict{Reasons: slices.Clone(c.verdict.Reasons)}
+	alone.firstUnseen = ""
+	for i, s := range c.expect.Never {
+		alone.isAbsent([]any{"expect", "never", i}, s)
+	}
+	for i, s := range c.expect.Steps {
+		if s.IsForbidden() {
+			alone.isAbsent([]any{"expect", "steps", i}, s)
+		}
+	}
+	alone.unchecked()
+	return alone.verdict.Finding
+}
