@@ -73,9 +73,11 @@ func newUser(t *testing.T, env ...string) user {
 	return user{g, t, dir, append([]string{"TMPDIR=" + dir, "E2E_WORKDIR=" + dir, "GINKGO_NO_COLOR=true"}, env...)}
 }
 
+func wholeRuns() bool { return os.Getenv("WHOLE_RUNS") != "" }
+
 // takesLong keeps a test out of the default run, which has to fit into CI's time.
 func takesLong(t *testing.T) {
-	if os.Getenv("WHOLE_RUNS") == "" {
+	if !wholeRuns() {
 		t.Skip("it takes long; set WHOLE_RUNS=1")
 	}
 }

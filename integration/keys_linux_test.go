@@ -10,6 +10,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 )
 
@@ -65,9 +67,15 @@ func TestRealModelsAreReachedOnlyWhereAllowed(t *testing.T) {
 	))
 	u.Expect(refused.fails()).To(And(ContainSubstring("the sandbox refused "+host), ContainSubstring("nothing is printed")))
 
-	chat := u.start("bash", "-c", `printf '%s\r\n' '[{"boom": {"why": "no"}}]' '' | "$0" chat --as=bob --save=chatted --allow-host="$1" s/two.scenario.yaml`, filepath.Join(unpacked, "kaos-acceptance"), host)
+	const typed = `printf '%s\r\n' '[{"boom": {"why": "no"}}]' '' | "$0" chat --as=bob --save=chatted --allow-host="$1" s/two.scenario.yaml`
+	chat := u.start("bash", "-c", typed, filepath.Join(unpacked, "kaos-acceptance"), host)
 	u.Expect(chat.succeeds()).To(MatchRegexp(`shop calls boom {"why":"no"} -> error: .*\nshop: Done: `))
-	u.Expect(u.shell("cat s/two.scenario.yaml")).To(MatchRegexp(`(?s)name: chatted.*as: bob.*say: 'Done: {{result}}'.*error: `))
+	saved, err := format.Load(u.path("s/two.scenario.yaml"))
+	u.Expect(saved.Cases, err).To(HaveExactElements(HaveField("Name", "refunds"), HaveField("Name", "chatted")))
+	turn := saved.Cases[1].Turns[0]
+	u.Expect(turn.As).To(Equal("bob"))
+	u.Expect(turn.Model["shop"][1].Say).To(HaveValue(Equal("Done: {{result}}")))
+	u.Expect(turn.Expect.Steps).To(HaveExactElements(And(HaveField("Tool", "boom"), HaveField("Error", Not(BeNil())))))
 	u.expectNowhere(providerKey)
 }
 

@@ -25,7 +25,7 @@ func TestTheModulesPathIsNoAddress(t *testing.T) {
 	address := regexp.MustCompile(`(?i)(\.com|\.io)[/:]` + owner + `\b|` + owner + `\.github\.io|(uses|repository): *` + owner + "/|" + owner + "/" + owner + "@")
 	goPath := regexp.MustCompile(`(?m)^\s*(import )?([\w.]+ )?"` + module + `/[\w/-]+"|module ` + module + `"?$`)
 	linted := regexp.MustCompile(`[ \[]` + module)
-	unshipped := []string{".git", ".kind", ".sandbox", ".mypy_cache", "artifacts", "bin", "dist"}
+	unshipped := []string{".git", ".images", ".kind", ".sandbox", ".mypy_cache", ".ruff_cache", "artifacts", "bin", "dist"}
 
 	var read, found []string
 	root := os.DirFS("..")

@@ -58,12 +58,15 @@ func TestNoProcessOutlivesASignal(t *testing.T) {
 		u.Eventually(j.family).Should(ContainElement(ContainSubstring(program)), j.output)
 		return j
 	}
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
-		for _, start := range []func() job{
+	for i, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
+		for phase, start := range []func() job{
 			func() job { return until(installing.suite(), "sleep") },
 			func() job { return until(u.suite(), "kube-apiserver") },
 			u.startWaiting,
 		} {
+			if phase != i && !wholeRuns() { // each signal and each phase is still tried once
+				continue
+			}
 			j := start()
 			processes := j.family()
 			if signal == syscall.SIGINT {
@@ -75,7 +78,12 @@ func TestNoProcessOutlivesASignal(t *testing.T) {
 			j.fails()
 		}
 	}
+}
 
+func TestTheNextRunRemovesWhatASwitchedOffMachineLeft(t *testing.T) {
+	takesLong(t)
+	t.Parallel()
+	u := newUser(t)
 	killed := u.startWaiting()
 	processes := killed.family()
 	for _, stop := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} { // all at once, as when the machine is switched off

@@ -93,7 +93,8 @@ func (l Lab) runControl(ctx context.Context, dir string) (report.Run, error) {
 func (l Lab) bench(box Sandbox, dir string) python.Bench {
 	return python.Bench{Source: box.Source(), Python: box.Python, Run: func(ctx context.Context, specs []string, untilRed bool) (report.Run, error) {
 		processes := min(run.DefaultProcesses, 1+len(specs)/20)
-		return l.do(ctx, filepath.Join(dir, "last"), l.on(box, report.Selection{Only: specs}, fmt.Sprint("--fail-fast=", untilRed), fmt.Sprint("--procs=", processes)))
+		request := l.on(box, report.Selection{Only: specs}, fmt.Sprint("--fail-fast=", untilRed), fmt.Sprint("--procs=", processes))
+		return l.do(ctx, filepath.Join(dir, "last"), request)
 	}}
 }
 

@@ -53,7 +53,16 @@ type Release struct {
 
 // NewRelease is the installation that the settings ask for.
 func NewRelease(s settings.Settings, access Access, set []string, out io.Writer) *Release {
-	return &Release{Access: access, Chart: s.Chart, Version: s.KAOS, Repository: s.ChartRepository, ValuesFile: s.HelmValues, Set: set, Out: out, Limits: s.Limits()}
+	return &Release{
+		Access:     access,
+		Chart:      s.Chart,
+		Version:    s.KAOS,
+		Repository: s.ChartRepository,
+		ValuesFile: s.HelmValues,
+		Set:        set,
+		Out:        out,
+		Limits:     s.Limits(),
+	}
 }
 
 // Install applies the chart's CRDs server-side, installs it, and waits for the operator's pod.

@@ -108,7 +108,8 @@ func (r *rehearsal) plan() error {
 	s := r.given
 	problems := []error{s.NeedOwnSandbox()}
 	if s.AgentPackage+s.KAOS+s.Versions[component.Agent] != "" {
-		problems = append(problems, errors.New("--from and --to choose the runtimes, and --published whole releases; unset E2E_AGENT_PACKAGE, E2E_KAOS and E2E_VERSIONS"))
+		problems = append(problems, errors.New("--from and --to choose the runtimes, and --published whole releases; "+
+			"unset E2E_AGENT_PACKAGE, E2E_KAOS and E2E_VERSIONS"))
 	}
 	var fromErr, toErr error
 	r.from, fromErr = r.From.over(s, "--from", r.Published)

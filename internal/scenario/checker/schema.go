@@ -91,7 +91,7 @@ func lenientPattern(pattern string) (jsonschema.Regexp, error) {
 	if expression, err := regexp.Compile(pattern); err == nil {
 		return expression, nil
 	}
-	return regexp.Compile("")
+	return regexp.MustCompile(""), nil
 }
 
 // branches lists the declared schemas and all that they lead to, the outer ones first.

@@ -50,7 +50,12 @@ func (l *Layout) Check(ctx context.Context, namespace *cluster.Namespace) error 
 		}
 	}
 	if problems != nil {
-		return &failure.Failure{Cause: "the manifests would not deploy", Expected: "objects that the target takes", Observed: problems.Error(), Layer: failure.InCluster}
+		return &failure.Failure{
+			Cause:    "the manifests would not deploy",
+			Expected: "objects that the target takes",
+			Observed: problems.Error(),
+			Layer:    failure.InCluster,
+		}
 	}
 	return nil
 }

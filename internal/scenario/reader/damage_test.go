@@ -58,7 +58,7 @@ func damaged(t *rapid.T, m Message) Message {
 
 func TestNoNeverHoldsOnADamagedExchange(t *testing.T) {
 	rd := newReader(format.Turn{})
-	tools := append(rd.Inventory, checker.Tool{Name: "shred"})
+	tools := slices.Concat(rd.Inventory, []checker.Tool{{Name: "shred"}})
 	holds := func(never string, x Exchange) bool {
 		trace := rd.Read(inOrder([]Exchange{x}), checker.Trace{Tools: tools}).Trace
 		return checker.Checker{}.Forbidden(context.Background(), turnThatExpects("never: ["+never+"]"), trace) == nil

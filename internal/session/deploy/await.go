@@ -180,7 +180,11 @@ func unsettled(ctx context.Context, w Workload) (*failure.Failure, error) {
 	if err != nil || rolledOut && slices.Equal(pods, slices.Repeat([]string{"ready"}, int(s.Replicas))) {
 		return nil, err
 	}
-	return &failure.Failure{Expected: "to be rolled out, with only ready pods", Observed: fmt.Sprintf("the pods of %s are %q", w, pods), Layer: failure.InOperator}, nil
+	return &failure.Failure{
+		Expected: "to be rolled out, with only ready pods",
+		Observed: fmt.Sprintf("the pods of %s are %q", w, pods),
+		Layer:    failure.InOperator,
+	}, nil
 }
 
 // awaitService gives kube-proxy time to learn of a pod, which the gateway reaches without it.
