@@ -18,10 +18,11 @@ func (s signalled) Error() string { return "stopped by the signal " + s.String()
 func UntilSignal() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	interrupts := notify(os.Interrupt)
-	terminations := notify(syscall.SIGTERM) // it stays caught, since timeout(1) sends it twice
-	if !signal.Ignored(syscall.SIGHUP) {    // as under nohup
-		signal.Notify(terminations, syscall.SIGHUP)
+	ending := []os.Signal{syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		ending = append(ending, syscall.SIGHUP)
 	}
+	terminations := notify(ending...) // they stay caught, since timeout(1) sends one twice
 	go func() {
 		var first os.Signal
 		select {
