@@ -62,7 +62,7 @@ func start(ctx context.Context, host isolation.Host, pool *ports.Pool, warner Wa
 		return nil, err
 	}
 	r.proxy = listener.Addr()
-	r.Network.Serve(listener, proxy{r.Network})
+	r.Network.Serve(listener, proxy{network: r.Network, isOwn: r.listensAt})
 	go r.exposure.watch(r.life)
 	return r, nil
 }
@@ -82,6 +82,12 @@ func (r *Runtime) Listen() (net.Listener, error) {
 	defer r.mu.Unlock()
 	r.open = append(r.open, port)
 	return listener, nil
+}
+
+func (r *Runtime) listensAt(hostPort string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.ContainsFunc(r.open, func(port int) bool { return ports.Address(port) == hostPort })
 }
 
 // openPorts are those that every pod may connect to.

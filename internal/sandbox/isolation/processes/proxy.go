@@ -23,7 +23,11 @@ func (r *Runtime) proxyEnv(caller string) map[string]string {
 }
 
 // A proxy leads to pods, Services and the hosts that were allowed.
-type proxy struct{ network *podnet.Network }
+type proxy struct {
+	network *podnet.Network
+	// isOwn tells the sandbox's own listeners, such as the one that stands for an outside API. A pod may also dial them itself.
+	isOwn func(hostPort string) bool
+}
 
 func (p proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	from := p.caller(r)
@@ -47,6 +51,9 @@ func (p proxy) caller(r *http.Request) *podnet.Pod {
 }
 
 func (p proxy) destination(from *podnet.Pod, hostPort string) (podnet.Endpoint, bool) {
+	if p.isOwn(hostPort) {
+		return podnet.Endpoint{Address: hostPort}, true
+	}
 	if from == nil {
 		to, _, found := p.network.Find("", hostPort)
 		return to, found
