@@ -88,7 +88,9 @@ type Run struct {
 	Unchecked int `json:"unchecked,omitempty"`
 	// Untouched names the agents, tools and peers that no case used.
 	Untouched []string `json:"untouched,omitempty"`
-	Specs     []Spec   `json:"specs"`
+	// Mutants is set by the mutants command, for a team's application.
+	Mutants *Survey `json:"mutants,omitempty"`
+	Specs   []Spec  `json:"specs"`
 }
 
 // A Selection is the filters that a run was given.
@@ -142,6 +144,10 @@ type Spec struct {
 	// Used names the agents, tools and peers that a case used. The first case of a scenario lists in Offers all that there are.
 	Used   []string `json:"used,omitempty"`
 	Offers []string `json:"offers,omitempty"`
+	// Lock belongs to the case that checks a scenario's lock file, whether that passes or fails.
+	Lock *Lock `json:"lock,omitempty"`
+	// Costs are what the spec has measured, with suite.RecordCost.
+	Costs []Cost `json:"costs,omitempty"`
 	// Pods counts the pods that the spec started, and PodWaits the starts it waited for one after another.
 	Pods     int `json:"pods,omitempty"`
 	PodWaits int `json:"podWaits,omitempty"`
