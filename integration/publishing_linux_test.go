@@ -92,9 +92,9 @@ func TestInitSavesTheSchemaThatItsFirstLineNames(t *testing.T) {
 	shell := func(command string) string { return u.start("sh", "-ec", command).succeeds() }
 
 	for folder, command := range map[string]string{
-		"new":  "kaos-acceptance init k8s -o new/a.scenario.yaml",
-		"made": "mkdir made; kaos-acceptance init k8s >made/a.scenario.yaml",
-		"k8s":  "kaos-acceptance init k8s -o k8s/a.scenario.yaml; kaos-acceptance init k8s/a.yaml -o k8s/b.scenario.yaml",
+		"new":  "kaos-acceptance init --no-lock k8s -o new/a.scenario.yaml",
+		"made": "mkdir made; kaos-acceptance init --no-lock k8s >made/a.scenario.yaml",
+		"k8s":  "kaos-acceptance init --no-lock k8s -o k8s/a.scenario.yaml; kaos-acceptance init --no-lock k8s/a.yaml -o k8s/b.scenario.yaml",
 	} {
 		u.Expect(shell(command)).To(BeEmpty())
 		u.Expect(os.ReadFile(u.path(folder + "/a.scenario.yaml"))).To(HavePrefix("# yaml-language-server: $schema=./.scenario.schema.json\n"))
@@ -106,6 +106,6 @@ func TestInitSavesTheSchemaThatItsFirstLineNames(t *testing.T) {
 	u.Expect(u.path(".scenario.schema.json")).NotTo(BeAnExistingFile())
 
 	mine := u.write("own/.scenario.schema.json", "mine")
-	u.Expect(shell("kaos-acceptance init k8s -o own/a.scenario.yaml")).To(ContainSubstring("was left as it is"))
+	u.Expect(shell("kaos-acceptance init --no-lock k8s -o own/a.scenario.yaml")).To(ContainSubstring("was left as it is"))
 	u.Expect(os.ReadFile(mine)).To(BeEquivalentTo("mine"))
 }

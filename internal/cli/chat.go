@@ -24,7 +24,7 @@ import (
 )
 
 func chatCommand() *cobra.Command {
-	options, chat, save := scenario.Options{Live: true, Repeat: 1, MinPass: 1}, scenario.Chat{Out: stdout.Writer}, ""
+	options, chat, save := scenario.Options{Live: true, Repeat: 1, MinPass: 1, IgnoreLock: true}, scenario.Chat{Out: stdout.Writer}, ""
 	cmd := &cobra.Command{
 		Use: "chat FILE", Short: "Deploy a scenario with its real models, and talk to an agent", Args: cobra.ExactArgs(1),
 		Long: "Each line from the terminal or from standard input is a turn. Ctrl-D ends the chat.",

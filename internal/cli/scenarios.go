@@ -42,7 +42,7 @@ func validateCommand() *cobra.Command {
 				for _, remark := range s.Remarks {
 					stdout.Println("Warning:", redact.Text(remark))
 				}
-				problems := errors.Join(linter().Lint(s.Objects.Objects), s.Unresolved)
+				problems := errors.Join(linter().Lint(s.Objects.Objects), s.Unresolved, scenario.Options{}.CheckLocks([]*format.Scenario{s}))
 				if err = errors.Join(err, problems); problems == nil {
 					stdout.Printf("%s is valid. Cases: %d\n", s.File(), len(s.Cases))
 				}
@@ -54,8 +54,10 @@ func validateCommand() *cobra.Command {
 
 func initCommand() *cobra.Command {
 	var output string
+	var noLock bool
 	cmd := &cobra.Command{
 		Use: "init MANIFEST...", Short: "Print a first scenario for your manifests", Args: cobra.MinimumNArgs(1),
+		Long: "Prints a scenario that passes as it is. If that goes to a file, it starts the agents once and writes their lock beside it.",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			s, err := readSettings(cmd)
 			options := target.SandboxOptions(s, nil)
@@ -63,39 +65,53 @@ func initCommand() *cobra.Command {
 				return run.BadInput(err)
 			}
 			canRun := func(container corev1.Container) error { return options.CanRun(cmd.Context(), container) }
-			return run.BadInput(initScenario(paths, output, canRun))
+			draft, lockName, err := initScenario(paths, output, !noLock, canRun)
+			if err != nil || lockName == "" {
+				return run.BadInput(err)
+			}
+			return writeFirstLock(cmd.Context(), s, draft, lockName)
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write this new `FILE`, with its paths from that file's folder")
+	cmd.Flags().BoolVar(&noLock, "no-lock", false, "give the scenario no lock, and start nothing")
 	return cmd
 }
 
-// initScenario writes a first scenario to output, or prints it.
-func initScenario(paths []string, output string, canRun write.Sandbox) error {
-	redirected, _ := os.Readlink("/proc/self/fd/1") // Linux says where > leads
-	file := cmp.Or(output, "your.scenario.yaml")
-	if output == "" && manifest.IsScenario(redirected) {
-		file = redirected
+// initScenario writes a first scenario to output, or prints it. It gives the name of the lock that it is to have, or "".
+func initScenario(paths []string, output string, wantsLock bool, canRun write.Sandbox) (draft format.Packed, lockName string, err error) {
+	isSaved := output != "" || printsToAFile()
+	file := output
+	if output == "" && isSaved {
+		file, _ = os.Readlink("/proc/self/fd/1")             // Linux says where > leads
+		if file != "" && !scenarioEnding.MatchString(file) { // a log, beside which nothing belongs
+			file, isSaved = "", false
+		}
 	}
-	text, err := write.Init(paths, file, linter(), canRun)
-	if err != nil {
-		return err
+	if wantsLock && isSaved {
+		lockName = lockNameFor(file)
+	}
+	draft.File = cmp.Or(file, "your.scenario.yaml")
+	if draft.Text, err = write.Init(paths, draft.File, lockName, linter(), canRun); err != nil {
+		return draft, "", err
 	}
 	if output == "" {
-		stdout.Print(text)
+		stdout.Print(draft.Text)
 	} else if _, err := os.Lstat(output); err == nil {
-		return fmt.Errorf("%s is there already; name another file", output)
-	} else if err := textfile.Write(output, []byte(text)); err != nil {
-		return err
+		return draft, "", fmt.Errorf("%s is there already; name another file", output)
+	} else if err := textfile.Write(output, []byte(draft.Text)); err != nil {
+		return draft, "", err
 	}
 
+	if wantsLock && !isSaved {
+		fmt.Fprintln(os.Stderr, "For a lock, add lock: agents.lock.yaml to the saved scenario, and run test --update.")
+	}
 	// Only an editor needs the schema, so the scenario is good without it.
-	if output == "" && !printsToAFile() {
+	if !isSaved {
 		fmt.Fprintln(os.Stderr, "For an editor, save the schema beside the scenario: kaos-acceptance schema >"+write.SchemaFile)
-	} else if err := write.Schema(filepath.Dir(cmp.Or(output, redirected))); err != nil {
+	} else if err := write.Schema(filepath.Dir(draft.File)); err != nil {
 		fmt.Fprintln(os.Stderr, "Warning: an editor may not complete the scenario's keys:", err)
 	}
-	return nil
+	return draft, lockName, nil
 }
 
 func printsToAFile() bool {
@@ -126,7 +142,7 @@ func addPlayFlags(cmd *cobra.Command, o *scenario.Options) {
 }
 
 func recordCommand() *cobra.Command {
-	options := scenario.Options{Live: true, Repeat: 1, MinPass: 1}
+	options := scenario.Options{Live: true, Repeat: 1, MinPass: 1, IgnoreLock: true}
 	cmd := &cobra.Command{
 		Use: "record FILE", Short: "Run a scenario with the real models, and print it with their replies", Args: cobra.ExactArgs(1),
 		Long: "Runs a scenario with the real models, plays their replies as its model, and prints it if both are green. The runs' own output goes to standard error.",
@@ -194,10 +210,16 @@ func testCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "test PATH...", Short: "Run scenarios: test your own agents", Long: "Runs scenario files, or the *.scenario.yaml under folders."}
 	addPlayFlags(cmd, &options)
 	cmd.Flags().BoolVar(&watch, "watch", false, "run a scenario again whenever it, its manifests or its mapped commands' sources are saved")
+	cmd.Flags().BoolVar(&options.Update, "update", false, "write each scenario's lock, with what its agents can do now")
 	addHostFlag(cmd, &options)
 	return withRequest(cmd, uses{narrowing: true, reports: true}, func(cmd *cobra.Command, r run.Request, paths []string) error {
 		options.Paths = paths
 		r = withScenarios(r, options)
+		if options.Update {
+			if err := checkUpdate(r); err != nil {
+				return err
+			}
+		}
 		if watch {
 			return options.Watch(cmd.Context(), r, stdout.Writer)
 		}

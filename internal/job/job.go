@@ -19,6 +19,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/lock"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/overlay"
@@ -104,6 +105,10 @@ func (j *Job) gather() (problems error) {
 	scenarios, err := options.Load(session.New(session.Input{Settings: *s}, nil))
 	for _, loaded := range scenarios {
 		packed, secrets, packErr := withoutSkippedSecrets(loaded)
+		if loaded.Lock != "" {
+			stored, _ := lock.Open(loaded, false) // Load has checked it
+			packed.Lock = stored.Text
+		}
 		j.secrets[loaded.File()] = secrets
 		problems = errors.Join(problems, packErr)
 		options.Packed = append(options.Packed, packed)

@@ -41,6 +41,8 @@ type Options struct {
 	Vacant map[string]string
 	// Packed, if set, stands in place of Paths.
 	Packed []format.Packed
+	// Update writes each lock, and IgnoreLock leaves its case out.
+	Update, IgnoreLock bool
 }
 
 // Load reads the scenarios, and checks that they go with the options and the run's settings, which it completes.
@@ -57,7 +59,7 @@ func (o Options) Load(run *session.Session) (scenarios []*format.Scenario, err e
 	if o.Repeat < 1 || o.Repeat > maxRepeats || !(o.MinPass > 0 && o.MinPass <= 1) {
 		err = errors.Join(err, fmt.Errorf("--repeat must be from 1 to %d, and --min-pass above 0 and at most 1", maxRepeats))
 	}
-	err = errors.Join(err, CheckHosts(o.AllowHosts))
+	err = errors.Join(err, CheckHosts(o.AllowHosts), o.CheckLocks(scenarios))
 	for _, s := range scenarios {
 		switch given := run.Settings; {
 		case s.Deployed() && (!o.Live || given.Namespace == "" || !given.Cluster):
@@ -153,6 +155,7 @@ func (o Options) setUp(ctx context.Context, run *session.Session, s *format.Scen
 
 // DeclareCases adds a spec for each case. By the time that they run, the scenario is deployed in the namespace.
 func (o Options) DeclareCases(run *session.Session, s *format.Scenario, namespace func() *cluster.Namespace) {
+	o.declareLock(run, s, namespace)
 	var running *runner.Runner
 	for i, c := range s.Cases {
 		_, line := s.Source.Find("cases", i)

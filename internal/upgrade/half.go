@@ -79,7 +79,7 @@ func LoadScenarios(paths []string) ([]*format.Scenario, error) {
 			err = errors.Join(err, fmt.Errorf("%s: an upgrade's scenario needs manifests; run one without them by test --live", s.Position("manifests")))
 		}
 	}
-	return scenarios, err
+	return scenarios, errors.Join(err, once.CheckLocks(scenarios))
 }
 
 func init() { gob.Register(Half{}) } // as a run's source

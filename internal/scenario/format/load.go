@@ -85,6 +85,8 @@ func Load(file string) (*Scenario, error) {
 type Packed struct {
 	File, Text string
 	Objects    []json.RawMessage
+	// Lock, if set, is the text of its lock.
+	Lock string
 }
 
 // Parse is Load for a text that stands in a file's place.

@@ -32,6 +32,8 @@ type Scenario struct {
 	HTTP        map[string]API
 	IgnoreHosts []string `yaml:"ignoreHosts"`
 	Cases       []Case
+	// Lock is a path, or "".
+	Lock string
 
 	// Source has anchors and each written out.
 	Source  yamlfile.Source `yaml:"-"`

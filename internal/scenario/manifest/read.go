@@ -18,6 +18,11 @@ import (
 
 var looksLikeAnObject = regexp.MustCompile(`(?im)apiVersion|^kind:`)
 
+var listsAgents = regexp.MustCompile(`(?m)^agents:`)
+
+// isLock is true for a scenario's lock, whose tools and instructions may speak of an apiVersion.
+func isLock(content []byte) bool { return listsAgents.Match(content) && !beginsAnObject.Match(content) }
+
 // A Reader reads manifests.
 type Reader struct {
 	// Read has every file and folder that it has looked at.
@@ -55,7 +60,7 @@ func (r *Reader) Path(path string) (objects []Object, err error) {
 		}
 		content, err := textfile.Read(file, textfile.MaxBytes)
 		var more []Object
-		if err == nil && (named || looksLikeAnObject.Match(content)) {
+		if err == nil && (named || looksLikeAnObject.Match(content) && !isLock(content)) {
 			more, err = r.decode(file, content, true)
 		}
 		if objects = append(objects, more...); err != nil {

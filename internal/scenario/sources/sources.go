@@ -52,6 +52,9 @@ func Of(s *format.Scenario, imageMap string) (Files, error) {
 	for _, path := range s.Read {
 		f.addManifests(path)
 	}
+	if s.Lock != "" {
+		f.Written[absolute(s.Path(s.Lock))] = stamp(s.Path(s.Lock))
+	}
 	if s.Source.Root != nil {
 		cases, _ := s.Source.Find("cases")
 		f.addCheckers(s, cases)

@@ -64,8 +64,8 @@ type draft struct {
 	encrypted, made map[string][]string
 }
 
-// Init gives a scenario for manifests that passes as it is, when it is saved as that file.
-func Init(paths []string, file string, linter manifest.Linter, sandbox Sandbox) (string, error) {
+// Init gives a scenario for manifests that passes as it is, when it is saved as that file. It names that lock, unless that is "".
+func Init(paths []string, file, lock string, linter manifest.Linter, sandbox Sandbox) (string, error) {
 	d := draft{sandbox: sandbox, skips: map[string]string{}, stubs: map[string]string{}, encrypted: map[string][]string{}, made: map[string][]string{}}
 	if err := d.read(paths, file, linter); err != nil {
 		return "", err
@@ -89,6 +89,9 @@ func Init(paths []string, file string, linter manifest.Linter, sandbox Sandbox) 
 	var out strings.Builder
 	fmt.Fprintf(&out, "%sversion: 1\nname: %s\nmanifests: [%s] # from this file's folder\n",
 		schemaLine, quoted(strings.TrimSuffix(filepath.Base(absolute), filepath.Ext(absolute))), strings.Join(d.manifests, ", "))
+	if lock != "" {
+		fmt.Fprintf(&out, "lock: %s # what each agent can do; test --update renews it\n", quoted(lock))
+	}
 	if len(d.skips) > 0 {
 		out.WriteString("skip:\n" + skips.String())
 	}

@@ -23,7 +23,7 @@ func TestInitMakesUpTheSecretsThatPodsNeed(t *testing.T) {
 {apiVersion: v1, kind: Pod, metadata: {name: wipe, annotations: {helm.sh/hook: pre-delete}}, spec: {volumes: [{name: v, secret: {secretName: root}}]}}
 `})
 	g := NewWithT(t)
-	text, err := Init([]string{"a.yaml"}, "a.scenario.yaml", linter, onlyRedis)
+	text, err := Init([]string{"a.yaml"}, "a.scenario.yaml", "", linter, onlyRedis)
 	g.Expect(err).NotTo(HaveOccurred())
 	s, err := format.Parse("a.scenario.yaml", []byte(text))
 	g.Expect(s.Secrets, err).To(Equal(map[string]map[string]format.Secret{

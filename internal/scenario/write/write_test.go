@@ -45,7 +45,7 @@ func TestInitKeepsAnyInstructionsAsText(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		g, instructions := NewWithT(t), rapid.StringMatching(`[a-z][ -#%-~ä]*[!-#%-~]`).Draw(t, "instructions")
 		g.Expect(os.WriteFile("my: agents.yaml", []byte(agent("name: '7'", "mcpServers: [absent], config: {instructions: "+quoted(instructions)+"}")), 0o600)).To(Succeed())
-		text, err := Init([]string{"my: agents.yaml"}, "tests/a.scenario.yaml", linter, onlyRedis)
+		text, err := Init([]string{"my: agents.yaml"}, "tests/a.scenario.yaml", "", linter, onlyRedis)
 		s, loadErr := format.Parse("tests/a.scenario.yaml", []byte(text))
 		g.Expect(cmp.Or(err, loadErr)).To(Succeed())
 		g.Expect(s.Cases[0].Turns[0].Expect.Prompts["7"].Text).To(Equal(instructions))
@@ -57,7 +57,7 @@ func TestInitPassesOverARunsReports(t *testing.T) {
 		"a.yaml": agent("name: a", ""), "artifacts/run.json": "{}", "artifacts/report.html": "",
 		"artifacts/evidence/run/case/failure.txt": "", "artifacts/evidence/run/case/ns/agent-a/resource.yaml": agent("name: a", ""),
 	})
-	NewWithT(t).Expect(Init([]string{"."}, "a.scenario.yaml", linter, onlyRedis)).To(And(HavePrefix("# yaml-language-server: $schema="), ContainSubstring(`"ModelAPI/llm" # the manifests do not`)))
+	NewWithT(t).Expect(Init([]string{"."}, "a.scenario.yaml", "", linter, onlyRedis)).To(And(HavePrefix("# yaml-language-server: $schema="), ContainSubstring(`"ModelAPI/llm" # the manifests do not`)))
 }
 
 func TestInitSkipsOnlyWhatCannotRun(t *testing.T) {
@@ -68,7 +68,7 @@ func TestInitSkipsOnlyWhatCannotRun(t *testing.T) {
 		workload("StatefulSet", "db", "redis:7") + workload("Deployment", "web", "web:1") + workload("DaemonSet", "logs", "redis:7") +
 		"---\n{apiVersion: kaos.tools/v1alpha1, kind: MCPServer, metadata: {name: own}, spec: {runtime: custom, container: {image: 'redis:7'}}}"})
 	g := NewWithT(t)
-	text, err := Init([]string{"a.yaml"}, "a.scenario.yaml", linter, onlyRedis)
+	text, err := Init([]string{"a.yaml"}, "a.scenario.yaml", "", linter, onlyRedis)
 	g.Expect(text, err).To(ContainSubstring(`"Deployment/web" # it is private;`))
 	g.Expect(format.Parse("a.scenario.yaml", []byte(text))).To(And(
 		HaveField("Skip", ConsistOf("Deployment/web", "DaemonSet/logs", "ModelAPI/llm")), HaveField("Stubs", BeEmpty())))
@@ -84,7 +84,7 @@ func TestInitRefusesWhatWouldNotDeploy(t *testing.T) {
 		"name one of: k8s/base, k8s/prod":     {"k8s/base/kustomization.yaml": "", "k8s/prod/kustomization.yaml": ""},
 	} {
 		inFolder(t, files)
-		NewWithT(t).Expect(Init([]string{"k8s"}, "a.scenario.yaml", linter, onlyRedis)).Error().To(MatchError(ContainSubstring(cause)))
+		NewWithT(t).Expect(Init([]string{"k8s"}, "a.scenario.yaml", "", linter, onlyRedis)).Error().To(MatchError(ContainSubstring(cause)))
 	}
 }
 
