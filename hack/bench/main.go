@@ -34,6 +34,7 @@ type results struct {
 	ScenarioOverFloor     float64            `json:"scenario_over_floor"`
 	ScenarioScale         float64            `json:"scenario_500_over_50"`
 	ScenarioEditOverFloor float64            `json:"scenario_edit_over_floor"`
+	MutantOverFloor       float64            `json:"scenario_mutant_over_floor"`
 	ShardBalance          float64            `json:"shard_balance"`
 	Scale                 float64            `json:"scale_100_over_10"`
 	Seconds               map[string]float64 `json:"seconds"`
@@ -103,6 +104,7 @@ func run(ctx context.Context, procs int, suite, baseline binary, label string) e
 	b.SmokeOverFloor, b.ScenarioOverFloor = round(b.Seconds["smoke"]/floor), round(b.Seconds["scenario_50"]/floor)
 	b.ScenarioScale, b.EditOverFloor = round(b.Seconds["scenario_500"]/b.Seconds["scenario_50"]), round(b.Seconds["edit"]/floor)
 	b.ScenarioEditOverFloor = round(b.Seconds["scenario_edit"] / floor)
+	b.MutantOverFloor = round(b.Seconds["scenario_mutant"] / floor)
 	shards := []float64{b.Seconds["shard_1"], b.Seconds["shard_2"], b.Seconds["shard_3"]}
 	b.ShardBalance = round(slices.Max(shards) / slices.Min(shards))
 	return b.publish(b.results)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -49,7 +50,29 @@ func (b *bench) measureScenarios(ctx context.Context, running *sandbox.Sandbox) 
 			return err
 		}
 	}
-	return b.measureScenarioEdit(ctx, running)
+	if err := b.measureScenarioEdit(ctx, running); err != nil {
+		return err
+	}
+	return b.measureScenarioMutant(ctx, running)
+}
+
+// measureScenarioMutant takes the mean time of a mutant of that team, from its deployment to its verdict on 50 cases.
+func (b *bench) measureScenarioMutant(ctx context.Context, running *sandbox.Sandbox) error {
+	const name = "scenario_mutant"
+	if _, err := b.runGreen(ctx, name, on(running), "mutants", "--count=9", "--seed=1", filepath.Join(b.dir, "scenario_50.scenario.yaml")); err != nil {
+		return err
+	}
+	var survey struct{ Mutants []struct{ Seconds float64 } }
+	text, err := os.ReadFile(filepath.Join(b.dir, name, "mutants.json"))
+	if err := cmp.Or(err, json.Unmarshal(text, &survey)); err != nil {
+		return err
+	}
+	total := 0.0
+	for _, mutant := range survey.Mutants {
+		total += mutant.Seconds
+	}
+	b.Seconds[name] = round(total / float64(len(survey.Mutants))) // with none, the run is red
+	return nil
 }
 
 // measureScenarioEdit times the way from saving a scenario of one case under test --watch to its verdict.

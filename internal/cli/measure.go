@@ -3,14 +3,18 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/measure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/stdout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/mutate"
 )
 
 func lab(s settings.Settings) measure.Lab { return measure.New(s, stdout.Writer) }
@@ -54,22 +58,49 @@ func coverageCommand() *cobra.Command {
 
 func mutantsCommand() *cobra.Command {
 	var draws measure.Draws
+	var own mutate.Command
 	cmd := &cobra.Command{
-		Use: "mutants", Short: "Change KAOS's Python code at random, and show which changes the specs catch", Args: cobra.NoArgs,
-		Long: "Draws one-line changes of the installed runtime, and runs the specs on each. Started again, it goes on where it stopped.",
+		Use: "mutants [PATH...]", Short: "Change your application, or KAOS's Python code, and show which changes are caught",
+		Long: "With paths, it changes the application of those scenarios, one thing at a time, and lists each change that stays green.\n" +
+			"With none, it draws one-line changes of the installed runtime, and runs the specs on each. Started again, that goes on where it stopped.",
 	}
+	addPlayFlags(cmd, &own.Options)
+	addHostFlag(cmd, &own.Options)
+	cmd.Flags().Float64Var(&own.MinCaught, "min-caught", 0, "be red if the scenarios catch less than this `SHARE` of the mutants")
+	var needPaths []*pflag.Flag
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { needPaths = append(needPaths, flag) })
+
 	cmd.Flags().IntVar(&draws.Count, "count", 20, "how many mutants")
-	harmless := cmd.Flags().Bool("harmless", false, "make changes that keep behaviour, and list the specs that turn red")
-	seed := cmd.Flags().Int64("seed", 0, "which ones (default: those of an unfinished survey, or else new ones)")
-	cmd.RunE = withSettings(func(ctx context.Context, s settings.Settings) error {
+	harmless := cmd.Flags().Bool("harmless", false, "make changes to KAOS that keep behaviour, and list the specs that turn red")
+	seed := cmd.Flags().Int64("seed", 0, "which ones (default: those of an unfinished survey of KAOS, or else new ones)")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if cmd.Flags().Changed("seed") {
 			draws.Seed = seed
 		}
-		if *harmless {
-			return lab(s).Harmless(ctx, draws)
+		s, err := readSettings(cmd)
+		for _, flag := range needPaths {
+			if flag.Changed && len(paths) == 0 {
+				err = errors.Join(err, fmt.Errorf("--%s is for the mutants of your own application; name its scenarios", flag.Name))
+			}
 		}
-		return lab(s).Mutants(ctx, draws)
-	})
+		if len(paths) > 0 {
+			if *harmless {
+				err = errors.Join(err, errors.New("--harmless changes KAOS's own code, so it takes no path"))
+			}
+			if err := errors.Join(err, draws.Check()); err != nil {
+				return refuse(cmd, run.BadInput(err))
+			}
+			own.Paths, own.Count, own.Seed = paths, draws.Count, draws.SeedOrNew()
+			return refuse(cmd, own.Do(cmd.Context(), withScenarios(run.Request{Settings: s}, own.Options), stdout.Writer))
+		}
+		if err != nil {
+			return run.BadInput(err)
+		}
+		if *harmless {
+			return lab(s).Harmless(cmd.Context(), draws)
+		}
+		return lab(s).Mutants(cmd.Context(), draws)
+	}
 	return cmd
 }
 

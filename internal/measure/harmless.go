@@ -17,9 +17,9 @@ func (l Lab) Harmless(ctx context.Context, d Draws) error {
 	if err != nil {
 		return err
 	}
-	seed := d.seed()
+	seed := d.SeedOrNew()
 	contract, err := run.List(l.on(Sandbox{}, report.Selection{}))
-	if err := errors.Join(err, l.Settings.NeedOwnSandbox(), d.check(), os.RemoveAll(dir+".json")); err != nil {
+	if err := errors.Join(err, l.Settings.NeedOwnSandbox(), d.Check(), os.RemoveAll(dir+".json")); err != nil {
 		return run.BadInput(err)
 	}
 	box, err := l.Start(ctx, l.Settings, nil)

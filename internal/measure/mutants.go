@@ -26,14 +26,16 @@ type Draws struct {
 	Seed *int64
 }
 
-func (d Draws) check() error {
+// Check refuses a count that is out of range.
+func (d Draws) Check() error {
 	if d.Count < 1 || d.Count > maxMutants {
 		return fmt.Errorf("COUNT or --count must be from 1 to %d", maxMutants)
 	}
 	return nil
 }
 
-func (d Draws) seed() int64 { return *cmp.Or(d.Seed, new(rand.Int64N(1e9))) }
+// SeedOrNew gives the seed, or a new one.
+func (d Draws) SeedOrNew() int64 { return *cmp.Or(d.Seed, new(rand.Int64N(1e9))) }
 
 // A mutantSurvey is the content of mutants.json.
 type mutantSurvey struct {
@@ -46,7 +48,7 @@ type mutantSurvey struct {
 
 // Mutants shows which one-line changes the contract's specs catch. Started again, it goes on where it stopped.
 func (l Lab) Mutants(ctx context.Context, d Draws) error {
-	if err := errors.Join(l.Settings.NeedOwnSandbox(), d.check()); err != nil {
+	if err := errors.Join(l.Settings.NeedOwnSandbox(), d.Check()); err != nil {
 		return run.BadInput(err)
 	}
 	var v mutantSurvey
@@ -56,7 +58,7 @@ func (l Lab) Mutants(ctx context.Context, d Draws) error {
 	}
 	subject, resumed := l.resume(dir+".json", &v)
 	if !resumed || d.Seed == nil && len(v.Mutants) >= d.Count || d.Seed != nil && (*d.Seed != v.Seed || len(v.Mutants) > d.Count) {
-		v = mutantSurvey{Seed: d.seed(), Mutants: []python.Mutant{}, Subject: subject}
+		v = mutantSurvey{Seed: d.SeedOrNew(), Mutants: []python.Mutant{}, Subject: subject}
 	}
 	control, err := report.Read(filepath.Join(dir, "control", "run.json"))
 	if !resumed || err != nil || !control.Green() {

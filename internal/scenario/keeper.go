@@ -14,10 +14,11 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/runner"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
-// A Keeper keeps scenarios deployed between runs, for test --watch and for chat.
+// A Keeper keeps scenarios deployed between runs, for test --watch, chat and mutants.
 type Keeper struct {
 	*session.Session
 	Options
@@ -80,8 +81,7 @@ func (s *Keeper) Deploy(ctx context.Context, scenario *format.Scenario) (running
 	images := format.JSON(scenario.Images) + s.code[scenario.File()]
 	changed, inPlace := last.changes(bundle, images)
 	if !inPlace {
-		delete(s.sets, scenario.File())
-		if err := last.remove(ctx); err != nil {
+		if err := s.Forget(ctx, scenario); err != nil {
 			return nil, nil, err
 		}
 		return s.Deploy(ctx, scenario)
@@ -93,13 +93,41 @@ func (s *Keeper) Deploy(ctx context.Context, scenario *format.Scenario) (running
 			err = errors.Join(err, removeWithPods(ctx, old, key))
 		}
 	}
+	app := s.Adopt(bundle)
 	if err == nil {
-		err = Start(ctx, s.Session, s.Adopt(bundle), slices.DeleteFunc(slices.Clone(changed), func(key string) bool { return !bundle.Has(key) }))
+		err = Start(ctx, s.Session, app, slices.DeleteFunc(slices.Clone(changed), func(key string) bool { return !bundle.Has(key) }))
+	}
+	if err == nil && old != nil {
+		err = awaitCallers(ctx, app, layout, changed)
 	}
 	if err == nil {
 		last.bundle = bundle
 	}
 	return &runner.Runner{Layout: layout, Namespace: last.namespace, Deployer: s.Deployer, Sandbox: s.Info.Sandbox}, changed, err
+}
+
+// Forget removes a file's deployment, so that its next one is new.
+func (s *Keeper) Forget(ctx context.Context, scenario *format.Scenario) error {
+	last := s.sets[scenario.File()]
+	if last == nil {
+		return nil
+	}
+	delete(s.sets, scenario.File())
+	return last.remove(ctx)
+}
+
+// awaitCallers waits for the agents whose peer was replaced. The operator may have rolled them out without it, and then with it again.
+func awaitCallers(ctx context.Context, app *deploy.App, layout *proxy.Layout, changed []string) error {
+	isChanged := func(peer string) bool { return slices.Contains(changed, cluster.Key(cluster.Agent, peer)) }
+	for _, agent := range layout.Copy.All(cluster.Agent) {
+		if !slices.ContainsFunc(agent.Peers(), isChanged) {
+			continue
+		}
+		if err := app.AwaitSettled(ctx, agent.Key()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // changes lists what differs. Only KAOS's own objects are replaced in place, since any pod may have read another.

@@ -43,6 +43,8 @@ type Options struct {
 	Packed []format.Packed
 	// Update writes each lock, and IgnoreLock leaves its case out.
 	Update, IgnoreLock bool
+	// Changed has, for a file, a mutant's object as JSON. It replaces the one of that name.
+	Changed map[string]string
 }
 
 // Load reads the scenarios, and checks that they go with the options and the run's settings, which it completes.
@@ -59,7 +61,7 @@ func (o Options) Load(run *session.Session) (scenarios []*format.Scenario, err e
 	if o.Repeat < 1 || o.Repeat > maxRepeats || !(o.MinPass > 0 && o.MinPass <= 1) {
 		err = errors.Join(err, fmt.Errorf("--repeat must be from 1 to %d, and --min-pass above 0 and at most 1", maxRepeats))
 	}
-	err = errors.Join(err, CheckHosts(o.AllowHosts), o.CheckLocks(scenarios))
+	err = errors.Join(err, CheckHosts(o.AllowHosts), o.CheckLocks(scenarios), o.applyChanges(scenarios))
 	for _, s := range scenarios {
 		switch given := run.Settings; {
 		case s.Deployed() && (!o.Live || given.Namespace == "" || !given.Cluster):

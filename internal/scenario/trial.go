@@ -147,7 +147,7 @@ func (t trial) explain(ctx context.Context, found *failure.Failure, before []str
 
 func unplayable(err error, turn format.Turn) *failure.Failure {
 	f := failure.FromError(err)
-	f.Cause = cmp.Or(f.Cause, "the turn could not be played")
+	f.Cause = cmp.Or(f.Cause, Unplayable)
 	f.Location = turn.At()
 	return &f
 }
