@@ -72,7 +72,7 @@ func Parse(name, text string) (Lock, error) {
 	case isReplaceable(text):
 		return Lock{}, fmt.Errorf("%w\nThe lock is damaged; test --update writes it anew", err)
 	}
-	return Lock{}, fmt.Errorf("%s is no lock, and is never replaced; give the scenario's lock another file", name)
+	return Lock{}, fmt.Errorf("%s is no lock, so it is never replaced; mend or delete it, or name another file:\n%w", name, err)
 }
 
 // versionOf is lenient, since a newer format may have any keys. It gives 0 for a text that names none.
