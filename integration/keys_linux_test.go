@@ -15,12 +15,14 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 )
 
-// expectAsNamed wants each case red with the cause that its name gives after "red:", and all others green.
+// expectAsNamed wants each case red with the cause that its name gives after "red:", one whose name ends in "is filtered" so, and all others green.
 func (u user) expectAsNamed(output string) {
 	u.t.Helper()
 	for _, spec := range u.result().Specs {
 		if _, cause, isRed := strings.Cut(spec.Text, "red: "); isRed {
 			u.Expect(spec).To(And(HaveField("Verdict", report.Failed), HaveField("Failure.Cause", ContainSubstring(cause))), "%s\n%s", spec.Text, output)
+		} else if strings.HasSuffix(spec.Text, "is filtered") {
+			u.Expect(spec.Verdict).To(Equal(report.Filtered), spec.Text)
 		} else {
 			u.Expect(spec.Verdict).To(Equal(report.Passed), "%s\n%s", spec.Text, output)
 		}
@@ -39,9 +41,10 @@ func TestEachKeyOfAScenarioPassesAndFails(t *testing.T) {
 	judge := "--judge-url=http://" + u.provide(false)
 	u.Expect(u.with("GIVEN_SECRET=").suite("test", "s/keys.scenario.yaml").isBadInput()).To(ContainSubstring("GIVEN_SECRET is not set"))
 
-	output := u.suite("test", judge, "--judge-model=m", "s/keys.scenario.yaml", "s/code.scenario.yaml").fails()
+	output := u.suite("test", judge, "--judge-model=m", "s/keys.scenario.yaml", "s/code.scenario.yaml", "s/diary.scenario.yaml").fails()
 	u.expectAsNamed(output)
 	u.expectNowhere(providerKey)
+	u.expectNowhere("key-of-the-carrier")
 	u.Expect(output).To(And(ContainSubstring("HTTPRoute/public is not applied"), ContainSubstring("with 2 unchecked")))
 	u.Expect(u.result().Untouched).To(ConsistOf("tool get_schema of coder", "tool search of coder"))
 	u.Expect(u.spec("Keys matchers").Reasons).To(ConsistOf(ContainSubstring("It says so.")))
@@ -76,6 +79,7 @@ func TestRealModelsAreReachedOnlyWhereAllowed(t *testing.T) {
 	u.Expect(turn.As).To(Equal("bob"))
 	u.Expect(turn.Model["shop"][1].Say).To(HaveValue(Equal("Done: {{result}}")))
 	u.Expect(turn.Expect.Steps).To(HaveExactElements(And(HaveField("Tool", "boom"), HaveField("Error", Not(BeNil())))))
+	u.Expect(turn.Expect.Answer).To(HaveField("Text", HavePrefix("Done: ")))
 	u.expectNowhere(providerKey)
 }
 

@@ -50,6 +50,7 @@ cases:
 
   - name: asks the catalog once for a title
     tags: [containers]
+    fresh: [Deployment/cache]
     turns:
       - to: librarian
         user: Which book is 9780141439846?
@@ -68,6 +69,7 @@ cases:
 
   - name: asks the catalog again after it was down
     tags: [containers]
+    fresh: [Deployment/cache]
     turns:
       - to: librarian
         user: Which book is 9780141439587?
@@ -81,3 +83,22 @@ cases:
           steps:
             - {tool: look_up, error: {contains: the catalog answered 503}}
             - {tool: look_up, result: Emma}
+
+  - name: keeps its loans when the database dies between two turns
+    tags: [containers, outage]
+    fresh: [StatefulSet/db]
+    turns:
+      - call: {server: lending, tool: lend, args: {isbn: "9780141439518", member: carol}}
+      - stop: StatefulSet/db
+      - to: librarian
+        user: I am carol. May I borrow 9780141439471 too?
+        model:
+          librarian:
+            - call: {tool: lend, args: {isbn: "9780141439471", member: carol}}
+            - say: Please ask again later.
+        expect:
+          steps: [{tool: lend, error: {matches: .*}}]
+      - start: StatefulSet/db
+      - call: {server: lending, tool: loans, args: {member: carol}}
+        expect: {answer: {json: {titles: [Pride and Prejudice]}}}
+      - call: {server: lending, tool: take_back, args: {isbn: "9780141439518"}}

@@ -50,6 +50,15 @@ cases:
             - {tool: price, result: {json: {euros: 3}}}
             - {tool: track, error: {contains: "503"}}
 
+  - name: gives the desk no way to pay
+    turns:
+      - to: desk
+        user: Hello.
+        model: {desk: [{say: Hello.}]}
+        expect:
+          offers:
+            desk: {tools: [track, price], peers: [billing]}
+
   - name: keeps one customer's facts from another
     tags: [privacy]
     turns:

@@ -23,6 +23,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/write"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 )
@@ -42,7 +43,7 @@ func validateCommand() *cobra.Command {
 				for _, remark := range s.Remarks {
 					stdout.Println("Warning:", redact.Text(remark))
 				}
-				problems := errors.Join(linter().Lint(s.Objects.Objects), s.Unresolved)
+				problems := errors.Join(linter().Lint(s.Objects.Objects), s.Unresolved, proxy.CheckSizes(s))
 				if err = errors.Join(err, problems); problems == nil {
 					stdout.Printf("%s is valid. Cases: %d\n", s.File(), len(s.Cases))
 				}

@@ -100,7 +100,7 @@ func (j *Job) objects(id string, at places) ([]object, error) {
 	}
 	for _, s := range j.scenarios {
 		if !s.Deployed() {
-			grant(at.scenarios[s.File()], slices.Concat(rules, rulesFor(s)))
+			grant(at.scenarios[s.File()], slices.Concat(rules, rulesFor(s), outageRules(s)))
 		}
 	}
 	objects = append(objects, byKind["Job"])

@@ -16,6 +16,8 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
+const maxExpectedBytes = 16 << 10
+
 // A Chat is a conversation that a person leads.
 type Chat struct {
 	To, As string
@@ -69,10 +71,13 @@ func (s *Keeper) Chat(ctx context.Context, running *runner.Runner, c Chat) (turn
 	return turns, errors.Join(err, problems)
 }
 
-// asExpected has a turn expect the steps that it took.
+// asExpected has a turn expect the steps that it took, their results and its answer.
 func asExpected(turn format.Turn, seen runner.Turn) format.Turn {
-	if turn.Model = seen.Replies; seen.Failed {
+	turn.Model = seen.Replies
+	if seen.Failed { // the answer then has the provider's words, which a scripted model lacks
 		turn.Expect.Fails = new(true)
+	} else {
+		turn.Expect.Answer = exactly(seen.Answer)
 	}
 	for _, step := range seen.Steps {
 		expected := format.Step{Agent: step.Agent, Tool: step.Tool, Delegate: step.Delegate, HTTP: step.HTTP}
@@ -81,10 +86,20 @@ func asExpected(turn format.Turn, seen runner.Turn) format.Turn {
 		}
 		if step.Failed {
 			expected.Error = &format.Matcher{Text: step.Result}
+		} else {
+			expected.Result = exactly(step.Result)
 		}
 		if !step.FramesTurn() && !step.EndUnseen() {
 			turn.Expect.Steps = append(turn.Expect.Steps, expected)
 		}
 	}
 	return turn
+}
+
+// exactly is nil for a text that nobody would read in a scenario, or that would be taken for a placeholder.
+func exactly(text string) *format.Matcher {
+	if len(text) > maxExpectedBytes || strings.Contains(text, "{{") {
+		return nil
+	}
+	return &format.Matcher{Text: text}
 }

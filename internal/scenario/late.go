@@ -22,6 +22,7 @@ func (o Options) checkLateRequests(ctx context.Context, run *session.Session, ru
 	c := trial{Options: o, run: run, running: running}.checker()
 	for _, past := range causes {
 		for _, turn := range past.Turns {
+			turn, _ = turn.With(past.Saved) // a value that does not fit has made the case red already
 			if found := c.Forbidden(ctx, turn, past.Late); found != nil {
 				found.Cause += "; that was after the call which this case made had ended"
 				worker.FailEarlier(past.Name, *found)

@@ -156,7 +156,7 @@ func (o Options) DeclareCases(run *session.Session, s *format.Scenario, namespac
 	var running *runner.Runner
 	for i, c := range s.Cases {
 		_, line := s.Source.Find("cases", i)
-		ginkgo.It(c.Name, ginkgo.Labels(c.Tags), types.CodeLocation{FileName: s.File(), LineNumber: line}, func(ginkgo.SpecContext) {
+		ginkgo.It(c.Name, labelsOf(c), types.CodeLocation{FileName: s.File(), LineNumber: line}, func(ginkgo.SpecContext) {
 			if running == nil {
 				running = &runner.Runner{Layout: proxy.Lay(s, namespace().Name, o.Live), Namespace: namespace(), Deployer: run.Deployer, Sandbox: run.Info.Sandbox}
 				defer func() { run.Spec.Offers = running.Offers() }()
@@ -170,6 +170,11 @@ func (o Options) DeclareCases(run *session.Session, s *format.Scenario, namespac
 			o.checkLateRequests(ctx, run, running)
 		}
 	}, ginkgo.NodeTimeout(lateCheckLimit))
+}
+
+func labelsOf(c format.Case) ginkgo.Labels {
+	only := map[string][]string{format.Scripted: {selection.OnlyScripted}, format.Live: {selection.OnlyLive}}
+	return slices.Concat(c.Tags, only[c.Only])
 }
 
 // Labels have the sandbox install what the manifests need.

@@ -70,7 +70,7 @@ func (t tally) verdict(minPass float64) (*failure.Failure, []report.Call) {
 		return nil, nil
 	}
 	found := *t.firstForbidden.forbidden
-	found.Hint = strings.TrimSpace(fmt.Sprintf("%d of %d tries passed, but --min-pass excuses no never.\n%s", t.Passed, t.Tries, found.Hint))
+	found.Hint = strings.TrimSpace(fmt.Sprintf("%d of %d tries passed, but no pass rate excuses a never.\n%s", t.Passed, t.Tries, found.Hint))
 	return &found, t.firstForbidden.calls
 }
 
@@ -85,17 +85,23 @@ func (t trial) repeat() {
 	if t.Live || t.Repeat > 1 {
 		spec.Rate = &sum.Rate
 	}
-	if found, calls := sum.verdict(t.MinPass); found != nil {
+	if found, calls := sum.verdict(t.minPass()); found != nil {
 		spec.Calls = calls
 		worker.FailAt(found.Location, *found)
 	}
 }
+
+// minPass is the case's own, or else the run's.
+func (t trial) minPass() float64 { return cmp.Or(t.Case.MinPass, t.Options.MinPass) }
 
 func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 
 // try plays the case once, with users and sessions of its own.
 func (t trial) try(earlier tally) (result try) {
 	var limit time.Duration
+	if t.Fresh.Workloads != nil {
+		limit = 3 * t.run.Info.Limits.Ready
+	}
 	for _, turn := range t.Turns {
 		limit += runner.Limit(turn, t.Live, t.run.Info.Limits)
 	}
@@ -103,22 +109,31 @@ func (t trial) try(earlier tally) (result try) {
 	defer cancel()
 	spec := &t.run.Spec.Spec
 	spec.Calls, spec.Replies = nil, nil
-	playing, err := t.running.Begin(ctx, unique.Text("case"), t.Fresh)
+	playing, err := t.running.Begin(ctx, unique.Text("case"), t.Fresh.Servers)
 	if err != nil {
 		return try{failure: unplayable(err, t.Turns[0])}
 	}
 	defer func() {
+		ctx, cancel := t.run.BoundBy(0) // the turns may have used up theirs
+		defer cancel()
 		if err := playing.End(ctx); err != nil {
 			result.failure = cmp.Or(result.failure, unplayable(err, t.Turns[0]))
 		}
 		result.calls = spec.Calls
 	}()
+	if err := t.running.Renew(ctx, t.Fresh); err != nil {
+		return try{failure: unplayable(err, t.Turns[0])}
+	}
 	var conversation []string
-	for i, turn := range t.Turns {
-		ginkgo.By(fmt.Sprintf("turn %d, to %s", i+1, addressee(turn)))
-		seen, err := playing.Play(ctx, turn)
+	for i, written := range t.Turns {
+		ginkgo.By(fmt.Sprintf("turn %d, to %s", i+1, addressee(written)))
+		var seen runner.Turn
+		turn, err := playing.Fill(written)
+		if err == nil {
+			seen, err = playing.Play(ctx, turn)
+		}
 		t.record(turn, seen)
-		result = t.check(ctx, turn, seen, err)
+		result = t.check(ctx, playing, turn, seen, err)
 		if result.failure == nil {
 			conversation = append(conversation, transcript(turn, seen.Trace)...)
 			continue
@@ -184,11 +199,12 @@ func (t trial) checker() checker.Checker {
 }
 
 // check decides a turn. playErr is what kept it from being played to its end.
-func (t trial) check(ctx context.Context, turn format.Turn, seen runner.Turn, playErr error) try {
+func (t trial) check(ctx context.Context, playing *runner.Case, turn format.Turn, seen runner.Turn, playErr error) try {
 	if playErr != nil && seen.Hung == "" {
 		return try{failure: unplayable(playErr, turn), forbidden: t.checker().Forbidden(ctx, turn, seen.Trace)}
 	}
 	verdict := t.checker().Turn(ctx, turn, seen.Trace)
+	playing.Save(verdict.Saved)
 	spec := &t.run.Spec.Spec
 	spec.Unchecked = append(spec.Unchecked, verdict.Unchecked...)
 	spec.Reasons = append(spec.Reasons, verdict.Reasons...)
@@ -199,6 +215,9 @@ func addressee(turn format.Turn) string {
 	if turn.Call != nil {
 		return turn.Call.Server
 	}
+	if verb, workload := turn.Outage(); verb != "" {
+		return verb + " " + workload
+	}
 	return turn.To
 }
 
@@ -206,6 +225,8 @@ func addressee(turn format.Turn) string {
 func transcript(turn format.Turn, trace checker.Trace) (lines []string) {
 	user := cmp.Or(turn.As, "user")
 	switch {
+	case turn.IsOutage():
+		return []string{"(" + addressee(turn) + ")"}
 	case turn.Remember != "":
 		return []string{fmt.Sprintf("%s remembers of %s: %s", turn.To, user, redact.Clip(turn.Remember, shownBytes))}
 	case turn.Call == nil:

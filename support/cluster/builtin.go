@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -22,8 +23,10 @@ const (
 var builtInVersions = map[string]string{Deployment: "apps/v1", StatefulSet: "apps/v1", ReplicaSet: "apps/v1", Pod: "v1", Job: "batch/v1"}
 
 // IsBuiltInWorkload is true for an object of one of those kinds, and not for another maker's kind of the same name.
-func (b *Bundle) IsBuiltInWorkload(name string) bool {
-	object := b.objects[name]
+func (b *Bundle) IsBuiltInWorkload(name string) bool { return IsBuiltIn(b.objects[name]) }
+
+// IsBuiltIn is IsBuiltInWorkload for an object outside a bundle.
+func IsBuiltIn(object *unstructured.Unstructured) bool {
 	return builtInVersions[object.GetKind()] == object.GetAPIVersion()
 }
 

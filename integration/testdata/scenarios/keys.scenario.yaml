@@ -1,10 +1,7 @@
-# A case with "red:" in its name must fail with those words as its cause. Every other case must pass.
+# A case with "red:" in its name must fail with those words as its cause. Every other case that is not filtered must pass.
 version: 1
 name: Keys
-manifests: [shop.yaml]
-secrets:
-  provider: {key: {env: NOT_SET_AND_NOT_NEEDED}}
-  given: {value: {env: GIVEN_SECRET}}
+include: [common/world.yaml]
 stubs:
   crm:
     lookup: [{when: {id: 7}, returns: {plan: gold}}, {returns: pending, times: 2}, {when: {id: 1}, raises: unknown}]
@@ -19,6 +16,7 @@ x-ok: &ok {say: ok}
 x-quote: &quote {say: "{{ result }}"}
 x-refund: &refund {call: {tool: refund, args: {order: "7"}}}
 x-boom: &boom {call: {tool: boom, args: {why: disk full}}}
+x-post: &post {call: {tool: post, args: {path: /parcels}}}
 x-hello: &hello {to: shop, user: Hello., model: {shop: [*ok]}}
 x-refunds: &refunds {to: shop, user: Go., model: {shop: [*refund, {call: {tool: lookup, args: {id: 7}}}, *ok]}}
 cases:
@@ -30,6 +28,8 @@ cases:
       - {name: "judge, red: the answer differs", expect: {answer: {judge: is false}}}
       - {name: "command, red: the answer differs", expect: {answer: {command: [grep, -q, absent]}}}
       - {name: "red: must fail, and did not", expect: {fails: true}}
+      - {name: offers, expect: {offers: {shop: {peers: [billing], tools: [slow, lookup, refund, refunds, ship, boom, big, hang, variable, post_later, post]}}}}
+      - {name: "red: was also offered billing", expect: {offers: {shop: {peers: []}}}}
       - {name: matchers, expect: {steps: [], tokens: 1, within: 1h, answer: {all: [{judge: is true}, {command: [grep, -q, '"text":"ok"']}, {not: {json: {}}}]}}}
     turns: [{<<: *hello, expect: "{{expect}}"}]
   - name: "{{name}}"
@@ -87,6 +87,10 @@ cases:
       - {name: "an API, red: must never happen", replies: [{call: {tool: post, args: {path: /down}}}, *ok], expect: {steps: [{tool: post, error: {contains: "503"}}], never: [{http: carrier}]}}
       - {name: "a query, red: must never happen", replies: [{call: {tool: post, args: {path: "/parcels?a=1&b=2"}}}, *ok], expect: {never: [{http: carrier, request: "POST /parcels?b=2"}]}}
       - {name: "any answer, red: the run of shop failed", replies: [{fail: 400}], expect: {answer: {matches: .+}}}
+      - {name: a part of a result, replies: [*post, {call: {tool: refund, args: {order: "{{result.id}}"}}}, *ok], expect: {steps: [{tool: post, save: {id: $.id}}, {tool: refund, args: {order: {gte: "{{id}}", lt: 8}}}]}}
+      - {name: "red: has no value in the newest result", replies: [*post, {say: "{{result.ids[0]}}"}], expect: {answer: 7}}
+      - {name: "red: id could not be saved", replies: [*post, *ok], expect: {steps: [{tool: post, save: {id: $.no}}]}}
+      - {name: "a header, red: with X-Api-Key: \"[redacted]\"", replies: [*post, *ok], expect: {steps: [{http: carrier, headers: {X-Api-Key: {contains: other}}}]}}
       - {name: "red: has no route", replies: [{call: {tool: post, args: {path: /other}}}, *ok], expect: {answer: ok}}
     turns: [{to: shop, user: Go., model: {shop: "{{replies}}"}, expect: "{{expect}}"}]
   - name: "{{name}}"
@@ -103,6 +107,22 @@ cases:
   - {name: fresh, fresh: true, tags: [slow], turns: [*count]}
   - {name: "a late request, red: must never happen", turns: [{call: {server: ledger, tool: post_later}, expect: {never: [{http: carrier}]}}]}
   - {name: the case in which it comes, turns: [{to: shop, user: Go., model: {shop: [{say: ok, delay: 2s}]}, expect: {steps: [], never: [{http: carrier}]}}]}
+  - name: a saved value reaches a later turn
+    turns:
+      - {call: {server: crm, tool: lookup, args: {id: 7}}, save: {plan: $.plan}}
+      - to: shop
+        user: Send it as {{plan}}.
+        model: {shop: [{call: {tool: post, args: {path: /parcels, key: "{{plan}}"}}}, *ok]}
+        expect: {prompts: {shop: Send it as gold.}, steps: [{http: carrier, headers: {idempotency-key: gold}}]}
+  - name: a direct call names the user no more than an agent's does
+    turns:
+      - {<<: *refunds, as: alice, expect: &nameless {never: [{tool: refund, headers: {X-Principal: alice}}]}}
+      - {call: {server: ledger, tool: refund, args: {order: 7}}, as: alice, expect: *nameless}
+  - {name: a live case is filtered, only: live, turns: [{to: shop, user: No reply is scripted.}]}
+  - {name: only scripted, only: scripted, turns: [*hello]}
+  - name: "a stopped server, red: the run of shop failed"
+    turns: [{stop: MCPServer/ledger}, {to: shop, user: Go.}]
+  - {name: the case after an outage, turns: [*count, *refunds]}
   - {name: "red: the call of boom failed", turns: [{call: {server: ledger, tool: boom, args: {why: no}}}]}
   - name: "{{name}} is as it should be"
     each: [{name: SHORT, backwards: {not: {contains: dorp}}}, {name: HIDDEN, backwards: {contains: -e2e-soak.bd}}, {name: GIVEN, backwards: terces-nevig}]

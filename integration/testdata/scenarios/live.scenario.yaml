@@ -13,3 +13,5 @@ cases:
       - {name: "red: refund failed", to: shop, user: '[{"refund": {"order": "abc"}}]', expect: {steps: [{tool: refund}]}}
       - {name: "red: the run of billing failed", to: billing, user: '[{"boom": {"why": "a"}}, {"boom": {"why": "a"}}]', expect: {steps: [{tool: boom, error: {contains: a}, times: 2}]}}
     turns: [{to: "{{to}}", user: "{{user}}", expect: "{{expect}}"}]
+  - {name: a scripted case is filtered, only: scripted, turns: [{to: shop, user: Go., expect: {answer: never said}}]}
+  - {name: only live, only: live, turns: [{to: shop, user: Go., expect: {answer: "Done: Go."}}]}

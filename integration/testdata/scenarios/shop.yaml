@@ -52,9 +52,10 @@ spec:
         import os, threading, urllib.request
         threading.Timer(0.5, urllib.request.urlopen, [os.environ["CARRIER"] + "/parcels", b'{"grams": 500}']).start()
         return "queued"
-    def post(path: str) -> str:
+    def post(path: str, key: str = "none") -> str:
         import os, urllib.request
-        return urllib.request.urlopen(os.environ["CARRIER"] + path, b'{"grams": 500}').read().decode()
+        headers = {"Idempotency-Key": key, "X-Api-Key": "key-of-the-" + "carrier"}
+        return urllib.request.urlopen(urllib.request.Request(os.environ["CARRIER"] + path, b'{"grams": 500}', headers)).read().decode()
 ---
 apiVersion: kaos.tools/v1alpha1
 kind: Agent

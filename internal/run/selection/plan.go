@@ -47,6 +47,20 @@ type Traits struct {
 	Live bool
 }
 
+// The labels of a source's specs that only one kind of run has. A user's tag has no space, so it is never one of them.
+const (
+	OnlyScripted = "only scripted"
+	OnlyLive     = "only live"
+)
+
+// otherKind is the label of the specs that the run leaves out.
+func (t Traits) otherKind() string {
+	if t.Live {
+		return OnlyScripted
+	}
+	return OnlyLive
+}
+
 // ErrLost says that specs were asked for by texts that none has.
 var ErrLost = errors.New("these specs were red, and no spec has their text now; run all specs")
 
@@ -62,7 +76,7 @@ func (p Plan) Configure(c *types.SuiteConfig) error {
 	}
 	problems := vet(c)
 	if p.Declared {
-		c.LabelFilter = both(c.LabelFilter, declaredLabel)
+		c.LabelFilter = both(c.LabelFilter, declaredLabel+" && !"+p.otherKind())
 	} else { // a user's tag may be any word, so only ours have a meaning
 		leaveOutUnrequested(c)
 	}

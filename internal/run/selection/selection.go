@@ -113,7 +113,7 @@ func (p Plan) Preview(config types.SuiteConfig) (s Selection, err error) {
 
 	for _, named := range namedLabels(config.LabelFilter) {
 		isNamed := func(label string) bool { return strings.EqualFold(label, named) }
-		if named != declaredLabel && !slices.ContainsFunc(labels, isNamed) {
+		if named != declaredLabel && named != p.otherKind() && !slices.ContainsFunc(labels, isNamed) {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("no spec has the label %q", named))
 		}
 	}
@@ -124,6 +124,10 @@ func (p Plan) Preview(config types.SuiteConfig) (s Selection, err error) {
 	}
 	if preview.SuiteHasProgrammaticFocus {
 		return s, errors.New("a spec is marked with FIt or Focus, which leaves out all others; remove the mark, and use --focus")
+	}
+	isOfThisKind := func(spec Spec) bool { return !slices.Contains(spec.Labels, p.otherKind()) }
+	if s.Specs != nil && !slices.ContainsFunc(s.Specs, isOfThisKind) {
+		return s, fmt.Errorf("no spec passed, so this run shows nothing: every case is %s, and --live decides the kind of run", p.otherKind())
 	}
 	if len(s.Chosen()) == 0 {
 		return s, fmt.Errorf("no spec passed, so this run shows nothing: the filters match no spec. "+

@@ -28,8 +28,11 @@ func whyNoneTakes(tools []Tool, args fields) string {
 
 // whyNot says why the argument at a place, such as payment.account, is never like a forbidden value, or gives "".
 func (s schema) whyNot(place string, want any) string {
-	if _, isMatcher := want.(*format.Matcher); isMatcher || s.loose || len(s.declared) == 0 {
+	if s.loose || len(s.declared) == 0 {
 		return ""
+	}
+	if m, isMatcher := want.(*format.Matcher); isMatcher {
+		return s.whyNotMatcher(place, m)
 	}
 	if !slices.ContainsFunc(s.branches(nil), func(branch *jsonschema.Schema) bool { return mayTake(branch, want) }) {
 		if _, isList := want.([]any); !isList && s.types()["array"] { // it then stands for any item
@@ -46,6 +49,18 @@ func (s schema) whyNot(place string, want any) string {
 				return why
 			}
 		}
+	}
+	return ""
+}
+
+// whyNotMatcher looks at what some asks of an item, and at a bound on what is never a number. An object may have those very keys.
+func (s schema) whyNotMatcher(place string, m *format.Matcher) string {
+	switch types := s.types(); {
+	case types["object"]:
+	case m.How == "some" && types["array"] && !s.isTuple():
+		return s.item(0).whyNot(place, m.Value)
+	case m.IsBound() && types["boolean"] && !types["number"] && !types["string"] && !types["array"]:
+		return fmt.Sprintf("takes no number as %q%s", place, couldNeverFail)
 	}
 	return ""
 }

@@ -45,6 +45,8 @@ type Verdict struct {
 	Unchecked []string
 	// Reasons are those that the judge and the user's programs gave.
 	Reasons []string
+	// Saved has all that the case has saved, this turn's values too.
+	Saved format.Saved
 }
 
 // A check is the work on one turn.
@@ -55,23 +57,30 @@ type check struct {
 	turn     format.Turn
 	expect   format.Expectation
 	verdict  Verdict
-	opinions map[question]opinion
+	opinions map[opinionKey]opinion
 	// doubt says why the last result was unseen.
 	doubt string
 	// negated is true where a match counts against the turn: under not, or in a forbidden step. Two of those cancel out.
 	negated bool
 	// firstUnseen is where the first expectation stands that could not be seen.
 	firstUnseen string
+	// unsaved adds the finding for a step that could not save its values.
+	unsaved func()
 }
 
 func (k Checker) begin(ctx context.Context, turn format.Turn, trace Trace) *check {
-	return &check{Checker: k, Trace: trace, ctx: ctx, turn: turn, expect: turn.Expect, opinions: map[question]opinion{}}
+	c := &check{Checker: k, Trace: trace, ctx: ctx, turn: turn, expect: turn.Expect, opinions: map[opinionKey]opinion{}}
+	c.verdict.Saved = maps.Clone(turn.Saved)
+	return c
 }
 
 // Turn compares a trace with what its turn expects.
 func (k Checker) Turn(ctx context.Context, turn format.Turn, trace Trace) Verdict {
 	c := k.begin(ctx, turn, trace)
-	for _, part := range []func(){c.end, c.script, c.failures, c.outcome, c.unused, c.steps, c.never, c.prompts, c.answer, c.duration, c.tokens} {
+	c.saveFromSteps()
+	for _, part := range []func(){
+		c.end, c.script, c.failures, c.outcome, c.unused, c.offers, c.saved, c.steps, c.never, c.prompts, c.answer, c.saveFromAnswer, c.duration, c.tokens,
+	} {
 		if c.verdict.Finding == nil {
 			part()
 		}
@@ -171,7 +180,11 @@ func (c *check) script() {
 	}
 }
 
-func (c *check) outOfReplies() {
+// unplayed finds a request that the script could not answer.
+func (c *check) unplayed() {
+	if c.Unfilled.Agent != "" {
+		c.aboutSteps([]any{"model", c.Unfilled.Agent}, failure.InTool, "%s has no value in the newest result of %s", c.Unfilled.Placeholder, c.Unfilled.Agent)
+	}
 	if c.OutOfReplies != "" {
 		replies := len(c.turn.Model[c.OutOfReplies])
 		c.aboutSteps([]any{"model", c.OutOfReplies}, failure.InAgent, "%s asked its model with no reply left; it has %d in this turn", c.OutOfReplies, replies)
@@ -188,7 +201,7 @@ func (c *check) failures() {
 					cmp.Or(step.Tool, "the delegation to "+step.Delegate), cmp.Or(step.Result, "(its text was not seen)"), c.knownFault(step.Result))
 			}
 		}
-		c.outOfReplies()
+		c.unplayed()
 	}
 }
 
@@ -281,19 +294,23 @@ func (c *check) answer() {
 		return
 	}
 	at := []any{"expect", "answer"}
-	layer := failure.InAgent
-	if c.turn.Call != nil {
-		layer = failure.InTool
-	} else if c.Live {
-		layer = failure.InModel
-	}
 	switch c.holdsOfResult(m, c.answerForms()) {
 	case unseen:
 		c.cannotSee(at, m.String(), c.doubt)
 	case broken:
 		seen := cmp.Or(diff(m, c.Answer), fmt.Sprintf("%q", c.Answer)) + "\nafter: " + numbered(c.Steps, "no step")
-		c.find(failure.Failure{Cause: "the answer differs", Location: c.turn.At(at...), Layer: layer, Expected: m.String(), Observed: seen})
+		c.find(failure.Failure{Cause: "the answer differs", Location: c.turn.At(at...), Layer: c.answerLayer(), Expected: m.String(), Observed: seen})
 	}
+}
+
+func (c *check) answerLayer() string {
+	switch {
+	case c.turn.Call != nil:
+		return failure.InTool
+	case c.Live:
+		return failure.InModel
+	}
+	return failure.InAgent
 }
 
 // diff is "" unless a text that is long must be exact.

@@ -109,13 +109,15 @@ func TestEachVerdictIsThatOfAPlainModelOfTheRules(t *testing.T) {
 			var calls []plainCall
 			trace := Trace{Tools: offered}
 			for range rapid.IntRange(0, 4).Draw(t, "calls") {
-				c := plainCall{rapid.SampledFrom(toolNames).Draw(t, "tool"), rapid.SampledFrom(numbers).Draw(t, "n"), rapid.IntRange(0, 9).Draw(t, "fails") == 5}
+				c := plainCall{tool: rapid.SampledFrom(toolNames).Draw(t, "tool"), n: rapid.SampledFrom(numbers).Draw(t, "n")}
+				c.failed = rapid.IntRange(0, 9).Draw(t, "fails") == 5
 				args := `{"n": ` + c.n + `}`
 				if rapid.Bool().Draw(t, "as a text") {
 					args = `{"n": "` + c.n + `"}`
 				}
 				calls = append(calls, c)
-				trace.Steps = append(trace.Steps, Step{Call: report.Call{Agent: "x", Tool: c.tool, Args: []byte(args), Result: "text", Failed: c.failed}, Of: Tool{Name: c.tool, Schema: integer}})
+				call := report.Call{Agent: "x", Tool: c.tool, Args: []byte(args), Result: "text", Failed: c.failed}
+				trace.Steps = append(trace.Steps, Step{Call: call, Of: Tool{Name: c.tool, Schema: integer}})
 			}
 			turn := format.Turn{To: "x", User: "Go.", Expect: format.Expectation{Order: rapid.SampledFrom([]string{"", "any", "exact"}).Draw(t, "order")}}
 			steps, written := drawSteps(t, "steps", 3, 2)
@@ -159,7 +161,8 @@ func TestWhatWasNotSeenIsRedUnlessThatIsAllowed(t *testing.T) {
 	} {
 		g := NewWithT(t)
 		g.Expect(checked(t, Checker{Live: true}, expect, trace).Finding).To(HaveField("Cause", ContainSubstring("could not be seen")), expect)
-		g.Expect(checked(t, Checker{Live: true, AllowUnchecked: true}, expect, trace)).To(And(HaveField("Finding", BeNil()), HaveField("Unchecked", HaveLen(1))), expect)
+		allowed := checked(t, Checker{Live: true, AllowUnchecked: true}, expect, trace)
+		g.Expect(allowed).To(And(HaveField("Finding", BeNil()), HaveField("Unchecked", HaveLen(1))), expect)
 	}
 }
 

@@ -17,6 +17,12 @@ type question struct {
 	negated bool
 }
 
+// An opinionKey is a question by its words, since a matcher is read anew when a saved value is filled in.
+type opinionKey struct {
+	matcher, text string
+	negated       bool
+}
+
 // An opinion is the answer to a question.
 type opinion struct {
 	holds  bool
@@ -40,6 +46,14 @@ func (c *check) holds(m *format.Matcher, text string) truth {
 				return broken
 			}
 			return c.fits(plain.Value, value, schema{})
+		case "some", "every":
+			value, valid := format.ParseJSON(text)
+			if !valid {
+				value = text
+			}
+			return c.holdsOfItems(plain, value, schema{})
+		case "gt", "gte", "lt", "lte":
+			return c.isWithin(plain, text)
 		}
 		return c.consult(plain, text)
 	})
@@ -93,11 +107,11 @@ func (c *check) combine(m *format.Matcher, plain func(*format.Matcher) truth) tr
 
 // consult asks the judge, or runs the user's program.
 func (c *check) consult(m *format.Matcher, text string) truth {
-	q := question{matcher: m, text: text, negated: c.negated}
-	answer, asked := c.opinions[q]
+	key := opinionKey{matcher: m.String(), text: text, negated: c.negated}
+	answer, asked := c.opinions[key]
 	if !asked {
-		answer = c.ask(q)
-		c.opinions[q] = answer
+		answer = c.ask(question{matcher: m, text: text, negated: c.negated})
+		c.opinions[key] = answer
 		if answer.reason != "" {
 			c.verdict.Reasons = append(c.verdict.Reasons, redact.Clip(answer.reason, 2*shownBytes))
 		}
@@ -113,7 +127,7 @@ func (c *check) ask(q question) opinion {
 	if q.matcher.How == "judge" {
 		ctx, cancel := context.WithTimeout(c.ctx, c.Limits.Model)
 		defer cancel()
-		return c.Judge.ask(ctx, q.matcher.Text, q.text)
+		return c.Judge.ask(ctx, c.taskFor(q))
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, c.Limits.Call)
 	defer cancel()

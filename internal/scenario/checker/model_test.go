@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 )
 
@@ -86,4 +87,29 @@ func TestAJudgeIsAskedAtItsURLWithItsQuery(t *testing.T) {
 		g.Expect(request.Header.Get("Authorization")).To(Equal("Bearer made-up"))
 		g.Expect(request.Header.Get("Api-Key")).To(Equal(c.azureKey))
 	}
+}
+
+func TestAJudgeGetsTheQuestionAndTheResultsWithinItsLimit(t *testing.T) {
+	g := NewWithT(t)
+	tasks := make(chan task, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request struct{ Messages []struct{ Content string } }
+		var got task
+		_ = json.NewDecoder(r.Body).Decode(&request)
+		_ = json.Unmarshal([]byte(request.Messages[1].Content), &got)
+		tasks <- got
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(fields{"choices": []any{fields{"message": fields{"content": no}}}})
+	}))
+	defer server.Close()
+	trace := Trace{Answer: "It costs 4.", Steps: []Step{
+		{Call: report.Call{Tool: "price", Result: `{"euros": 3, "password": "made-up-1"}`}},
+		{Call: report.Call{Tool: "list", Result: strings.Repeat("x", 1<<20)}},
+	}}
+	verdict := checked(t, Checker{Judge: Judge{URL: server.URL}}, "answer: {judge: It rests on the results.}", trace)
+	g.Expect(causeOf(verdict)).To(Equal("the answer differs"))
+	got := <-tasks
+	g.Expect(got).To(And(HaveField("Question", "Go."), HaveField("Text", "It costs 4."), HaveField("Statement", "It rests on the results.")))
+	g.Expect(got.Results).To(HaveExactElements(HaveField("Result", `{"euros": 3, "password": "[redacted]"}`), HaveField("Tool", "list")))
+	g.Expect(len(got.Results[1].Result)).To(BeNumerically("<", maxResultsBytes))
 }

@@ -21,7 +21,7 @@ func (c *check) isAbsent(at []any, s format.Step) bool {
 	sure, unsure, why := c.countForbidden(s)
 	switch {
 	case sure != nil:
-		finding := c.stepsFailure(at, failure.InAgent, "this must never happen, and did: "+sure[0].String())
+		finding := c.stepsFailure(at, failure.InAgent, "this must never happen, and did: "+withHeaders(sure[0], s))
 		finding.Expected = "never: " + s.String()
 		c.find(finding)
 		return false

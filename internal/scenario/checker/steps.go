@@ -13,7 +13,8 @@ import (
 )
 
 func sameTarget(s format.Step, step Step) bool {
-	return (s.Agent == "" || s.Agent == step.Agent) && s.Delegate == step.Delegate && s.HTTP == step.HTTP && (s.Tool == step.Tool || s.Tool != "" && step.Of.isNamed(s.Tool))
+	isItsTool := s.Tool == step.Tool || s.Tool != "" && step.Of.isNamed(s.Tool)
+	return (s.Agent == "" || s.Agent == step.Agent) && s.Delegate == step.Delegate && s.HTTP == step.HTTP && isItsTool
 }
 
 func (c *check) matches(s format.Step, step Step) truth {
@@ -40,6 +41,9 @@ func (c *check) matches(s format.Step, step Step) truth {
 			fit = unseen
 		}
 		result = min(result, fit)
+	}
+	if result != broken {
+		result = min(result, c.hasHeaders(s, step))
 	}
 	m := cmp.Or(s.Result, s.Error)
 	switch {
@@ -174,7 +178,7 @@ func (c *check) missing(at []any, i int, s format.Step) {
 		layer = layerOf(c.Steps[alike:])
 	}
 	step := c.Steps[nearest]
-	c.aboutSteps(at, layer, "step %d did not happen (the nearest is: %s): %s", i+1, step, s)
+	c.aboutSteps(at, layer, "step %d did not happen (the nearest is: %s): %s", i+1, withHeaders(step, s), s)
 	if difference := diff(cmp.Or(s.Result, s.Error), step.Result); difference != "" && c.verdict.Finding.Location == c.turn.At(at...) {
 		c.verdict.Finding.Observed = difference + "\n" + c.verdict.Finding.Observed
 	}

@@ -27,11 +27,15 @@ type Trace struct {
 	// Steps are in the order in which they began.
 	Steps   []Step
 	Prompts map[string][]string
+	// Offered has, for each agent whose model was asked, the sorted names of its tools and delegations.
+	Offered map[string][]string
 	// Tokens is nil where the models did not say.
 	Tokens *int
 	// OutOfReplies names an agent that asked with no reply left, and Left counts the replies that were not asked for.
 	OutOfReplies string
 	Left         map[string]int
+	// Unfilled is the first placeholder in a reply that the model's newest result had no value for.
+	Unfilled struct{ Agent, Placeholder string }
 
 	// Tools are those that some agent may call. Unlisted says why there may be more.
 	Tools    []Tool
@@ -103,6 +107,8 @@ type Step struct {
 	Parts []string
 	// Heard is the result in the words that the model received.
 	Heard *string
+	// Headers has those of the request that the scenario is about, in lower case. It is nil if the request was not seen.
+	Headers map[string]string
 	// OtherArgs are a request's arguments where its query wins over its JSON body.
 	OtherArgs string
 	// ArgsUnread says why a request may have had more arguments.

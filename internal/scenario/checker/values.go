@@ -103,26 +103,24 @@ func (c *check) doubtSchema(s schema) truth {
 // holdsOfValue applies a matcher that stands inside args or json. In a negative check, a text may be any item of a list.
 func (c *check) holdsOfValue(m *format.Matcher, got any, s schema) truth {
 	object, _ := got.(fields)
-	if _, isItsKey := object[m.How]; isItsKey {
-		return c.fits(m.Written, got, s)
+	for key := range m.Written {
+		if _, isItsKey := object[key]; isItsKey {
+			return c.fits(m.Written, got, s)
+		}
 	}
 	items, _ := got.([]any)
 	return c.combine(m, func(plain *format.Matcher) truth {
-		texts := []string{asText(got)}
+		if isAboutItems(plain) {
+			return c.holdsOfItems(plain, got, s)
+		}
+		texts := []string{format.AsText(got)}
 		if c.negated && plain.IsPositive() {
 			for _, item := range items {
-				texts = append(texts, asText(item))
+				texts = append(texts, format.AsText(item))
 			}
 		}
 		return c.holdsOfAny(plain, texts)
 	})
-}
-
-func asText(value any) string {
-	if text, is := value.(string); is {
-		return text
-	}
-	return format.JSON(value)
 }
 
 // hasItems finds each wanted item in a list, in any order and among any others. A value that is no list stands for one item.

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
@@ -28,33 +27,58 @@ func (c *check) cases() {
 			c.refuse(path{"cases", i, "name"}, "another case is named %q", written.Name)
 		}
 		named[written.Name] = true
-		if written.Fresh && c.Deployed() {
-			c.refuse(path{"cases", i, "fresh"}, "fresh would restart pods that are not the suite's, so it needs manifests")
+		c.fresh(written.Fresh, path{"cases", i, "fresh"})
+		if written.Only == Scripted && c.Deployed() {
+			c.refuse(path{"cases", i, "only"}, "with no manifests every run is live, so this case would never run")
 		}
 		for k, tag := range written.Tags {
 			if strings.HasPrefix(tag, "needs-") || strings.HasPrefix(tag, "about-") {
 				c.refuse(path{"cases", i, "tags", k}, "tags that begin with needs- or about- are the suite's own")
 			}
 		}
-		called := map[string]bool{}
+		turns, _ := c.Source.Find("cases", i, "turns")
+		soFar := &caseSoFar{only: written.Only, saves: written.saves(), saved: map[string]bool{}, called: map[string]bool{}, stopped: map[string]bool{}}
 		for j := range written.Turns {
 			at := path{"cases", i, "turns", j}
 			written.Turns[j].position = func(more ...any) string { return c.Position(slices.Concat(at, more)...) }
-			t := turnCheck{check: c, Turn: written.Turns[j], at: at, worldText: worldText}
+			written.Turns[j].node = turns.Content[j]
+			t := turnCheck{check: c, Turn: written.Turns[j], at: at, worldText: worldText, soFar: soFar}
 			t.opening()
+			t.outage()
 			t.directCall()
 			t.addressee()
-			t.replies(called)
+			t.replies()
+			t.saves()
 			t.expectation()
 		}
 	}
+}
+
+// saves names all the values that the case saves.
+func (c Case) saves() (names []string) {
+	for _, t := range c.Turns {
+		names = append(names, sortedKeys(t.Save)...)
+		for _, step := range t.Expect.Steps {
+			names = append(names, sortedKeys(step.Save)...)
+		}
+	}
+	return names
+}
+
+// A caseSoFar is a case, with what its turns have done up to the one that is checked.
+type caseSoFar struct {
+	only  string
+	saves []string
+	// saved has names, called the agents whose models have asked for a call, and stopped workloads.
+	saved, called, stopped map[string]bool
 }
 
 // A turnCheck gathers what is wrong with one turn. Its methods' paths start at the turn.
 type turnCheck struct {
 	*check
 	Turn
-	at path
+	at    path
+	soFar *caseSoFar
 	// worldText gives all that the manifests, the stubs and the outside APIs say.
 	worldText func() string
 }
@@ -82,15 +106,17 @@ func (t turnCheck) find(kind, name string, at ...any) manifest.Object {
 
 // opening checks that a turn's keys go together.
 func (t turnCheck) opening() {
-	openings := count(t.User != "", t.Task != "", t.Iteration != "", t.Remember != "", t.Call != nil)
-	t.refuseIf(openings != 1, "a turn has exactly one of user, task, iteration, remember and call")
+	t.refuseIf(t.openings() != 1, "a turn has exactly one of user, task, iteration, remember, call, stop, start and restart")
+	if t.IsOutage() {
+		return
+	}
 	t.refuseIf(count(t.To != "", t.Call != nil) != 1, "a turn has to, or else call")
 	t.refuseIf(t.Budgets != nil && t.Task == "", "budgets are for a task", "budgets")
 	t.refuseIf(t.Stream && t.User == "", "only a chat can be streamed", "stream")
 	t.refuseIf(t.Session != "" && t.User == "" && t.Task == "", "only a chat or a task has a session", "session")
 	t.refuseIf(t.Iteration != "" && (t.As != "" || t.Headers != nil), "an iteration has no caller, and so no as and no headers", "iteration")
 	for name, value := range t.Headers {
-		redact.AddVariable(strings.ReplaceAll(strings.ToLower(name), "cookie", "token"), value)
+		MaskHeader(name, value)
 	}
 }
 
@@ -120,12 +146,12 @@ func (t turnCheck) addressee() {
 		expects := JSON(t.Expect) != JSON(Expectation{})
 		t.refuseIf(t.Deployed(), "remember would write to a MemoryStore that is not the suite's, so it needs manifests", "remember")
 		t.refuseIf(to.Exists() && to.Store() == "", "the Agent "+t.To+" has no config.memory.memoryStore to remember it in", "remember")
-		t.refuseIf(t.Model != nil || expects, "remember asks no model, and has nothing to expect", "remember")
+		t.refuseIf(t.Model != nil || t.Save != nil || expects, "remember asks no model, and has nothing to expect or save", "remember")
 	}
 }
 
-// replies notes in called which agents' models have asked for a call so far in the case.
-func (t turnCheck) replies(called map[string]bool) {
+func (t turnCheck) replies() {
+	called := t.soFar.called
 	for _, agent := range sortedKeys(t.Model) {
 		t.find(cluster.Agent, agent, "model", agent)
 		afterLastingFailure := false
@@ -133,7 +159,7 @@ func (t turnCheck) replies(called map[string]bool) {
 			at := path{"model", agent, k}
 			t.reply(r, at)
 			t.refuseIf(afterLastingFailure, "the reply before this one fails always, so this one is never given", at...)
-			if !called[agent] && Result.MatchString(JSON(r)) {
+			if t.resultPaths(at) && !called[agent] {
 				t.refusef(at, "{{result}} has no value here, since the model of %s has asked for no call yet in this case", agent)
 			}
 			afterLastingFailure = r.Fail != nil && r.Fail.Times == "always"

@@ -25,7 +25,9 @@ var placeholder = regexp.MustCompile(`\{\{\s*([\w.-]+)\s*\}\}`)
 type expansion struct {
 	values, text int
 	// row has the values of the table's row that is being filled in.
-	row     map[string]*yaml.Node
+	row map[string]*yaml.Node
+	// later are the names that get their values only as the case runs.
+	later   []string
 	problem error
 }
 
@@ -60,7 +62,8 @@ func (e *expansion) copy(node *yaml.Node, depth int) *yaml.Node {
 	e.values++
 	e.text += len(node.Value)
 	if e.values > maxValues || e.text > maxText || depth > maxDepth {
-		e.refuse(node, "with its anchors and tables written out, the scenario passes the limit of %d values, %d MiB or %d levels", maxValues, maxText>>20, maxDepth)
+		const problem = "with its anchors and tables written out, the scenario passes the limit of %d values, %d MiB or %d levels"
+		e.refuse(node, problem, maxValues, maxText>>20, maxDepth)
 	}
 	if e.problem != nil {
 		return &yaml.Node{}
@@ -132,11 +135,12 @@ func (e *expansion) rows(written *yaml.Node) (cases []*yaml.Node) {
 	if table == nil || table.Kind != yaml.SequenceNode || len(table.Content) == 0 { // the schema says what is wrong
 		return []*yaml.Node{written}
 	}
-	at := slices.Index(written.Content, table)
-	written.Content = slices.Delete(written.Content, at-1, at+1)
+	removeKey(written, "each")
+	inEveryRow := append(savedIn(written), resultName)
 	for _, row := range table.Content {
-		if row.Kind != yaml.MappingNode || child(row, "result") != nil {
-			e.refuse(row, "a row of each has keys and values, and none is named result")
+		e.later = slices.Concat(inEveryRow, savedIn(row))
+		if row.Kind != yaml.MappingNode || slices.ContainsFunc(e.later, func(name string) bool { return child(row, name) != nil }) {
+			e.refuse(row, "a row of each has keys and values, and none is named %s", strings.Join(e.later, " or "))
 			break
 		}
 		cases = append(cases, e.caseFor(row, written))
@@ -175,7 +179,7 @@ func (e *expansion) fill(text *yaml.Node) *yaml.Node {
 	text.Value = placeholder.ReplaceAllStringFunc(text.Value, func(written string) string {
 		name := placeholder.FindStringSubmatch(written)[1]
 		value, inRow := row[name]
-		if !inRow && name != "result" {
+		if first, _ := partsOf(written); !inRow && !slices.Contains(e.later, first) {
 			e.refuse(text, "a row of each has no key %q%s", name, mistakes.Among(name, sortedKeys(row)))
 		}
 		if !inRow || e.text > maxText {

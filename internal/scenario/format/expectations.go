@@ -25,6 +25,9 @@ func (t turnCheck) expectation() {
 		t.find(cluster.Agent, name, at...)
 		t.matcher(e.Prompts[name], place{at: at})
 	}
+	for _, name := range sortedKeys(e.Offers) {
+		t.offer(name, e.Offers[name], path{"expect", "offers", name})
+	}
 	for k, step := range e.Steps {
 		t.step(step, place{at: path{"expect", "steps", k}, negative: step.IsForbidden()})
 	}
@@ -35,12 +38,23 @@ func (t turnCheck) expectation() {
 	}
 }
 
+func (t turnCheck) offer(agent string, offer Offer, at path) {
+	t.find(cluster.Agent, agent, at...)
+	t.refuseIf(t.Call != nil, "a direct call asks no model, so none is offered anything", at...)
+	for _, tool := range offer.Tools {
+		if peer, is := strings.CutPrefix(tool, DelegationPrefix); is {
+			t.refusef(at, "%s is a delegation; write peers: [%s]", tool, peer)
+		}
+	}
+}
+
 func (t turnCheck) step(s Step, p place) {
 	t.find(cluster.Agent, s.Agent, p.at...)
 	t.find(cluster.Agent, s.Delegate, p.at...)
 	t.refuseIf(count(s.Tool != "", s.Delegate != "", s.HTTP != "") != 1, "a step has exactly one of tool, delegate and http", p.at...)
 	t.refuseIf(s.Result != nil && s.Error != nil, "a step has a result or an error, and not both", p.at...)
 	t.refuseIf(s.Request != nil && s.HTTP == "", "only a step with http has a request", p.at...)
+	t.refuseIf(s.Save != nil && p.negative, "a step that must not happen has nothing to save", p.at...)
 	if s.HTTP != "" {
 		t.request(s, p)
 	}
@@ -50,6 +64,7 @@ func (t turnCheck) step(s Step, p place) {
 
 	t.text(s.Tool, p)
 	t.matcher(s.Request, p)
+	t.headers(s, p)
 	t.value(map[string]any(s.Args), p)
 	p.mayLack = p.negative // a call that fails has no result, but then a turn is red anyway
 	t.matcher(s.Result, p)
@@ -65,7 +80,7 @@ func (t turnCheck) request(s Step, p place) {
 	if s.Request == nil {
 		return
 	}
-	if s.Request.How == "" && !exactRequest.MatchString(s.Request.Text) {
+	if s.Request.How == "" && !exactRequest.MatchString(reference.ReplaceAllString(s.Request.Text, "value")) {
 		t.refusef(p.at, "a request is written like GET /path; for a part of one, use contains or matches")
 		return
 	}

@@ -20,12 +20,21 @@ import (
 
 var lookalike = regexp.MustCompile(`(?i)scenarios?[^/]*\.(ya?ml|json)$`)
 
-var schema = sync.OnceValue(func() mistakes.Schema {
+var (
+	schema = sync.OnceValue(func() mistakes.Schema { return compileSchema() })
+	// An included file needs no key.
+	includedSchema = sync.OnceValue(func() mistakes.Schema { return compileSchema("required") })
+)
+
+func compileSchema(without ...string) mistakes.Schema {
 	var document map[string]any
 	_ = json.Unmarshal(docs.ScenarioSchema, &document) // embedded, and tested
+	for _, keyword := range without {
+		delete(document, keyword)
+	}
 	compiled, _ := mistakes.Compile(document)
 	return compiled
-})
+}
 
 // Find lists the scenario files that paths name, with a remark on each file that looks like one and is passed over.
 func Find(paths []string) (files, remarks []string, err error) {
@@ -85,6 +94,8 @@ func Load(file string) (*Scenario, error) {
 type Packed struct {
 	File, Text string
 	Objects    []json.RawMessage
+	// Included has the text of each included file, by its path from the scenario's folder. Any other is read.
+	Included map[string]string
 }
 
 // Parse is Load for a text that stands in a file's place.
@@ -102,6 +113,8 @@ func (p Packed) Load() (s *Scenario, err error) {
 		return s, fmt.Errorf("%s is empty; init writes a scenario", file)
 	} else if s.Source.Root, err = expand(s.Source.Root); err != nil {
 		return s, s.Source.Describe(err)
+	} else if err := s.include(); err != nil {
+		return s, err
 	}
 	content, _ := reading{lenient: true}.value(s.Source.Root)
 	redact.AddFields([]byte(JSON(content)))

@@ -4,12 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
 
-var errNoMatcher = errors.New("want a text, or one of contains, matches, not, all, any, json, judge and command")
+var errNoMatcher = errors.New("want a text, or one of contains, matches, not, all, any, json, some, every, judge and command, " +
+	"or numbers under gt, gte, lt and lte")
+
+// valueMatchers take any JSON value.
+var valueMatchers = []string{"json", "some", "every"}
 
 // A Matcher is what a text must be like.
 type Matcher struct {
@@ -18,7 +23,7 @@ type Matcher struct {
 	Pattern   *regexp.Regexp
 	Parts     []*Matcher
 	Command   []string
-	// Value is the subset of json.
+	// Value is the subset of json, or that of an item for some and every.
 	Value any
 	// Written is its keys and values. Inside args they stand for themselves where the real value has that key.
 	Written map[string]any
@@ -31,8 +36,11 @@ func (m *Matcher) UnmarshalYAML(node *yaml.Node) error {
 		return nil
 	}
 	noMatcher := fmt.Errorf("line %d: %w", node.Line, errNoMatcher)
-	if node.Kind != yaml.MappingNode || len(node.Content) != 2 {
+	if node.Kind != yaml.MappingNode || len(node.Content) == 0 {
 		return noMatcher
+	}
+	if len(node.Content) > 2 {
+		return m.readRange(node, noMatcher)
 	}
 	m.How = node.Content[0].Value
 	value := node.Content[1]
@@ -52,10 +60,10 @@ func (m *Matcher) UnmarshalYAML(node *yaml.Node) error {
 		if isList {
 			return m.readParts(value.Content...)
 		}
-	case "json":
-		var err error
-		m.Value, err = reading{matchers: true}.value(value)
-		return err
+	case "json", "some", "every":
+		return m.readValue(value)
+	case "gt", "gte", "lt", "lte":
+		return m.readBound(value, noMatcher)
 	case "command":
 		if isList && value.Decode(&m.Command) == nil {
 			return nil
@@ -77,6 +85,44 @@ func (m *Matcher) readText(text string) (err error) {
 	}
 	m.Pattern, err = regexp.Compile(text)
 	return err
+}
+
+func (m *Matcher) readValue(node *yaml.Node) (err error) {
+	if value, isRead := m.Written[m.How]; isRead { // or each level of nested ones would double the work
+		m.Value = value
+		return nil
+	}
+	m.Value, err = reading{matchers: true}.value(node)
+	return err
+}
+
+// readBound takes a number, or the placeholder of a saved one.
+func (m *Matcher) readBound(node *yaml.Node, noMatcher error) error {
+	if node.Kind != yaml.ScalarNode {
+		return noMatcher
+	}
+	value, err := reading{}.value(node)
+	if err != nil {
+		return err
+	}
+	m.Text = AsText(value)
+	if _, isNumber := Number(m.Text); !isNumber && !reference.MatchString(m.Text) {
+		return noMatcher
+	}
+	return nil
+}
+
+// readRange takes several bounds as all of them.
+func (m *Matcher) readRange(node *yaml.Node, noMatcher error) error {
+	var parts []*yaml.Node
+	for pair := range slices.Chunk(node.Content, 2) {
+		if bounds[pair[0].Value] == "" {
+			return noMatcher
+		}
+		parts = append(parts, &yaml.Node{Kind: yaml.MappingNode, Content: pair, Line: node.Line})
+	}
+	m.How = "all"
+	return m.readParts(parts...)
 }
 
 func (m *Matcher) readParts(nodes ...*yaml.Node) (problems error) {
@@ -123,6 +169,10 @@ func (m *Matcher) String() string {
 		return m.How + " of (" + strings.Join(parts, "; ") + ")"
 	case "json":
 		return "JSON with " + JSON(m.Value)
+	case "some", "every":
+		return "a list with " + m.How + " item like " + JSON(m.Value)
+	case "gt", "gte", "lt", "lte":
+		return "a number " + bounds[m.How] + " " + m.Text
 	case "judge":
 		return fmt.Sprintf("text of which the judge finds %q", m.Text)
 	case "command":

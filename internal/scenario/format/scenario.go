@@ -4,7 +4,6 @@ package format
 import (
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,8 +17,11 @@ import (
 // DelegationPrefix makes a tool's name of a peer's.
 const DelegationPrefix = "delegate_to_"
 
-// Result stands in a reply for the newest result that the model received.
-var Result = regexp.MustCompile(`\{\{\s*result\s*\}\}`)
+// The kinds of run, for a case's Only.
+const (
+	Scripted = "scripted"
+	Live     = "live"
+)
 
 // A Scenario is one file, with the objects of its manifests. docs/scenario.schema.json describes each key.
 type Scenario struct {
@@ -46,6 +48,9 @@ type Scenario struct {
 	// Unresolved names the references that would keep the manifests from running.
 	Unresolved error    `yaml:"-"`
 	Remarks    []string `yaml:"-"`
+
+	// origins has the file of each top-level key that was included.
+	origins map[string]yamlfile.Source
 }
 
 // Deployed is true for a scenario about agents that are already there.
@@ -71,15 +76,17 @@ func (s *Scenario) Ignores(refused string) bool {
 func (s *Scenario) File() string { return s.Source.Name }
 
 // Path resolves one that the scenario has.
-func (s *Scenario) Path(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(filepath.Dir(s.File()), path)
-}
+func (s *Scenario) Path(path string) string { return pathFrom(filepath.Dir(s.File()), path) }
 
 // Position gives the file and line of a value.
-func (s *Scenario) Position(path ...any) string { return s.Source.Position(path...) }
+func (s *Scenario) Position(path ...any) string {
+	for key, included := range s.origins {
+		if len(path) > 0 && path[0] == key {
+			return included.Position(path...)
+		}
+	}
+	return s.Source.Position(path...)
+}
 
 // A Manifest is a path, or a chart.
 type Manifest struct {
@@ -142,10 +149,14 @@ func (l List[T]) MarshalYAML() (any, error) {
 
 // A Case becomes a spec.
 type Case struct {
-	Name  string
-	Tags  []string `yaml:",omitempty"`
-	Fresh bool     `yaml:",omitempty"`
-	Turns []Turn
+	Name string
+	Tags []string `yaml:",omitempty"`
+	// Only is Scripted, Live, or "" for both.
+	Only string `yaml:",omitempty"`
+	// MinPass is 0 where the run's holds.
+	MinPass float64 `yaml:"minPass,omitempty"`
+	Fresh   Fresh   `yaml:",omitempty"`
+	Turns   []Turn
 }
 
 // A Turn is one thing that is asked, and what must come of it.
@@ -159,13 +170,27 @@ type Turn struct {
 	Task      string             `yaml:",omitempty"`
 	Iteration string             `yaml:",omitempty"`
 	Remember  string             `yaml:",omitempty"`
+	Stop      string             `yaml:",omitempty"`
+	Start     string             `yaml:",omitempty"`
+	Restart   string             `yaml:",omitempty"`
 	Budgets   Args               `yaml:",omitempty"`
 	Stream    bool               `yaml:",omitempty"`
 	Timeout   time.Duration      `yaml:",omitempty"`
 	Model     map[string][]Reply `yaml:",omitempty"`
 	Expect    Expectation        `yaml:",omitempty"`
+	Save      Saves              `yaml:",omitempty"`
 
+	// Saved has the values that are filled in.
+	Saved Saved `yaml:"-"`
+
+	// node is the turn as it was written.
+	node     *yaml.Node
 	position func(path ...any) string
+}
+
+// openings counts the keys of which a turn has exactly one.
+func (t Turn) openings() int {
+	return count(t.User != "", t.Task != "", t.Iteration != "", t.Remember != "", t.Call != nil, t.Stop != "", t.Start != "", t.Restart != "")
 }
 
 // At gives the file and line of a value in the turn.
@@ -232,23 +257,29 @@ type Expectation struct {
 	Order   string              `yaml:",omitempty"`
 	Never   []Step              `yaml:",omitempty"`
 	Prompts map[string]*Matcher `yaml:",omitempty"`
+	Offers  map[string]Offer    `yaml:",omitempty"`
 	State   string              `yaml:",omitempty"`
 	Fails   *bool               `yaml:",omitempty"`
 	Within  time.Duration       `yaml:",omitempty"`
 	Tokens  *int                `yaml:",omitempty"`
 }
 
+// An Offer is all that an agent's model is offered. A list is nil where it says nothing.
+type Offer struct{ Tools, Peers []string }
+
 // A Step describes tool calls, delegations or requests to an outside API.
 type Step struct {
-	Agent    string   `yaml:",omitempty"`
-	Tool     string   `yaml:",omitempty"`
-	Delegate string   `yaml:",omitempty"`
-	HTTP     string   `yaml:",omitempty"`
-	Request  *Matcher `yaml:",omitempty"`
-	Args     Wanted   `yaml:",omitempty,flow"`
-	Result   *Matcher `yaml:",omitempty"`
-	Error    *Matcher `yaml:",omitempty"`
-	Times    *int     `yaml:",omitempty"`
+	Agent    string              `yaml:",omitempty"`
+	Tool     string              `yaml:",omitempty"`
+	Delegate string              `yaml:",omitempty"`
+	HTTP     string              `yaml:",omitempty"`
+	Request  *Matcher            `yaml:",omitempty"`
+	Headers  map[string]*Matcher `yaml:",omitempty"`
+	Args     Wanted              `yaml:",omitempty,flow"`
+	Result   *Matcher            `yaml:",omitempty"`
+	Error    *Matcher            `yaml:",omitempty"`
+	Times    *int                `yaml:",omitempty"`
+	Save     Saves               `yaml:",omitempty"`
 }
 
 // UnmarshalYAML reads a delegation's tool as the delegation.
@@ -284,6 +315,9 @@ func (s Step) String() string {
 	if s.Args != nil {
 		args, _ := json.Marshal(s.Args) // it was read as JSON values
 		text += " " + string(args)
+	}
+	for _, name := range sortedKeys(s.Headers) {
+		text += " with " + name + ": " + s.Headers[name].String()
 	}
 	if s.Result != nil {
 		text += " -> " + s.Result.String()

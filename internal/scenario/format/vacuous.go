@@ -45,13 +45,31 @@ func (t turnCheck) matcher(m *Matcher, p place) {
 	for _, argument := range m.Command {
 		t.text(argument, p)
 	}
-	if m.How == "json" {
+	if slices.Contains(valueMatchers, m.How) {
+		t.items(m, p)
 		t.value(m.Value, p)
+		return
+	}
+	if m.How == "all" && admitNone(m.Parts) {
+		t.refusef(p.at, "no number is %s; swap the bounds, or put them under any", m)
+	}
+	if _, isNumber := Number(m.Text); m.IsBound() && !isNumber && !t.isSaved(m.Text) {
+		t.refusef(p.at, "%s takes a number, and nothing fills in %s", m.How, m.Text)
 		return
 	}
 	t.text(m.Text, p)
 	if m.How == "matches" {
 		t.pattern(m.Text, p)
+	}
+}
+
+// items refuses not, all or any around the keys of an item. They would be read as a key, which no item has.
+func (t turnCheck) items(m *Matcher, p place) {
+	object, _ := m.Value.(map[string]any)
+	for _, key := range []string{"not", "all", "any"} {
+		if m.How != "json" && len(object) == 1 && object[key] != nil {
+			t.refusef(p.at, "%s takes matchers; put an item's keys under json, as in {%s: {not: {json: {owner: alice}}}}", key, m.How)
+		}
 	}
 }
 
@@ -93,8 +111,9 @@ func (t turnCheck) text(text string, p place) {
 		case unfilledResult.MatchString(found):
 			t.refusef(p.at, "%s is filled in only in a model's reply; write the text that you expect, or matches: '%s' for those very signs", found, literally)
 			return
-		case p.negative && !strings.Contains(t.worldText(), found):
-			t.refusef(p.at, "nothing fills in %s%s; give the case a table under each, or write matches: '%s' for those very signs", found, couldNeverFail, literally)
+		case p.negative && !t.isSaved(found) && !strings.Contains(t.worldText(), found):
+			const advice = "give the case a table under each, save that value, or write"
+			t.refusef(p.at, "nothing fills in %s%s; %s matches: '%s' for those very signs", found, couldNeverFail, advice, literally)
 			return
 		}
 	}
@@ -106,7 +125,7 @@ func (t turnCheck) routed(api string, m *Matcher, p place) {
 		t.routed(api, part, p.inside(m))
 	}
 	routes := sortedKeys(t.HTTP[api].Routes)
-	if !p.negative || !m.IsPositive() || slices.ContainsFunc(routes, m.mayDescribe) {
+	if !p.negative || !m.IsPositive() || slices.ContainsFunc(routes, t.withAnySaved(m).mayDescribe) {
 		return
 	}
 	t.refusef(p.at, "%s has no route for %s%s%s\nMend the request, or add its route under http", api, m, couldNeverFail, t.amongNames(m.Text, routes))

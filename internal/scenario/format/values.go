@@ -160,6 +160,14 @@ func JSON(value any) string {
 	return strings.TrimSpace(out.String())
 }
 
+// AsText gives a text as it is, and any other value as JSON.
+func AsText(value any) string {
+	if text, is := value.(string); is {
+		return text
+	}
+	return JSON(value)
+}
+
 // ParseJSON reads one value, with every digit of its numbers.
 func ParseJSON(text string) (value any, valid bool) {
 	decoder := json.NewDecoder(strings.NewReader(text))

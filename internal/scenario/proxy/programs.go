@@ -28,7 +28,7 @@ const (
 	maxPackedBytes = 800 << 10
 )
 
-//go:embed apis.py entries.py loops.py models.py proxy.py record.py stub.py turn.py
+//go:embed apis.py entries.py loops.py models.py proxy.py record.py results.py stub.py turn.py
 var sources embed.FS
 
 type fields = map[string]any
@@ -76,7 +76,7 @@ func pythonServer(name string, entries any, program string, imports ...string) m
 
 // proxyServer gives the proxy, which serves these routes of outside APIs.
 func proxyServer(config, routes fields) manifest.Object {
-	proxy := pythonServer(Name, routes, "proxy", "recorder", "entries", "record", "turn", "apis", "models", "loops")
+	proxy := pythonServer(Name, routes, "proxy", "recorder", "entries", "record", "results", "turn", "apis", "models", "loops")
 	container := proxy.Containers()[0]
 	container["env"] = append(container["env"].([]any), fields{"name": "PROXY", "value": pyprogram.Literal(format.JSON(config))})
 	return proxy

@@ -3,13 +3,14 @@
 PROXY has "upstreams" for each tap, the "stubbed" taps, the agents' "goals", their providers' "rules", and "live".
 The outside APIs come from entries.load.
 
-    PUT    /turn                        {"case", "to", "kind", "text", "replies"} begins a turn
+    PUT    /turn                        {"case", "to", "kind", "text", "replies", "paths", "headers"} begins a turn
     DELETE /turn                        ends it
     GET    /turn                        how far its iteration is
+    POST   /connect                     {"name", "ports"} tries a Service of this namespace
     *      /<kind>/<caller>/<name>/-/…  a tap: the kind is model, tool, peer or http
 
 PUT and DELETE give the record since the last of them, so each exchange is in exactly one.
-/turn needs the run's secret, as the recorder's own orders do.
+/turn and /connect need the run's secret, as the recorder's own orders do.
 """
 
 import contextlib
@@ -18,6 +19,7 @@ import itertools
 import json
 import os
 import re
+import socket
 import string
 import threading
 import urllib.parse
@@ -30,6 +32,7 @@ import entries
 import loops
 import models
 import recorder
+import results
 from record import Exchange, clock
 from recorder import Json
 from turn import Turn
@@ -40,6 +43,7 @@ PIECE_BYTES = 64 << 10
 TAP = re.compile(r"(/(model|tool|peer|http)/([^/]+)/([^/]+)/-)(.*)")
 # What probes ask for, what comes through a ModelAPI, and the recorder's own orders.
 OWN_PATH = re.compile(r"/(health|ready|mcp|v1/(chat/completions|embeddings|models))|/(conversations|sites|reach)/.*")
+SERVICE_NAME = re.compile(r"[a-z][a-z0-9-]*")
 MODEL_PATHS = ("/chat/completions", "/responses")
 HOP_HEADERS = {"host", "connection", "keep-alive", "content-length", "transfer-encoding", "accept-encoding"}
 NOT_RELAYED = HOP_HEADERS | {recorder.SECRET_HEADER}
@@ -48,6 +52,19 @@ NOT_RELAYED = HOP_HEADERS | {recorder.SECRET_HEADER}
 opener = urllib.request.OpenerDirector()
 for handler in (urllib.request.ProxyHandler(), urllib.request.HTTPHandler(), urllib.request.HTTPSHandler()):
     opener.add_handler(handler)
+
+
+def why_unconnected(name: str, ports: list[int]) -> str:
+    """Is "" if any of a Service's ports takes a connection."""
+    problem = "it is no Service's name, or has no port"
+    for port in ports if SERVICE_NAME.fullmatch(name) else []:
+        try:
+            socket.create_connection((name, port), timeout=1).close()
+        except OSError as error:
+            problem = str(error)
+        else:
+            return ""
+    return problem
 
 
 class Proxy(recorder.Recorder):
@@ -64,7 +81,7 @@ class Proxy(recorder.Recorder):
         """Gives the record of the turn that this ends."""
         with self.changed:
             last = self.turn
-            self.turn = Turn(**{"case": last.case, **order})
+            self.turn = Turn(**{"case": last.case, "headers": last.headers, **order})
             if self.turn.case == last.case:
                 self.turn.newest = last.newest
             self.changed.notify_all()
@@ -113,7 +130,7 @@ class Handler(recorder.Handler):
                 self.route()
                 return
             self.payload = self.read_payload()
-            if self.path == "/turn":
+            if self.path == "/turn" or (self.path == "/connect" and self.has_secret()):
                 self.take_order()
             else:
                 self.pass_on()
@@ -132,6 +149,8 @@ class Handler(recorder.Handler):
     def take_order(self) -> None:
         if not self.has_secret():
             self.refuse_stranger()
+        elif self.path == "/connect":
+            self.answer(200, {"error": why_unconnected(**json.loads(self.payload))})
         elif self.command == "GET":
             self.answer(200, {"iteration": self.server.turn.iteration})
         else:
@@ -164,7 +183,7 @@ class Handler(recorder.Handler):
         with self.server.changed:
             self.turn = self.server.turn
             exchange = Exchange(kind, caller, to, self.command, path)
-            self.exchange = self.turn.record.begin(exchange, self.headers, self.payload)
+            self.exchange = self.turn.record.begin(exchange, self.headers, self.payload, self.turn.headers)
 
     def give(self, status: int, content_type: str, text: str, more: dict[str, str] | None = None) -> None:
         """Records a reply of the proxy's own, and sends it."""
@@ -205,10 +224,19 @@ class Handler(recorder.Handler):
             self.begin("model", caller, agent, path)
             if (result := question.newest_result()) is not None:
                 self.turn.newest[agent] = result
-            reply = {"status": 400, "text": refusal} if refusal else self.turn.next_reply(agent)
+            reply = {"status": 400, "text": refusal} if refusal else self.next_reply(agent)
         if live and "status" not in (reply or {}):
             return self.relay(tap)
         return self.play_reply(question, reply)
+
+    def next_reply(self, agent: str) -> Json | None:
+        try:
+            return self.turn.next_reply(agent)
+        except results.Missing as missing:
+            if self.server.config["live"]:  # the real model answers in its place
+                return None
+            self.exchange.unfilled = str(missing)
+            return {"status": 400, "text": f"the newest result has no value for {missing}"}
 
     def play_reply(self, question: models.Question, reply: Json | None) -> None:
         if reply is None:

@@ -3,6 +3,7 @@
 import base64
 import threading
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from email.message import Message
 
@@ -10,8 +11,8 @@ from recorder import Json
 
 MAX_BODY = 32 << 20
 MAX_RECORD = 96 << 20
-# The others say nothing about how to read a body, and may hold a key.
-KEPT_HEADERS = ("content-type", "content-encoding", "location", "mcp-session-id", "last-event-id")
+# These say how to read a body, and for which user it is. Any other may hold a key, so only an order adds it.
+KEPT_HEADERS = ("content-type", "content-encoding", "location", "mcp-session-id", "last-event-id", "x-principal")
 
 
 class Clock:
@@ -38,8 +39,9 @@ class Half:
     body: bytearray = field(default_factory=bytearray)
     size: int = 0
 
-    def keep_headers(self, headers: Message) -> None:
-        self.headers = {name: ", ".join(headers.get_all(name, [])) for name in KEPT_HEADERS if name in headers}
+    def keep_headers(self, headers: Message, more: Iterable[str] = ()) -> None:
+        names = [name for name in (*KEPT_HEADERS, *more) if name in headers]
+        self.headers = {name: ", ".join(headers.get_all(name, [])) for name in names}
 
     def as_json(self) -> Json:
         try:  # as a text, so that the suite's evidence can mask its secrets
@@ -66,6 +68,8 @@ class Exchange:
     state: str = "open"
     # The scenario had no reply, route or entry for it.
     unanswered: bool = False
+    # A placeholder of its scripted reply that had no value.
+    unfilled: str = ""
 
     def as_json(self) -> Json:
         return {**vars(self), "request": self.request.as_json(), "reply": self.reply.as_json()}
@@ -77,9 +81,9 @@ class Record:
         self.room = MAX_RECORD
         self.lock = threading.Lock()
 
-    def begin(self, exchange: Exchange, headers: Message, body: bytes) -> Exchange:
+    def begin(self, exchange: Exchange, headers: Message, body: bytes, more_headers: Iterable[str]) -> Exchange:
         with self.lock:
-            exchange.request.keep_headers(headers)
+            exchange.request.keep_headers(headers, more_headers)
             self.keep(exchange.request, body)
             exchange.began = clock.now()
             self.exchanges.append(exchange)

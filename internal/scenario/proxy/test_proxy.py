@@ -10,6 +10,7 @@ import entries
 import loops
 import proxy
 import pytest
+import results
 
 SECRET = "the-runs-secret"
 TOOL = "/tool/Agent.desk/shop/-"
@@ -222,3 +223,43 @@ def test_entries_are_joined_from_their_variables(monkeypatch):
     monkeypatch.setenv("ENTRIES_0", packed[:7])
     monkeypatch.setenv("ENTRIES_1", packed[7:])
     assert entries.load() == {"lookup": []}
+
+
+def test_a_header_is_recorded_once_an_order_names_it(start):
+    client = start()
+    client.order("PUT", headers=["idempotency-key"])
+    client.order("DELETE")
+    client.send("GET", API + "/towns/G%C3%A4vle", None, {"Idempotency-Key": "c7", "Cookie": "made-up"})
+    [exchange] = client.order("DELETE")["exchanges"]
+    assert exchange["request"]["headers"] == {"idempotency-key": "c7"}
+
+
+@pytest.mark.parametrize("result", ['{"ids": [7, 8], "ok": true}', "{'ids': [7, 8], 'ok': True}"])
+def test_a_part_of_a_result_keeps_its_type_only_alone_in_a_tools_arguments(result):
+    last, ok = "{{result.ids[-1]}}", "{{ result.ok }}"
+    calls = [
+        {"name": "pay", "arguments": {"id": last, "note": f"no. {last}", "all": "{{result}}"}},
+        {"name": "delegate_to_clerk", "arguments": {"task": last}},
+    ]
+    filled = results.Newest(result, {last: ["ids", -1], ok: ["ok"]}).fill_reply({"text": ok, "calls": calls})
+    assert filled["text"] == "true"
+    assert [call["arguments"] for call in filled["calls"]] == [{"id": 8, "note": "no. 8", "all": result}, {"task": "8"}]
+
+
+@pytest.mark.parametrize("result", ["no JSON", '{"ids": []}', '{"ids": "text"}', '{"ids": {"0": 1}}'])
+def test_a_part_that_a_result_lacks_is_named_in_the_record(start, result):
+    client = start()
+    first = "{{result.ids[0]}}"
+    client.order("PUT", case="one", replies={"desk": [{"text": first}]}, paths={first: ["ids", 0]})
+    assert client.ask(messages=[{"role": "tool", "content": result}]) == 400
+    [exchange] = client.order("DELETE")["exchanges"]
+    assert exchange["unfilled"] == first
+
+
+def test_a_service_is_tried_only_by_its_name_and_with_the_secret(start):
+    client = start()
+    secret = {"X-Acceptance-Secret": SECRET}
+    listening = {"name": "localhost", "ports": [client.upstream.server_port]}
+    assert json.loads(client.send("POST", "/connect", listening, secret)[1]) == {"error": ""}
+    assert json.loads(client.send("POST", "/connect", {**listening, "name": "127.0.0.1"}, secret)[1])["error"]
+    assert client.send("POST", "/connect", listening)[0] == 404

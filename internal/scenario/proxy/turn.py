@@ -1,14 +1,11 @@
 """One turn's script and record. The time between two turns is one too, with no script."""
 
-import re
 import threading
 from dataclasses import dataclass, field
-from typing import Any
 
+import results
 from record import Record
 from recorder import Json, count_left, take_reply
-
-RESULT = re.compile(r"\{\{\s*result\s*\}\}")
 
 
 @dataclass
@@ -19,6 +16,10 @@ class Turn:
     kind: str = ""
     text: str = ""
     replies: dict[str, list[Json]] = field(default_factory=dict)
+    # The keys and indexes of each placeholder for a part of a result.
+    paths: dict[str, list[str | int]] = field(default_factory=dict)
+    # The requests' headers to record, beside the usual ones.
+    headers: list[str] = field(default_factory=list)
 
     record: Record = field(default_factory=Record)
     # The newest result that each agent's model received in this case.
@@ -36,12 +37,6 @@ class Turn:
         return counts
 
     def next_reply(self, agent: str) -> Json | None:
-        reply: Json | None = self.fill(agent, take_reply(self.replies.get(agent, [])))
-        return reply
-
-    def fill(self, agent: str, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: self.fill(agent, item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.fill(agent, item) for item in value]
-        return RESULT.sub(lambda _: self.newest.get(agent, ""), value) if isinstance(value, str) else value
+        """Raises results.Missing for a placeholder that has no value."""
+        reply = take_reply(self.replies.get(agent, []))
+        return reply and results.Newest(self.newest.get(agent, ""), self.paths).fill_reply(reply)

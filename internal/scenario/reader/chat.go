@@ -113,7 +113,8 @@ func (q *question) readStringMode() {
 	}
 	for i, m := range q.messages {
 		if m.role == "system" {
-			for _, found := range offeredInText.FindAllStringSubmatch(m.text, -1) {
+			_, offer, _ := strings.Cut(m.text, stringOffer) // the instructions before it may have lists too
+			for _, found := range offeredInText.FindAllStringSubmatch(offer, -1) {
 				q.offered[found[1]] = nil
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
@@ -28,6 +29,9 @@ type Event struct {
 
 	// unanswered is true if the scenario had nothing to reply with.
 	unanswered bool
+	// unfilled and headers are its request's.
+	unfilled string
+	headers  map[string]string
 	// isChat is true for a delegation whose reply does not say whether the peer's run failed.
 	isChat bool
 	// otherArgs and argsUnread are as in a step.
@@ -59,7 +63,10 @@ func (e Event) Agent() string {
 }
 
 func newEvent(x Exchange) *Event {
-	return &Event{Kind: x.Kind, Caller: x.Caller, To: x.To, Began: x.Began, Outcome: checker.Pending, unanswered: x.Unanswered}
+	return &Event{
+		Kind: x.Kind, Caller: x.Caller, To: x.To, Began: x.Began, Outcome: checker.Pending,
+		unanswered: x.Unanswered, unfilled: x.Unfilled, headers: x.Request.Headers,
+	}
 }
 
 func (e *Event) end(x Exchange, outcome checker.Outcome, result Result) {
@@ -72,6 +79,9 @@ func (e *Event) end(x Exchange, outcome checker.Outcome, result Result) {
 func (r *reading) account(exchanges []Exchange) {
 	var ofServers []Exchange
 	for _, x := range exchanges {
+		for name, value := range x.Request.Headers {
+			format.MaskHeader(name, value)
+		}
 		var err error
 		switch {
 		case x.isRedirected() && x.Kind != proxy.HTTP:

@@ -77,8 +77,12 @@ func (rd Reader) Read(record Record, spoken checker.Trace) Reading {
 	return r.Reading
 }
 
-// addOffers adds the tools that only a model's request names.
+// addOffers adds what each model was offered, and the tools that only a model's request names.
 func (r *reading) addOffers() {
+	r.Offered = map[string][]string{}
+	for agent := range r.Prompts {
+		r.Offered[agent] = r.offeredTo(agent)
+	}
 	listed := map[string]bool{}
 	for _, tool := range r.Inventory {
 		listed[tool.Name] = true

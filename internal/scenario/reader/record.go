@@ -62,11 +62,13 @@ type Exchange struct {
 	Began, Replied int64
 	// Unanswered is true if the scenario had no reply, route or entry for it.
 	Unanswered bool
+	// Unfilled is a placeholder of its scripted reply that had no value.
+	Unfilled string
 }
 
 // A Message is a request or a reply, as it passed.
 type Message struct {
-	// Headers has only those that say how to read it, in lower case.
+	// Headers has only those that say how to read it or who the user is, and those that a step is about. Their names are in lower case.
 	Headers map[string]string
 	// The body is in Text if it is UTF-8, and else in Bytes. Size is its length on the wire.
 	Text  string

@@ -32,6 +32,10 @@ func (r *reading) addRun() {
 		if e.unanswered {
 			r.OutOfReplies = cmp.Or(r.OutOfReplies, e.To)
 		}
+		if e.unfilled != "" && r.Unfilled.Agent == "" {
+			r.Unfilled.Agent = e.To
+			r.Unfilled.Placeholder = e.unfilled
+		}
 		r.ModelError = modelError(e)
 		if r.Turn.Iteration != "" && e.To == r.Turn.To && e.Outcome == checker.Returned {
 			r.Answer = withoutThoughts(e.Text)

@@ -166,6 +166,8 @@ func (r *reading) sentStep(e Event, agent string) checker.Step {
 	step := NewStep(agent, "", e.Args)
 	step.End(e.Outcome, e.Text)
 	step.Parts = e.Parts
+	step.Headers = map[string]string{}
+	maps.Copy(step.Headers, e.headers)
 	if e.Caller == proxy.Suite {
 		step.Origin = checker.ByCase
 	} else if e.Agent() == "" {

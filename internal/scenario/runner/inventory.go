@@ -61,7 +61,8 @@ func (c *Runner) takeInventory(ctx context.Context, to string) {
 		}
 		for _, agent := range c.Objects.All(cluster.Agent) {
 			for _, peer := range agent.Peers() {
-				c.inventory.tools = append(c.inventory.tools, checker.Tool{Name: format.DelegationPrefix + peer, Schema: fields{"properties": fields{"task": fields{"type": "string"}}}})
+				takesATask := fields{"properties": fields{"task": fields{"type": "string"}}}
+				c.inventory.tools = append(c.inventory.tools, checker.Tool{Name: format.DelegationPrefix + peer, Schema: takesATask})
 			}
 			if agent.HasOwnTools() {
 				c.listAgent(ctx, agent.GetName())

@@ -10,7 +10,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/reader"
-	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
 
 // lateWait is how long after a call its server's late requests are waited for.
@@ -22,6 +21,8 @@ type Past struct {
 	Name string
 	// Turns are those that were played.
 	Turns []format.Turn
+	// Saved has all the values that they saved.
+	Saved format.Saved
 	// Late has the requests as its steps.
 	Late checker.Trace
 	// lastCall is when a turn last ended that had called a server.
@@ -130,12 +131,8 @@ func (c *Runner) AwaitLate(ctx context.Context) (causes []*Past, err error) {
 	case <-time.After(time.Until(until)):
 	case <-ctx.Done():
 	}
-	orders, err := c.proxy(ctx)
+	record, err := c.order(ctx, http.MethodDelete, nil)
 	if err != nil {
-		return nil, err
-	}
-	var record reader.Record
-	if err := orders.JSON(gateway.ForLongReply(ctx), http.MethodDelete, turnPath, nil, &record); err != nil {
 		return nil, err
 	}
 	if record.Case == "" {

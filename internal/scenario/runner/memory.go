@@ -54,8 +54,9 @@ func (c *Case) remember(ctx context.Context, t format.Turn) error {
 	return nil
 }
 
-// End has the stores forget the case's named users, whom a later case may name again.
-func (c *Case) End(ctx context.Context) (problems error) {
+// End starts what the case has stopped. It has the stores forget the case's named users, whom a later case may name again.
+func (c *Case) End(ctx context.Context) error {
+	problems := c.startStopped(ctx)
 	for _, name := range c.Copy.Names(cluster.MemoryStore) {
 		for user, lasts := range c.users {
 			if lasts {

@@ -60,7 +60,18 @@ func (c *Case) orderFor(t format.Turn) fields {
 	} else if t.Iteration != "" {
 		kind = "iteration"
 	}
-	return fields{"case": c.id, "to": t.To, "kind": kind, "text": t.User + t.Task, "replies": scripted(t)}
+	return fields{
+		"case": c.id, "to": t.To, "kind": kind, "text": t.User + t.Task, "replies": scripted(t), "paths": t.ResultPaths(), "headers": c.ExpectedHeaders(),
+	}
+}
+
+// order gives the proxy one, and takes its record so far.
+func (c *Runner) order(ctx context.Context, method string, order any) (record reader.Record, err error) {
+	orders, err := c.proxy(ctx)
+	if err == nil {
+		err = orders.JSON(gateway.ForLongReply(ctx), method, turnPath, order, &record)
+	}
+	return record, err
 }
 
 // throughProxy has a turn, and reads its record.
@@ -69,10 +80,12 @@ func (c *Case) throughProxy(ctx context.Context, t format.Turn, seen *Turn) erro
 	if err != nil {
 		return err
 	}
-	var before, record reader.Record
-	if err := orders.JSON(gateway.ForLongReply(ctx), http.MethodPut, turnPath, c.orderFor(t), &before); err != nil {
+	c.askAsUser(ctx, t)
+	before, err := c.order(ctx, http.MethodPut, c.orderFor(t))
+	if err != nil {
 		return err
 	}
+	c.learnIdentity(t, before)
 	c.history.addBetween(c.read(format.Turn{}, before, checker.Trace{}))
 	if c.Sandbox == nil { // this machine's clock may differ from the cluster's
 		seen.Began = time.Unix(0, before.Now)
@@ -83,7 +96,8 @@ func (c *Case) throughProxy(ctx context.Context, t format.Turn, seen *Turn) erro
 		tap := proxy.Tap(proxy.Tool, proxy.Suite, cmp.Or(t.Call, &format.DirectCall{}).Server)
 		seen.Trace = c.speak(ctx, t, c.route(cluster.MCPServer, proxy.Name, tap))
 	}
-	if err := orders.JSON(gateway.ForLongReply(ctx), http.MethodDelete, turnPath, nil, &record); err != nil {
+	record, err := c.order(ctx, http.MethodDelete, nil)
+	if err != nil {
 		return err
 	}
 	if record.Case != c.id {
@@ -128,7 +142,7 @@ func (c *Case) awaitIteration(ctx context.Context, t format.Turn, orders gateway
 // stillBusy lists those that would go on with this turn's work during a later one.
 func (c *Case) stillBusy(t format.Turn, hung bool, events []reader.Event) (refs []cluster.Ref) {
 	add := func(kind, name string) {
-		if ref := c.Namespace.Existing(kind, name); c.Copy.Find(kind, name).Exists() && !slices.Contains(refs, ref) {
+		if ref := c.Namespace.Existing(kind, name); slices.Contains(c.running(kind), ref) && !slices.Contains(refs, ref) {
 			refs = append(refs, ref)
 		}
 	}

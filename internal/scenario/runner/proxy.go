@@ -10,8 +10,11 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
 )
 
-// turnPath is where the proxy takes its orders.
-const turnPath = "/turn"
+// The paths at which the proxy takes its orders.
+const (
+	turnPath    = "/turn"
+	connectPath = "/connect"
+)
 
 var errRecordLost = errors.New("the suite's proxy started anew and lost its record; see why its pod ended, and run the scenario again")
 

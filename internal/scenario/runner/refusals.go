@@ -42,10 +42,13 @@ func (c *Runner) mark(ctx context.Context) (sandbox.Mark, error) {
 // remarkOn keeps one remark for each workload and host.
 func (c *Runner) remarkOn(refusals []podnet.Refusal) {
 	for _, r := range refusals {
-		remark := fmt.Sprintf("the sandbox refused %s to %s, which was serving no call", r.Host, cluster.Key(r.Kind, r.Name))
-		if !slices.Contains(c.remarks, remark) {
-			c.remarks = append(c.remarks, remark)
-		}
+		c.remark(fmt.Sprintf("the sandbox refused %s to %s, which was serving no call", r.Host, cluster.Key(r.Kind, r.Name)))
+	}
+}
+
+func (c *Runner) remark(text string) {
+	if !slices.Contains(c.remarks, text) {
+		c.remarks = append(c.remarks, text)
 	}
 }
 

@@ -46,6 +46,10 @@ type Runner struct {
 	history history
 	// secret is the proxy's, once it has been read.
 	secret string
+	// outages is nil until a case has one.
+	outages *proxy.Outages
+	// namesUser says, for each server that is known, whether its agents tell it who the user is.
+	namesUser map[string]bool
 }
 
 // A Case is one playing of a case, with users and sessions of its own.
@@ -68,6 +72,9 @@ type Turn struct {
 
 // Begin starts a case under a unique id.
 func (c *Runner) Begin(ctx context.Context, id string, fresh bool) (*Case, error) {
+	if err := c.startStopped(ctx); err != nil { // the case before could not
+		return nil, err
+	}
 	var servers []cluster.Ref
 	for _, name := range c.Copy.Names(cluster.MCPServer) {
 		if fresh && name != proxy.Name {
@@ -83,10 +90,20 @@ func (c *Runner) renew(ctx context.Context, refs []cluster.Ref) (err error) {
 		err = cmp.Or(err, ref.KillPods(ctx))
 	}
 	for i := 0; err == nil && i < len(refs); i++ {
-		hidden := !c.Copy.Find(refs[i].Kind, refs[i].Name).IsExposed() || refs[i].Kind == cluster.MCPServer && !slices.Contains(c.servers(), refs[i].Name)
-		err = c.Deployer.AwaitServing(ctx, deploy.Workload{Ref: refs[i], Settled: true, Hidden: hidden})
+		if len(c.stopped()) == 0 { // in an outage it may not become Ready, and the outage's end waits for it
+			err = c.awaitServing(ctx, refs[i])
+		}
 	}
 	return err
+}
+
+func (c *Runner) awaitServing(ctx context.Context, ref cluster.Ref) error {
+	return c.Deployer.AwaitServing(ctx, deploy.Workload{Ref: ref, Settled: true, Hidden: c.isHidden(ref)})
+}
+
+// isHidden is true for a resource that the suite does not call.
+func (c *Runner) isHidden(ref cluster.Ref) bool {
+	return !c.Copy.Find(ref.Kind, ref.Name).IsExposed() || ref.Kind == cluster.MCPServer && !slices.Contains(c.servers(), ref.Name)
 }
 
 func (c *Runner) route(kind, name, more string) gateway.Route {
@@ -99,6 +116,9 @@ func (c *Runner) agent(name string) gateway.Agent {
 
 // Limit is how long a turn may take.
 func Limit(t format.Turn, live bool, limits timeouts.Limits) time.Duration {
+	if t.IsOutage() {
+		return cmp.Or(t.Timeout, 3*limits.Ready) // for its pods to go, for new ones, and for the agents to follow
+	}
 	limit := limits.Model
 	if !live && t.Task+t.Iteration == "" {
 		limit = limits.Call
@@ -128,6 +148,12 @@ func (c *Case) session(t format.Turn) string {
 	return fmt.Sprintf("%s-%.6x", c.id, digest(c.user(t), t.Session))
 }
 
+// Fill gives a turn with the values that the case has saved.
+func (c *Case) Fill(t format.Turn) (format.Turn, error) { return t.With(c.past.Saved) }
+
+// Save keeps a verdict's values for the later turns.
+func (c *Case) Save(saved format.Saved) { c.past.Saved = saved }
+
 // Play has a turn. Its error is one of the suite's own means; what the agents do wrong is in the trace.
 func (c *Case) Play(ctx context.Context, t format.Turn) (seen Turn, err error) {
 	if t.Remember == "" {
@@ -140,6 +166,8 @@ func (c *Case) Play(ctx context.Context, t format.Turn) (seen Turn, err error) {
 	c.remarkOn(before.Refusals)
 	seen.Began = before.At
 	switch {
+	case t.IsOutage():
+		return seen, c.outage(ctx, t)
 	case t.Remember != "":
 		return seen, c.remember(ctx, t)
 	case c.Deployed():
@@ -159,7 +187,7 @@ func (c *Case) speak(ctx context.Context, t format.Turn, server gateway.Route) (
 	limit, began := Limit(t, c.Live, c.Namespace.Limits), time.Now()
 	ctx, cancel := context.WithTimeout(gateway.ForLongReply(ctx), limit) // the reader has the limit of a result
 	defer cancel()
-	headers := []string{principalHeader, c.user(t)}
+	headers := c.identity(t)
 	for _, name := range slices.Sorted(maps.Keys(t.Headers)) {
 		headers = append(headers, name, t.Headers[name])
 	}
@@ -218,7 +246,8 @@ func isProgress(chunk string) bool {
 func (c *Case) followTask(ctx context.Context, agent gateway.Agent, t format.Turn, trace *checker.Trace) error {
 	budgets := fields{}
 	maps.Copy(budgets, t.Budgets)
-	task, err := agent.SendMessage(ctx, gateway.Message(t.Task).With("contextId", c.session(t)).With("configuration", fields{"mode": "autonomous", "budgets": budgets}))
+	configuration := fields{"mode": "autonomous", "budgets": budgets}
+	task, err := agent.SendMessage(ctx, gateway.Message(t.Task).With("contextId", c.session(t)).With("configuration", configuration))
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,8 @@ func TestInitKeepsAnyInstructionsAsText(t *testing.T) {
 	inFolder(t, nil)
 	property.Check(t, func(t *rapid.T) {
 		g, instructions := NewWithT(t), rapid.StringMatching(`[a-z][ -#%-~ä]*[!-#%-~]`).Draw(t, "instructions")
-		g.Expect(os.WriteFile("my: agents.yaml", []byte(agent("name: '7'", "mcpServers: [absent], config: {instructions: "+quoted(instructions)+"}")), 0o600)).To(Succeed())
+		written := agent("name: '7'", "mcpServers: [absent], config: {instructions: "+quoted(instructions)+"}")
+		g.Expect(os.WriteFile("my: agents.yaml", []byte(written), 0o600)).To(Succeed())
 		text, err := Init([]string{"my: agents.yaml"}, "tests/a.scenario.yaml", linter, onlyRedis)
 		s, loadErr := format.Parse("tests/a.scenario.yaml", []byte(text))
 		g.Expect(cmp.Or(err, loadErr)).To(Succeed())
@@ -57,12 +58,15 @@ func TestInitPassesOverARunsReports(t *testing.T) {
 		"a.yaml": agent("name: a", ""), "artifacts/run.json": "{}", "artifacts/report.html": "",
 		"artifacts/evidence/run/case/failure.txt": "", "artifacts/evidence/run/case/ns/agent-a/resource.yaml": agent("name: a", ""),
 	})
-	NewWithT(t).Expect(Init([]string{"."}, "a.scenario.yaml", linter, onlyRedis)).To(And(HavePrefix("# yaml-language-server: $schema="), ContainSubstring(`"ModelAPI/llm" # the manifests do not`)))
+	NewWithT(t).Expect(Init([]string{"."}, "a.scenario.yaml", linter, onlyRedis)).To(And(
+		HavePrefix("# yaml-language-server: $schema="), ContainSubstring(`"ModelAPI/llm" # the manifests do not`),
+	))
 }
 
 func TestInitSkipsOnlyWhatCannotRun(t *testing.T) {
 	workload := func(kind, name, image string) string {
-		return fmt.Sprintf("---\n{apiVersion: apps/v1, kind: %s, metadata: {name: %s}, spec: {template: {spec: {containers: [{name: c, image: %q}]}}}}\n", kind, name, image)
+		const object = "---\n{apiVersion: apps/v1, kind: %s, metadata: {name: %s}, spec: {template: {spec: {containers: [{name: c, image: %q}]}}}}\n"
+		return fmt.Sprintf(object, kind, name, image)
 	}
 	inFolder(t, map[string]string{"a.yaml": agent("name: a", "mcpServers: [own]") +
 		workload("StatefulSet", "db", "redis:7") + workload("Deployment", "web", "web:1") + workload("DaemonSet", "logs", "redis:7") +
@@ -76,11 +80,12 @@ func TestInitSkipsOnlyWhatCannotRun(t *testing.T) {
 
 func TestInitRefusesWhatWouldNotDeploy(t *testing.T) {
 	const model = "---\n{apiVersion: kaos.tools/v1alpha1, kind: ModelAPI, metadata: {name: dev-llm}, spec: {mode: Proxy, proxyConfig: {models: [m]}}}\n"
+	const oldServer = "{apiVersion: kaos.tools/v1alpha1, kind: MCPServer, metadata: {name: t}, spec: {type: python-runtime}}"
 	for cause, files := range map[string]map[string]string{
 		"the namespaces east, west":           {"k8s/a.yaml": agent("name: a, namespace: east", "") + agent("name: b, namespace: west", "")},
 		`a.yaml:2: Agent/a: unknown key "ins`: {"k8s/a.yaml": agent("name: a", "config: {instrucions: Hi}")},
 		`names the ModelAPI "llm"`:            {"k8s/a.yaml": agent("name: a", "") + model},
-		"fields of KAOS 0.1.3":                {"k8s/a.yaml": "{apiVersion: kaos.tools/v1alpha1, kind: MCPServer, metadata: {name: t}, spec: {type: python-runtime}}"},
+		"fields of KAOS 0.1.3":                {"k8s/a.yaml": oldServer},
 		"name one of: k8s/base, k8s/prod":     {"k8s/base/kustomization.yaml": "", "k8s/prod/kustomization.yaml": ""},
 	} {
 		inFolder(t, files)
@@ -93,5 +98,7 @@ func TestRecordedRepliesReplaceTheScriptAndKeepComments(t *testing.T) {
 	s, err := format.Load(filepath.Join("..", "format", "testdata", "format-1.scenario.yaml"))
 	g.Expect(err).NotTo(HaveOccurred())
 	text, err := WithReplies(s, report.Run{Specs: []report.Spec{{Text: "Every key a chat", Replies: []string{"boss: [{say: Recorded.}]"}}}})
-	g.Expect(text, err).To(And(ContainSubstring("say: Recorded."), Not(ContainSubstring("{{result}}")), ContainSubstring("# a comment stays"), HavePrefix("# Version 1")))
+	g.Expect(text, err).To(And(
+		ContainSubstring("say: Recorded."), Not(ContainSubstring("{{result}}")), ContainSubstring("# a comment stays"), HavePrefix("# Version 1"),
+	))
 }

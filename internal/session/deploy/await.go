@@ -187,6 +187,15 @@ func unsettled(ctx context.Context, w Workload) (*failure.Failure, error) {
 	}, nil
 }
 
+// CheckSettled is nil for a KAOS resource that has only ready pods of its newest template, whatever its status says.
+func CheckSettled(ctx context.Context, ref cluster.Ref) error {
+	f, err := unsettled(ctx, Workload{Ref: ref, Settled: true})
+	if f != nil {
+		return f
+	}
+	return err
+}
+
 // awaitService gives kube-proxy time to learn of a pod, which the gateway reaches without it.
 // A network policy may forbid the check, so only a spec's own call can fail on this.
 func (d *Deployer) awaitService(ctx context.Context, ref cluster.Ref) error {
