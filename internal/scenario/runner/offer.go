@@ -18,16 +18,12 @@ func (c *Runner) Offer(ctx context.Context, id, agent string) (*reader.Offer, er
 	refusal := format.Reply{Fail: &format.Fail{Status: http.StatusBadRequest, Times: "always"}}
 	turn := format.Turn{To: agent, User: "Hello, " + id + ".", Model: map[string][]format.Reply{agent: {refusal}}}
 	playing := &Case{Runner: c, id: id, users: map[string]bool{}}
-	orders, err := c.proxy(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var before, record reader.Record
-	if err := orders.JSON(gateway.ForLongReply(ctx), http.MethodPut, turnPath, playing.orderFor(turn), &before); err != nil {
+	if _, err := c.order(ctx, http.MethodPut, playing.orderFor(turn)); err != nil {
 		return nil, err
 	}
 	spoken := playing.speak(ctx, turn, gateway.Route{})
-	if err := orders.JSON(gateway.ForLongReply(ctx), http.MethodDelete, turnPath, nil, &record); err != nil {
+	record, err := c.order(ctx, http.MethodDelete, nil)
+	if err != nil {
 		return nil, err
 	}
 	if record.Case != id {
