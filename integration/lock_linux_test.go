@@ -33,7 +33,9 @@ func TestInitWritesALockThatShowsALaterChange(t *testing.T) {
 	u.Expect(u.suite("test", "--update", "--focus=answers", ".").isBadInput()).To(ContainSubstring("would write nothing"))
 
 	u.write("shop.yaml", strings.Replace(lockedShop, "grams: int", "grams: float", 1))
-	u.Expect(u.suite("test", ".").fails()).To(And(ContainSubstring("shop differs in the tool postage"), ContainSubstring("--update"), ContainSubstring("1 passed, 1 failed")))
+	u.Expect(u.suite("test", ".").fails()).To(And(
+		ContainSubstring("shop differs in the tool postage"), ContainSubstring("--update"), ContainSubstring("1 passed, 1 failed"),
+	))
 	u.Expect(u.spec("matches its lock").Lock).To(And(
 		HaveField("Text", strings.Replace(string(first), "integer", "number", 1)), HaveField("Diff", MatchRegexp(`- +type: integer\n\+ +type: number`)),
 	))

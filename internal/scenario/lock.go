@@ -97,7 +97,7 @@ func (o Options) checkLock(ctx context.Context, running *runner.Runner, spec *re
 		diff, err = file.Diff(observed)
 	}
 	if err != nil {
-		return &failure.Failure{Cause: "what the agents can do could not be seen", Expected: "what each model is offered", Observed: err.Error(), Layer: failure.InAgent}
+		return &failure.Failure{Cause: "what the agents can do could not be seen", Expected: "an answer", Observed: err.Error(), Layer: failure.InAgent}
 	}
 	text, _ := observed.Text() // Diff has made it
 	spec.Lock = &report.Lock{Path: file.Path, Text: text, Diff: diff}

@@ -103,7 +103,8 @@ func TestSavingKeepsLinksModesLineEndsAndEqualFiles(t *testing.T) {
 
 func TestAnyTextReadsBackWithNoDiff(t *testing.T) {
 	tricky := []string{"\n", " ", "\t", "\r", "#", ": ", "- ", "null", "1.0", "2001-01-01", "a", "\u2028", "\u0085", "version: 9", "---", "<<", "~", "'"}
-	texts := rapid.OneOf(rapid.String(), rapid.Map(rapid.SliceOfN(rapid.SampledFrom(tricky), 1, 5), func(parts []string) string { return strings.Join(parts, "") }))
+	joined := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(tricky), 1, 5), func(parts []string) string { return strings.Join(parts, "") })
+	texts := rapid.OneOf(rapid.String(), joined)
 	property.Check(t, func(t *rapid.T) {
 		g, text := NewWithT(t), texts.Draw(t, "text")
 		tool := Tool{Description: text, Parameters: map[string]any{"enum": []any{text, 1.5, int64(2), nil}, "x" + text: true}}

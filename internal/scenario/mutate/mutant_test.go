@@ -71,7 +71,8 @@ func TestEachMutantHasItsFileAndLine(t *testing.T) {
 		"app.yaml:23 Agent/clerk has autonomous.intervalSeconds 360 in place of 3600",
 	))
 	g.Expect(placed(mutants(false, load(t, strings.Replace(scenarioText, "[app.yaml]", "[.]", 1))))).To(And(
-		ContainElements("app.yaml:32 MCPServer/till changes in pay: its result", "app.yaml:7 Agent/desk loses the server till", "app.yaml:17 Agent/clerk gains the server till"),
+		ContainElement("app.yaml:32 MCPServer/till changes in pay: its result"),
+		ContainElements("app.yaml:7 Agent/desk loses the server till", "app.yaml:17 Agent/clerk gains the server till"),
 		Not(ContainElement(ContainSubstring("sentence"))),
 	))
 }

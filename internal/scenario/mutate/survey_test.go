@@ -99,7 +99,9 @@ func TestTooFewCaughtIsRedInTheReportsToo(t *testing.T) {
 		text, fileErr := os.ReadFile(filepath.Join(folder, resultsFile))
 		g.Expect(cmp.Or(readErr, fileErr)).To(Succeed())
 		g.Expect(record).To(And(HaveField("Green()", isGreen), HaveField("Mutants.Mutants", HaveLen(2))))
-		for _, part := range []string{`"seed": 5`, `"file": "testdata/app.yaml"`, `"line": 32`, `"verdict": "escaped"`, `"caught_by": []`, `"tried": 1`, `"redrawn": []`} {
+		for _, part := range []string{
+			`"seed": 5`, `"file": "testdata/app.yaml"`, `"line": 32`, `"verdict": "escaped"`, `"caught_by": []`, `"tried": 1`, `"redrawn": []`,
+		} {
 			g.Expect(string(text)).To(ContainSubstring(part))
 		}
 	}
