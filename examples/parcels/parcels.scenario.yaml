@@ -3,6 +3,7 @@
 version: 1
 name: The parcel shop
 manifests: [k8s]
+lock: parcels.lock.yaml
 secrets:
   provider: {api-key: {env: OPENAI_API_KEY}} # only --live needs it
 stubs:
