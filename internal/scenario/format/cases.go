@@ -115,9 +115,7 @@ func (t turnCheck) opening() {
 	t.refuseIf(t.Stream && t.User == "", "only a chat can be streamed", "stream")
 	t.refuseIf(t.Session != "" && t.User == "" && t.Task == "", "only a chat or a task has a session", "session")
 	t.refuseIf(t.Iteration != "" && (t.As != "" || t.Headers != nil), "an iteration has no caller, and so no as and no headers", "iteration")
-	for name, value := range t.Headers {
-		MaskHeader(name, value)
-	}
+	t.maskHeaders()
 }
 
 func (t turnCheck) directCall() {

@@ -15,6 +15,20 @@ func MaskHeader(name, value string) {
 	}
 }
 
+// maskHeaders has the secrets masked that a turn sends or expects.
+func (t Turn) maskHeaders() {
+	for name, value := range t.Headers {
+		MaskHeader(name, value)
+	}
+	for _, step := range slices.Concat(t.Expect.Steps, t.Expect.Never) {
+		for name, m := range step.Headers {
+			if m.How == "" {
+				MaskHeader(name, m.Text)
+			}
+		}
+	}
+}
+
 // ExpectedHeaders names those that any step of the scenario is about, in lower case.
 func (s *Scenario) ExpectedHeaders() []string {
 	names := []string{}
@@ -37,9 +51,6 @@ func (t turnCheck) headers(s Step, p place) {
 	for _, name := range sortedKeys(s.Headers) {
 		t.refuseIf(seen[strings.ToLower(name)], "the header "+name+" is there twice", p.at...)
 		seen[strings.ToLower(name)] = true
-		if m := s.Headers[name]; m.How == "" {
-			MaskHeader(name, m.Text)
-		}
 		t.matcher(s.Headers[name], p)
 	}
 }

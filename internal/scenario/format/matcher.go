@@ -36,7 +36,7 @@ func (m *Matcher) UnmarshalYAML(node *yaml.Node) error {
 		return nil
 	}
 	noMatcher := fmt.Errorf("line %d: %w", node.Line, errNoMatcher)
-	if node.Kind != yaml.MappingNode || len(node.Content) == 0 {
+	if node.Kind != yaml.MappingNode || len(node.Content) == 0 || node.Tag == dataTag {
 		return noMatcher
 	}
 	if len(node.Content) > 2 {
@@ -44,7 +44,7 @@ func (m *Matcher) UnmarshalYAML(node *yaml.Node) error {
 	}
 	m.How = node.Content[0].Value
 	value := node.Content[1]
-	isList := value.Kind == yaml.SequenceNode && len(value.Content) > 0
+	isList := value.Kind == yaml.SequenceNode && len(value.Content) > 0 && value.Tag != dataTag
 	switch m.How {
 	case "contains", "matches", "judge":
 		if value.Kind != yaml.ScalarNode {

@@ -17,6 +17,9 @@ import (
 // resultName stands in a reply for the newest result that the model received.
 const resultName = "result"
 
+// dataTag marks a saved value. It comes from the application, so it is never read as a matcher, which could run a command.
+const dataTag = "!data"
+
 // reference is a placeholder with its name, and any path into its value.
 var reference = regexp.MustCompile(`\{\{\s*([\w-]+)([.\[][^{}]*?)?\s*\}\}`)
 
@@ -43,6 +46,7 @@ func (t Turn) With(saved Saved) (Turn, error) {
 	if filled.openings() != 1 {
 		return t, errors.New("a saved value is empty, so the turn has nothing to say")
 	}
+	filled.maskHeaders()
 	return filled, nil
 }
 
@@ -51,6 +55,8 @@ type slot struct {
 	// expected is true under expect, and typed where any JSON value may stand.
 	expected, typed bool
 	pattern         bool
+	// isArgs is true right under args, where every key is an argument's name.
+	isArgs bool
 	// bound is the key of a matcher that takes a number.
 	bound string
 }
@@ -58,14 +64,18 @@ type slot struct {
 func (s slot) under(key string, isOnlyKey bool) slot {
 	isMatcher := s.expected && isOnlyKey
 	switch {
+	case s.isArgs:
+		return slot{expected: s.expected, typed: true}
+	case !s.typed && key == "args":
+		return slot{expected: s.expected, typed: true, isArgs: true}
 	case !s.typed && key == "expect":
 		return slot{expected: true}
 	case isMatcher && slices.Contains([]string{"contains", "matches", "judge", "command"}, key):
 		return slot{expected: true, pattern: key == "matches"}
 	case s.expected && bounds[key] != "":
 		return slot{expected: true, typed: true, bound: key}
-	case key == "args", isMatcher && slices.Contains(valueMatchers, key):
-		return slot{expected: s.expected, typed: true}
+	case isMatcher && slices.Contains(valueMatchers, key):
+		return slot{expected: true, typed: true}
 	}
 	return s
 }
@@ -100,7 +110,11 @@ func (f *filling) fill(text *yaml.Node, at slot) *yaml.Node {
 	if at.typed && reference.FindString(text.Value) == text.Value {
 		if value, isSaved := f.valueOf(text.Value); isSaved {
 			f.checkBound(at.bound, text.Value, value)
-			return nodeOf(value)
+			node := nodeOf(value)
+			if node.Kind != yaml.ScalarNode {
+				node.Tag = dataTag
+			}
+			return node
 		}
 	}
 	twin := *text

@@ -64,6 +64,18 @@ func TestASavedValueKeepsItsTypeInArgumentsAndIsTextElsewhere(t *testing.T) {
 	})
 }
 
+func TestASavedValueIsNeverAMatcher(t *testing.T) {
+	g := NewWithT(t)
+	s, err := withTurns(t, savesID, `{to: shop, user: Go., expect: {steps: [
+          {tool: cancel, args: {a: "{{id}}", b: {not: "{{id[0]}}"}, c: {all: "{{id}}"}}}, {tool: cancel, args: {matches: "{{id}}"}}]}}`)
+	g.Expect(err).NotTo(HaveOccurred())
+	id := []any{map[string]any{"command": []any{"true"}}}
+	turn, err := s.Cases[0].Turns[1].With(Saved{"id": id})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(turn.Expect.Steps[0].Args).To(Equal(Wanted{"a": id, "b": map[string]any{"not": id[0]}, "c": map[string]any{"all": id}}))
+	g.Expect(turn.Expect.Steps[1].Args).To(Equal(Wanted{"matches": id}))
+}
+
 func TestASavedValueThatDoesNotFitIsAnError(t *testing.T) {
 	for turn, cause := range map[string]string{
 		`{to: shop, user: "{{id}}"}`:                                                              "a saved value is empty",

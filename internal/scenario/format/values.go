@@ -30,6 +30,7 @@ type reading struct {
 }
 
 func (r reading) value(node *yaml.Node) (any, error) {
+	r.matchers = r.matchers && node.Tag != dataTag
 	switch node.Kind {
 	case yaml.MappingNode:
 		object, err := r.object(node)
