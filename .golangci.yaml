@@ -41,6 +41,15 @@ linters:
           deny:
             - {pkg: github.com/kaos-acceptance/kaos-acceptance/internal/scenario, desc: a run knows only a run.Source}
             - {pkg: github.com/kaos-acceptance/kaos-acceptance/internal/upgrade, desc: a run knows only a run.Source}
+        compile-time:
+          files: [$all, "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: k8s.io/client-go/informers, desc: &slow it brings in the clients of every API group; use cluster.Client}
+            - {pkg: k8s.io/client-go/kubernetes$, desc: *slow}
+            - {pkg: sigs.k8s.io/controller-runtime$, desc: *slow}
+            - {pkg: sigs.k8s.io/controller-runtime/pkg/handler, desc: *slow}
+            - {pkg: sigs.k8s.io/controller-runtime/pkg/manager, desc: *slow}
     forbidigo: {forbid: [{pattern: ^os\.Setenv$, msg: pass a value}]}
     lll: {line-length: 140, tab-width: 2}
     nolintlint: {require-explanation: true, require-specific: true}

@@ -94,8 +94,8 @@ mutants: build ## Change KAOS's Python code at random, and show which changes th
 durations: ## Record the last whole run's durations, by which --shard splits the specs
 	@go run ./hack/durations "$${E2E_ARTIFACTS:-artifacts}/run.json" internal/run/selection/durations.json
 
-bench: build ## Measure speed and memory, and write artifacts/bench.json; on a cluster it takes BASELINE= and LABEL=
-	@go run ./hack/bench --procs=$(or $(PROCS),4) --baseline="$${BASELINE:-}" --label="$$LABEL"
+bench: build ## Measure speed and memory, and write artifacts/bench.json; BASELINE= times another build beside it
+	@go run ./hack/bench --procs=$(or $(PROCS),4) --baseline="$${BASELINE:-}" --label="$$LABEL" --rounds=$(or $(ROUNDS),2)
 
 dist: ## Write archives for Linux and macOS to dist/
 	@hack/dist.sh

@@ -29,6 +29,13 @@ func forEachKind() []TableEntry {
 	return []TableEntry{Entry("for a ModelAPI", "model"), Entry("for an MCPServer", "tools"), Entry("for an Agent", "agent")}
 }
 
+// withChildren waits until the operator has made a resource's children.
+func withChildren(ctx context.Context, ref cluster.Ref) cluster.Ref {
+	GinkgoHelper()
+	Eventually(ctx, ref.Children).Should(ConsistOf("Deployment", "Service", "HTTPRoute"))
+	return ref
+}
+
 // conditionsOf gives each condition as "Type=Status".
 func conditionsOf(ctx context.Context, ref cluster.Ref) ([]string, error) {
 	object, err := ref.Object(ctx)

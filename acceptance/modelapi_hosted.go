@@ -30,6 +30,11 @@ var _ = Describe("A Hosted ModelAPI", ofOperator, oneSetup, Label("core", "model
 		Expect(pod.Containers[0].Image).To(ContainSubstring("ollama"))
 	})
 
+	It("probes the port that it serves", func(ctx SpecContext) {
+		Expect(hosted.Container(ctx)).To(HaveShape(`{ports: [{name: http, containerPort: 11434}],
+			readinessProbe: {httpGet: {path: /, port: 11434}}, livenessProbe: {httpGet: {path: /, port: 11434}, initialDelaySeconds: <number>}}`))
+	})
+
 	It("has a Service and an accepted route on Ollama's port", func(ctx SpecContext) {
 		Expect(must(hosted.Service(ctx)).Spec.Ports).To(HaveExactElements(And(
 			HaveField("Port", BeEquivalentTo(11434)), HaveField("TargetPort.IntVal", BeEquivalentTo(11434)),

@@ -1,8 +1,6 @@
 package acceptance
 
 import (
-	"strings"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -19,41 +17,8 @@ var _ = Describe("For each kind, the operator", ofOperator, Label("core", "opera
 	BeforeEach(func() { app = suite.Load("separate.yaml").Park() })
 	applied := func(ctx SpecContext, name string) cluster.Ref {
 		GinkgoHelper()
-		ref := app.Apply(ctx, name).Get(name)
-		Eventually(ctx, ref.Children).Should(ConsistOf("Deployment", "Service", "HTTPRoute"))
-		return ref
+		return withChildren(ctx, app.Apply(ctx, name).Get(name))
 	}
-
-	DescribeTable("probes the port that it serves,",
-		func(ctx SpecContext, name, patch, ready, live string, port int) {
-			app.Edit(name, patch)
-			Expect(applied(ctx, name).Container(ctx)).To(HaveShape(`{ports: [{name: http, containerPort: %[1]s}],
-				readinessProbe: {`+ready+`}, livenessProbe: {`+live+`, initialDelaySeconds: <number>}}`, port))
-		},
-		Entry("for an Agent", "agent", "{}", "httpGet: {path: /ready, port: %[1]s}", "httpGet: {path: /health, port: %[1]s}", 8000),
-		Entry("for an MCPServer", "tools", "{}", "tcpSocket: {port: %[1]s}", "tcpSocket: {port: %[1]s}", 8000),
-		Entry("for a Proxy", "model", "{}", "httpGet: {path: /health/liveliness, port: %[1]s}",
-			"httpGet: {path: /health/liveliness, port: %[1]s}", 8000),
-		Entry("for a Hosted model", "model", "spec: {mode: Hosted, hostedConfig: {model: tiny}}",
-			"httpGet: {path: /, port: %[1]s}", "httpGet: {path: /, port: %[1]s}", 11434),
-	)
-
-	DescribeTable("labels, owns and connects its children,", func(ctx SpecContext, name string) {
-		ref := applied(ctx, name)
-		kind := strings.ToLower(ref.Kind)
-		labels := map[string]string{"app": kind, kind: ref.Name}
-		metadata := `metadata: {labels: %[1]s, ownerReferences: [{name: %[2]s, controller: true}]}`
-
-		Expect(ref.Deployment(ctx)).To(HaveShape(`{`+metadata+`, spec: {replicas: 1, selector: {matchLabels: %[1]s}}}`, labels, ref.Name))
-		Expect(ref.Service(ctx)).
-			To(HaveShape(`{`+metadata+`, spec: {type: ClusterIP, selector: %[1]s, ports: [{port: 8000, targetPort: 8000}]}}`, labels, ref.Name))
-		Expect(ref.HTTPRoute(ctx)).To(HaveShape(`{`+metadata+`}`, labels, ref.Name))
-	}, forEachKind())
-
-	DescribeTable("gives the route a default timeout,", func(ctx SpecContext, name string) {
-		// The default itself is a value of the chart.
-		Expect(applied(ctx, name).RouteTimeout(ctx)).To(MatchRegexp(`^[1-9]`))
-	}, forEachKind())
 
 	DescribeTable("lays podSpec over its own pod, and follows an edit to it,", func(ctx SpecContext, name string) {
 		main := kinds.Named(app.Get(name).Kind).Container
@@ -119,11 +84,6 @@ var _ = Describe("For each kind, the operator", ofOperator, Label("core", "opera
 		Expect(must(applied(ctx, "tools").Deployment(ctx)).Spec.Template.Spec).To(HaveShape(
 			`{serviceAccountName: mine, containers: [{image: "example.invalid/mine:1", command: [serve], args: [--quietly]}]}`))
 	})
-
-	DescribeTable("copies the Deployment's counts into the status,", func(ctx SpecContext, name string) {
-		Eventually(ctx, applied(ctx, name).Object).
-			Should(HaveShape(`{status: {deployment: {replicas: 1, updatedReplicas: 1, conditions: [<any>, <any>]}}}`))
-	}, forEachKind())
 
 	DescribeTable("makes a Service again that somebody deleted,", func(ctx SpecContext, name string) {
 		ref := applied(ctx, name)

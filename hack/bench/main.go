@@ -26,16 +26,16 @@ import (
 )
 
 type results struct {
-	SuiteOverFloor        float64            `json:"suite_over_floor"`
-	StartOverFloor        float64            `json:"start_over_floor"`
-	FocusOverFloor        float64            `json:"focus_over_floor"`
-	SmokeOverFloor        float64            `json:"smoke_over_floor"`
-	EditOverFloor         float64            `json:"edit_over_floor"`
-	ScenarioOverFloor     float64            `json:"scenario_over_floor"`
-	ScenarioScale         float64            `json:"scenario_500_over_50"`
-	ScenarioEditOverFloor float64            `json:"scenario_edit_over_floor"`
-	ShardBalance          float64            `json:"shard_balance"`
-	Scale                 float64            `json:"scale_100_over_10"`
+	SuiteOverFloor        float64            `json:"suite_over_floor,omitempty"`
+	StartOverFloor        float64            `json:"start_over_floor,omitempty"`
+	FocusOverFloor        float64            `json:"focus_over_floor,omitempty"`
+	SmokeOverFloor        float64            `json:"smoke_over_floor,omitempty"`
+	EditOverFloor         float64            `json:"edit_over_floor,omitempty"`
+	ScenarioOverFloor     float64            `json:"scenario_over_floor,omitempty"`
+	ScenarioScale         float64            `json:"scenario_500_over_50,omitempty"`
+	ScenarioEditOverFloor float64            `json:"scenario_edit_over_floor,omitempty"`
+	ShardBalance          float64            `json:"shard_balance,omitempty"`
+	Scale                 float64            `json:"scale_100_over_10,omitempty"`
 	Seconds               map[string]float64 `json:"seconds"`
 	PeakMemoryMB          int                `json:"peak_memory_mb"`
 	Cores                 int                `json:"cores"`
@@ -55,16 +55,22 @@ type bench struct {
 	results
 	suite binary
 	dir   string
+	// rounds is how often most steps are timed.
+	rounds int
+	pods   map[string]int
+	// problems are the steps that gave no figure.
+	problems error
 }
 
 func main() {
 	procs := flag.Int("procs", 4, "parallel processes for the whole suite")
 	path := flag.String("binary", "bin/kaos-acceptance", "the command to measure; make builds it")
-	baseline := flag.String("baseline", "", "on a cluster, another build of the command to time beside it")
-	label := flag.String("label", "", "on a cluster, a label filter for the whole run")
+	baseline := flag.String("baseline", "", "another build of the command, or a checkout, to time beside it")
+	label := flag.String("label", "", "on a cluster or beside a baseline, a label filter for the whole run")
+	rounds := flag.Int("rounds", 2, "on a cluster or beside a baseline, how often to time each run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *procs, binary(checkout.Path(*path)), binary(checkout.Path(*baseline)), *label)
+	err := run(ctx, *procs, *rounds, binary(checkout.Path(*path)), checkout.Path(*baseline), *label)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -72,18 +78,24 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, procs int, suite, baseline binary, label string) error {
+func run(ctx context.Context, procs, rounds int, suite binary, baseline, label string) error {
 	s, err := settings.Load()
 	if err := errors.Join(err, os.RemoveAll(filepath.Join(s.Artifacts, "bench.json"))); err != nil {
 		return err
 	}
-	b := bench{suite: suite, dir: filepath.Join(s.Artifacts, "bench"), results: results{
+	b := bench{suite: suite, rounds: rounds, pods: map[string]int{}, dir: filepath.Join(s.Artifacts, "bench"), results: results{
 		Seconds: map[string]float64{}, Shards: map[string]podCost{}, Cores: runtime.NumCPU(), Processes: procs,
 	}}
-	if s.Cluster {
-		return b.measureCluster(ctx, baseline, label)
-	} else if baseline != "" || label != "" {
-		return errors.New("BASELINE and LABEL are for a cluster; set E2E_TARGET=cluster, or unset them")
+	builds, err := b.builds(ctx, baseline)
+	switch {
+	case err != nil:
+		return err
+	case s.Cluster:
+		return b.measureCluster(ctx, builds, label)
+	case baseline != "":
+		return b.measureBesideBaseline(ctx, builds, label)
+	case label != "":
+		return errors.New("LABEL is for a cluster or a baseline; set E2E_TARGET=cluster or BASELINE, or unset it")
 	}
 	for _, step := range []func(context.Context) error{
 		b.measureShards,
@@ -91,41 +103,63 @@ func run(ctx context.Context, procs int, suite, baseline binary, label string) e
 		b.measureSuite, b.measureSmoke, b.measureFloor, b.onSandbox(b.measureFocus, b.measureScale), b.measureEdit,
 		b.measureSuite, b.measureSmoke, b.measureFloor, b.onSandbox(b.measureFocus, b.measureScenarios, b.measureScale),
 	} {
-		if err := step(ctx); err != nil {
-			return err
+		if ctx.Err() == nil {
+			b.try(step(ctx))
 		}
 	}
 
-	floor := max(b.Seconds["envtest_start"], b.Seconds["litellm_import"])
+	floor := b.floor()
 	b.Seconds["floor"] = floor
-	b.SuiteOverFloor, b.StartOverFloor = round(b.Seconds["suite"]/floor), round(b.Seconds["start"]/floor)
-	b.FocusOverFloor, b.Scale = round(b.Seconds["focus"]/floor), round(b.Seconds["agents_100"]/b.Seconds["agents_10"])
-	b.SmokeOverFloor, b.ScenarioOverFloor = round(b.Seconds["smoke"]/floor), round(b.Seconds["scenario_50"]/floor)
-	b.ScenarioScale, b.EditOverFloor = round(b.Seconds["scenario_500"]/b.Seconds["scenario_50"]), round(b.Seconds["edit"]/floor)
-	b.ScenarioEditOverFloor = round(b.Seconds["scenario_edit"] / floor)
+	b.SuiteOverFloor = ratio(b.Seconds["suite"], floor)
+	b.StartOverFloor = ratio(b.Seconds["start"], floor)
+	b.FocusOverFloor = ratio(b.Seconds["focus"], floor)
+	b.SmokeOverFloor = ratio(b.Seconds["smoke"], floor)
+	b.EditOverFloor = ratio(b.Seconds["edit"], floor)
+	b.ScenarioOverFloor = ratio(b.Seconds["scenario_50"], floor)
+	b.ScenarioEditOverFloor = ratio(b.Seconds["scenario_edit"], floor)
+	b.ScenarioScale = ratio(b.Seconds["scenario_500"], b.Seconds["scenario_50"])
+	b.Scale = ratio(b.Seconds["agents_100"], b.Seconds["agents_10"])
 	shards := []float64{b.Seconds["shard_1"], b.Seconds["shard_2"], b.Seconds["shard_3"]}
-	b.ShardBalance = round(slices.Max(shards) / slices.Min(shards))
+	b.ShardBalance = ratio(slices.Max(shards), slices.Min(shards))
 	return b.publish(b.results)
 }
 
+func (b *bench) floor() float64 { return max(b.Seconds["envtest_start"], b.Seconds["litellm_import"]) }
+
+// try lets the other steps go on after one that failed.
+func (b *bench) try(err error) { b.problems = errors.Join(b.problems, err) }
+
+// publish writes what was measured, and gives what was not.
 func (b *bench) publish(figures any) error {
 	text, err := json.MarshalIndent(figures, "", " ")
 	fmt.Printf("%s\n", text)
-	return errors.Join(err, textfile.Write(b.dir+".json", text))
+	return errors.Join(b.problems, err, textfile.Write(b.dir+".json", text))
 }
 
 func round(value float64) float64 { return math.Round(value*100) / 100 }
 
-// time keeps the shortest of all times under one name. Noise only ever adds.
+// ratio is 0 where a figure is missing.
+func ratio(figure, base float64) float64 {
+	if base == 0 {
+		return 0
+	}
+	return round(figure / base)
+}
+
 func (b *bench) time(name string, work func() error) error {
 	start := time.Now()
 	if err := work(); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	seconds := round(time.Since(start).Seconds())
-	b.Seconds[name] = min(seconds, cmp.Or(b.Seconds[name], seconds))
-	fmt.Fprintf(os.Stderr, "%-15s %6.2f s\n", name, seconds)
+	b.keep(name, time.Since(start).Seconds())
 	return nil
+}
+
+// keep has the shortest of all times under one name. Noise only ever adds.
+func (b *bench) keep(name string, seconds float64) {
+	seconds = round(seconds)
+	b.Seconds[name] = min(seconds, cmp.Or(b.Seconds[name], seconds))
+	fmt.Fprintf(os.Stderr, "%-22s %6.2f s\n", name, seconds)
 }
 
 // runGreen refuses a red run, whose time would mean nothing.

@@ -17,8 +17,8 @@ import (
 
 const scenarioAgents = 5
 
-// measureScenarios times a boss and four workers with a tool. In each case one worker is asked, and calls it.
-func (b *bench) measureScenarios(ctx context.Context, running *sandbox.Sandbox) error {
+// writeScenario has a boss and four workers with a tool. In each case one worker is asked, and calls it.
+func (b *bench) writeScenario(cases int) (file string, err error) {
 	object := func(kind, name, spec string) string {
 		return fmt.Sprintf("---\n{apiVersion: kaos.tools/v1alpha1, kind: %s, metadata: {name: %s}, spec: {%s}}\n", kind, name, spec)
 	}
@@ -29,22 +29,28 @@ func (b *bench) measureScenarios(ctx context.Context, running *sandbox.Sandbox) 
 		manifest += object("Agent", workers[i], "modelAPI: model, model: any, mcpServers: [tools]")
 	}
 	manifest += object("Agent", "boss", "modelAPI: model, model: any, agentNetwork: {access: ["+strings.Join(workers, ", ")+"]}")
-	if err := textfile.Write(filepath.Join(b.dir, "team.yaml"), []byte(manifest)); err != nil {
-		return err
-	}
 
-	for _, count := range []int{50, 500} {
-		name := fmt.Sprint("scenario_", count)
-		text := []byte("version: 1\nname: Team\nmanifests: [team.yaml]\ncases:\n")
-		for i := range count {
-			text = fmt.Appendf(text, `- {name: case %d, turns: [{to: boss, user: Go., expect: {answer: %d}, model: {
-    boss: [{delegate: {to: %s, task: Double.}}, {say: "{{result}}"}], %[3]s: [{call: {tool: double, args: {n: %[1]d}}}, {say: "{{result}}"}]}}]}`+"\n", i, 2*i, workers[i%len(workers)])
+	text := []byte("version: 1\nname: Team\nmanifests: [team.yaml]\ncases:\n")
+	for i := range cases {
+		text = fmt.Appendf(text, `- {name: case %d, turns: [{to: boss, user: Go., expect: {answer: %d}, model: {
+    boss: [{delegate: {to: %s, task: Double.}}, {say: "{{result}}"}], %[3]s: [{call: {tool: double, args: {n: %[1]d}}}, {say: "{{result}}"}]}}]}`+"\n",
+			i, 2*i, workers[i%len(workers)])
+	}
+	file = filepath.Join(b.dir, fmt.Sprintf("scenario_%d.scenario.yaml", cases))
+	return file, errors.Join(textfile.Write(filepath.Join(b.dir, "team.yaml"), []byte(manifest)), textfile.Write(file, text))
+}
+
+func (b *bench) measureScenarios(ctx context.Context, running *sandbox.Sandbox) error {
+	for _, cases := range []int{50, 500} {
+		name := fmt.Sprint("scenario_", cases)
+		file, err := b.writeScenario(cases)
+		if err != nil {
+			return err
 		}
-		file := filepath.Join(b.dir, name+".scenario.yaml")
-		err := cmp.Or(textfile.Write(file, text), b.time(name, func() error {
+		err = b.time(name, func() error {
 			_, err := b.runGreen(ctx, name, on(running), "test", file)
 			return err
-		}))
+		})
 		if err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -151,11 +151,11 @@ func (s *sent) whyNoPod(ctx context.Context) error {
 func (s *sent) read(ctx context.Context, pod corev1.Pod) (ended bool, err error) {
 	config := rest.CopyConfig(s.Config)
 	config.Timeout = 0 // the log lasts as long as the run
-	api, err := kubernetes.NewForConfig(config)
+	api, err := typedcorev1.NewForConfig(config)
 	if err != nil {
 		return false, err
 	}
-	log, err := api.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{Container: "suite", Follow: true}).Stream(ctx)
+	log, err := api.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{Container: "suite", Follow: true}).Stream(ctx)
 	if err != nil {
 		return false, err
 	}

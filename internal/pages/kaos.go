@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -64,17 +63,16 @@ func runKaos(ctx context.Context, setting Setting, firstOnPath string, args []st
 			args[i] = value
 		}
 	}
-	cmd := exec.Command("sh", append([]string{"-c", `PATH=$0:$PATH; exec kaos "$@"`, firstOnPath}, args...)...)
-	cmd.Dir, cmd.Env = filepath.Dir(setting.Dir), setting.environment(folders)
-	log := filepath.Join(cmd.Dir, "output")
+	dir := filepath.Dir(setting.Dir)
+	log := filepath.Join(dir, "output")
 	_ = os.Remove(log) // an earlier try's
-	process, err := supervisor.StartLogged(cmd, log)
+	ctx, cancel := context.WithTimeout(ctx, setting.Limit)
+	defer cancel()
+	process, err := startKaos(ctx, cache, args, setting.environment([]string{firstOnPath}, folders), dir, log)
 	if err != nil {
 		return Outcome{}, err
 	}
 	defer process.Kill()
-	ctx, cancel := context.WithTimeout(ctx, setting.Limit)
-	defer cancel()
 	select {
 	case <-ctx.Done():
 		return Outcome{}, fmt.Errorf("kaos %q has not ended: %w. Its output ends:\n%s", args, ctx.Err(), supervisor.Tail(log))

@@ -54,8 +54,9 @@ func clusterPrograms(ctx context.Context, cache *tools.Cache) (folders []string,
 	return folders, nil
 }
 
-func (s Setting) environment(folders []string) []string {
-	path := strings.Join(append(filepath.SplitList(os.Getenv("PATH")), folders...), string(filepath.ListSeparator))
+// environment puts folders around the user's PATH.
+func (s Setting) environment(before, after []string) []string {
+	path := strings.Join(slices.Concat(before, filepath.SplitList(os.Getenv("PATH")), after), string(filepath.ListSeparator))
 	// Many containers forbid bytecode files, and the kaos CLI would then compile itself at every call.
 	return slices.Concat(os.Environ(), s.Env, []string{"PATH=" + path, "PYTHONDONTWRITEBYTECODE=", "IPYTHONDIR=" + filepath.Join(s.Dir, ".ipython")})
 }
@@ -80,7 +81,7 @@ func (p Page) command(ctx context.Context, setting Setting) (*exec.Cmd, error) {
 		}
 		cmd, content = exec.Command(jupytext.Bin("python"), "-u", "-c", notebookRunner, file, failFast, endOfFence, setting.lastFence()), p.source
 	}
-	cmd.Dir, cmd.Env = setting.Dir, setting.environment(folders)
+	cmd.Dir, cmd.Env = setting.Dir, setting.environment(nil, folders)
 	return cmd, os.WriteFile(file, content, 0o600)
 }
 

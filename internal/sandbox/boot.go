@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/informers"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/controlplane"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/images"
@@ -109,18 +107,19 @@ func (s *Sandbox) startNode(client *cluster.Client, plane *controlplane.Plane) e
 	if err != nil {
 		return err
 	}
-	factory := informers.NewSharedInformerFactory(client.Typed, 0)
-	services := factory.Core().V1().Services().Lister()
-	factory.Start(s.life.Done())
+	services := node.Informer(client.Core, "services", &corev1.Service{})
+	s.running.Go(func() { services.RunWithContext(s.life) })
 	s.network.Attach(podnet.Cluster{
 		APIServer: plane.Address, APIServerCert: plane.Cert,
-		Services: func() []*corev1.Service {
-			all, _ := services.List(labels.Everything()) // it reads a cache
+		Services: func() (all []*corev1.Service) {
+			for _, service := range services.GetStore().List() {
+				all = append(all, service.(*corev1.Service))
+			}
 			return all
 		},
 	})
 	s.node, err = node.Start(s.life, node.Config{
-		Client: client.Typed, Dir: filepath.Join(s.Dir, "pods"), Ports: &s.ports, Cert: cert,
+		Client: client.Core, Dir: filepath.Join(s.Dir, "pods"), Ports: &s.ports, Cert: cert,
 		Runtime: s.runtime, Network: s.network, FindImage: s.findImage, EditEnv: s.editEnv, ProbeScale: s.probeScale,
 		Finished: func(pod *corev1.Pod, code int, log string) {
 			if pod.Namespace == gatewayPodNamespace {

@@ -48,7 +48,7 @@ func (o Options) confine(ctx context.Context, run *session.Session, layout *prox
 			return fmt.Errorf(refusal, object.Key(), egress.WayOut)
 		}
 	}
-	resolver := egress.NewResolver(run.Namespace.Typed, run.Info.Limits.React)
+	resolver := egress.NewResolver(run.Namespace, run.Info.Limits.React)
 	rules, err := o.egressRules(ctx, resolver, layout)
 	if err != nil {
 		return err

@@ -123,7 +123,7 @@ func (f *portForward) dialPod(ctx context.Context, pod string) (httpstream.Conne
 	if err != nil {
 		return nil, err
 	}
-	url := f.client.Typed.CoreV1().RESTClient().Post().Resource("pods").Namespace(f.service.Namespace).Name(pod).SubResource("portforward").URL()
+	url := f.client.Core.RESTClient().Post().Resource("pods").Namespace(f.service.Namespace).Name(pod).SubResource("portforward").URL()
 	url.RawQuery = ""
 	webSocket, err := portforward.NewSPDYOverWebsocketDialerForStreaming(url, f.client.Config)
 	if err != nil {

@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
@@ -134,11 +133,12 @@ func (t *Target) lackingPermissions(ctx context.Context, needed [][3]string) (st
 	for _, need := range needed {
 		for verb := range strings.FieldsSeq(need[2]) {
 			group.Go(func() error {
-				review, err := t.client.Typed.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
+				review := &authorizationv1.SelfSubjectAccessReview{
 					Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
 						Namespace: t.settings.Namespace, Group: need[0], Resource: need[1], Verb: verb,
 					}},
-				}, metav1.CreateOptions{})
+				}
+				err := t.client.Create(ctx, review)
 				if err == nil && !review.Status.Allowed {
 					denied.Store(need[1], true)
 				}

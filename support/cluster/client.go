@@ -19,8 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,7 +41,8 @@ func init() {
 // A Client reaches one cluster.
 type Client struct {
 	client.Client
-	Typed  kubernetes.Interface
+	// Core is for logs and other streams. The typed clients of all groups would take long to compile.
+	Core   typedcorev1.CoreV1Interface
 	Config *rest.Config
 	// Limits are those of every wait on this cluster.
 	Limits timeouts.Limits
@@ -67,7 +68,7 @@ func Connect(config *rest.Config, limits timeouts.Limits) (*Client, error) {
 	if c.Client, err = client.New(config, client.Options{Scheme: known, HTTPClient: c.HTTP}); err != nil {
 		return nil, err
 	}
-	c.Typed, err = kubernetes.NewForConfigAndClient(config, c.HTTP)
+	c.Core, err = typedcorev1.NewForConfigAndClient(config, c.HTTP)
 	return c, err
 }
 
@@ -144,7 +145,7 @@ func (c *Client) installCRD(ctx context.Context, crd *unstructured.Unstructured)
 
 // Serves reports whether an API version, such as apps/v1, has a kind.
 func (c *Client) Serves(ctx context.Context, version, plural string) (bool, error) {
-	body, err := c.Typed.Discovery().RESTClient().Get().AbsPath("/apis", version).DoRaw(ctx)
+	body, err := c.Core.RESTClient().Get().AbsPath("/apis", version).DoRaw(ctx)
 	return bytes.Contains(body, fmt.Appendf(nil, `"name":%q`, plural)), client.IgnoreNotFound(err)
 }
 

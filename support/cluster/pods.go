@@ -45,7 +45,7 @@ func IsHopeless(err error) bool { return errors.As(err, &hopelessError{}) }
 // Log reads the end of a container's current or previous log.
 func (c *Client) Log(ctx context.Context, pod corev1.Pod, container string, previous bool, lines int64) (string, error) {
 	options := &corev1.PodLogOptions{Container: container, Previous: previous, TailLines: &lines, LimitBytes: new(int64(maxLogBytes))}
-	text, err := c.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
+	text, err := c.Core.Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
 	return strings.TrimSpace(string(text)), err
 }
 

@@ -21,7 +21,7 @@ func (p *pod) account() string { return cmp.Or(p.Spec.ServiceAccountName, defaul
 
 // accountToken does the work of the API server's ServiceAccount admission, which is off so that no pod waits for its account.
 func (p *pod) accountToken() (token string, mounted bool, err error) {
-	account, err := p.node.Client.CoreV1().ServiceAccounts(p.Namespace).Get(p.alive, p.account(), metav1.GetOptions{})
+	account, err := p.node.Client.ServiceAccounts(p.Namespace).Get(p.alive, p.account(), metav1.GetOptions{})
 	if apierrors.IsNotFound(err) && p.account() != defaultAccount { // the default one is only late
 		return "", false, fmt.Errorf("%w: %s", isolation.ErrNoAccount, p.account())
 	}
@@ -37,7 +37,7 @@ func (p *pod) accountToken() (token string, mounted bool, err error) {
 }
 
 func (p *pod) token(request authenticationv1.TokenRequestSpec) (string, error) {
-	accounts := p.node.Client.CoreV1().ServiceAccounts(p.Namespace)
+	accounts := p.node.Client.ServiceAccounts(p.Namespace)
 	token, err := accounts.CreateToken(p.alive, p.account(), &authenticationv1.TokenRequest{Spec: request}, metav1.CreateOptions{})
 	if err != nil {
 		return "", err

@@ -14,7 +14,7 @@ import (
 func (n *Node) claimDir(uid types.UID) string { return filepath.Join(n.Dir, "claims", string(uid)) }
 
 func (p *pod) bindClaim(name string) (string, error) {
-	claims := p.node.Client.CoreV1().PersistentVolumeClaims(p.Namespace)
+	claims := p.node.Client.PersistentVolumeClaims(p.Namespace)
 	claim, err := claims.Patch(p.alive, name, types.MergePatchType, []byte(`{"status": {"phase": "Bound"}}`), metav1.PatchOptions{}, "status")
 	if err != nil {
 		return "", err

@@ -78,7 +78,7 @@ func lookUp(data map[string]string, key string, optional *bool, origin string) (
 }
 
 func (p *pod) configMap(name string, optional *bool) (map[string]string, error) {
-	object, err := p.node.Client.CoreV1().ConfigMaps(p.Namespace).Get(p.alive, name, metav1.GetOptions{})
+	object, err := p.node.Client.ConfigMaps(p.Namespace).Get(p.alive, name, metav1.GetOptions{})
 	if err != nil {
 		return nil, unlessOptional(err, optional)
 	}
@@ -91,7 +91,7 @@ func (p *pod) configMap(name string, optional *bool) (map[string]string, error) 
 }
 
 func (p *pod) secret(name string, optional *bool) (map[string]string, error) {
-	object, err := p.node.Client.CoreV1().Secrets(p.Namespace).Get(p.alive, name, metav1.GetOptions{})
+	object, err := p.node.Client.Secrets(p.Namespace).Get(p.alive, name, metav1.GetOptions{})
 	if err != nil {
 		return nil, unlessOptional(err, optional)
 	}

@@ -11,25 +11,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
-	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	fakecorev1 "k8s.io/client-go/kubernetes/typed/core/v1/fake"
 	clienttesting "k8s.io/client-go/testing"
 	"k8s.io/client-go/tools/record"
 	"sigs.k8s.io/yaml"
 )
 
-// coreClient has only the core group, since the whole fake clientset takes long to compile.
-type coreClient struct {
-	kubernetes.Interface
-	fake *clienttesting.Fake
-}
-
-func (c coreClient) CoreV1() typedcorev1.CoreV1Interface { return &fakecorev1.FakeCoreV1{Fake: c.fake} }
-
 // newClient holds what a pod can refer to. A token names its account, audiences and lifetime.
-func newClient(g *WithT) coreClient {
+func newClient(g *WithT) *fakecorev1.FakeCoreV1 {
 	named := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: "ns", Name: name} }
 	tracker := clienttesting.NewObjectTracker(scheme.Scheme, scheme.Codecs.UniversalDecoder())
 	for _, object := range []runtime.Object{
@@ -49,7 +39,7 @@ func newClient(g *WithT) coreClient {
 		return true, request, nil
 	})
 	fake.AddReactor("*", "*", clienttesting.ObjectReaction(tracker))
-	return coreClient{fake: fake}
+	return &fakecorev1.FakeCoreV1{Fake: fake}
 }
 
 // testPod takes the fields of a pod's spec in YAML's flow style, without the outer braces. No API server adds defaults to them.

@@ -10,9 +10,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/informers"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/cache"
@@ -31,7 +31,7 @@ const (
 
 // Config is what a Node is made of.
 type Config struct {
-	Client  kubernetes.Interface
+	Client  typedcorev1.CoreV1Interface
 	Dir     string
 	Ports   *ports.Pool
 	Runtime isolation.Runtime
@@ -64,7 +64,7 @@ type Node struct {
 func Start(ctx context.Context, config Config) (*Node, error) {
 	n := &Node{Config: config, pods: map[types.UID]*pod{}, lastIP: podnet.PodRange.Addr().Next()}
 	events := record.NewBroadcaster(record.WithContext(ctx))
-	events.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: n.Client.CoreV1().Events("")})
+	events.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: n.Client.Events("")})
 	n.events = events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "kubelet", Host: nodeName})
 	port, err := n.serve(ctx)
 	if err != nil {
@@ -88,18 +88,23 @@ func (n *Node) register(ctx context.Context, port int) error {
 			Conditions:      []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
 		},
 	}
-	_, err := n.Client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{})
+	_, err := n.Client.Nodes().Create(ctx, node, metav1.CreateOptions{})
 	return err
+}
+
+// Informer follows a resource of the core group in all namespaces, once it is run.
+func Informer(client typedcorev1.CoreV1Interface, resource string, example runtime.Object) cache.SharedInformer {
+	all := cache.NewListWatchFromClient(client.RESTClient(), resource, metav1.NamespaceAll, fields.Everything())
+	return cache.NewSharedInformer(all, example, 0)
 }
 
 // watch follows the cluster's pods and claims until ctx ends.
 func (n *Node) watch(ctx context.Context) error {
-	core := informers.NewSharedInformerFactory(n.Client, 0).Core().V1()
-	claims := core.PersistentVolumeClaims().Informer()
+	claims := Informer(n.Client, "persistentvolumeclaims", &corev1.PersistentVolumeClaim{})
 	if _, err := claims.AddEventHandler(cache.ResourceEventHandlerFuncs{DeleteFunc: n.dropClaim}); err != nil {
 		return err
 	}
-	pods := core.Pods().Informer()
+	pods := Informer(n.Client, "pods", &corev1.Pod{})
 	_, err := pods.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    func(object any) { n.observe(ctx, object.(*corev1.Pod)) },
 		UpdateFunc: func(_, object any) { n.observe(ctx, object.(*corev1.Pod)) },

@@ -86,7 +86,7 @@ func (p *pod) terminate(graceSeconds int64) {
 
 // run binds the pod to the node and runs it. Once it has been stopped, run deletes it.
 func (p *pod) run() {
-	api := p.node.Client.CoreV1().Pods(p.Namespace)
+	api := p.node.Client.Pods(p.Namespace)
 	if p.Spec.NodeName == "" {
 		p.retry(func(ctx context.Context) error {
 			return api.Bind(ctx, &corev1.Binding{

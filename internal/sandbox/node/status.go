@@ -41,7 +41,7 @@ func (p *pod) patchStatus(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = p.node.Client.CoreV1().Pods(p.Namespace).Patch(ctx, p.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+	_, err = p.node.Client.Pods(p.Namespace).Patch(ctx, p.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 	return err
 }
 

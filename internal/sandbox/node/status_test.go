@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	fakecorev1 "k8s.io/client-go/kubernetes/typed/core/v1/fake"
 )
 
 // A state is where a container is in its life.
@@ -90,7 +91,7 @@ func TestOnlyAReadyPodReportsInItsFirstSecond(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				g := NewWithT(t)
 				c := testContainer(t, "")
-				client := c.pod.node.Client.(coreClient).fake
+				client := c.pod.node.Client.(*fakecorev1.FakeCoreV1).Fake
 				go c.pod.reportStatus()
 				c.update(func() { test.state(c) })
 				synctest.Wait()

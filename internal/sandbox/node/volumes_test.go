@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	fakecorev1 "k8s.io/client-go/kubernetes/typed/core/v1/fake"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/isolation"
@@ -122,7 +123,7 @@ func TestAClaimIsBoundAndItsFolderGoesWithIt(t *testing.T) {
 	dir, err := p.bindClaim("data")
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(dir).To(BeADirectory())
-	claim, err := p.node.Client.CoreV1().PersistentVolumeClaims("ns").Get(t.Context(), "data", metav1.GetOptions{})
+	claim, err := p.node.Client.PersistentVolumeClaims("ns").Get(t.Context(), "data", metav1.GetOptions{})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(claim.Status.Phase).To(Equal(corev1.ClaimBound))
 
@@ -139,6 +140,6 @@ func TestAProjectedTokenIsRenewedFourTimesInItsLife(t *testing.T) {
 		}
 		time.Sleep(time.Hour) // on synctest's clock
 		synctest.Wait()
-		g.Expect(c.pod.node.Client.(coreClient).fake.Actions()).To(HaveLen(1 + 4))
+		g.Expect(c.pod.node.Client.(*fakecorev1.FakeCoreV1).Fake.Actions()).To(HaveLen(1 + 4))
 	})
 }

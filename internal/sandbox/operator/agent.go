@@ -9,8 +9,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/operator/api"
 )
@@ -191,16 +191,16 @@ func budgetVariables(config api.AgentConfig) environment {
 }
 
 // agentsNaming lists the agents that name a changed resource.
-func (o *operator) agentsNaming(ctx context.Context, changed client.Object) []ctrl.Request {
+func (o *operator) agentsNaming(ctx context.Context, changed client.Object) []reconcile.Request {
 	var agents api.AgentList
 	_ = o.List(ctx, &agents, client.InNamespace(changed.GetNamespace()), client.UnsafeDisableDeepCopy) // fails only at shutdown
-	var requests []ctrl.Request
+	var requests []reconcile.Request
 	for _, agent := range agents.Items {
 		named := []string{agent.Spec.ModelAPI, memoryStoreName(&agent)}
 		named = append(named, agent.Spec.MCPServers...)
 		named = append(named, agent.Spec.AgentNetwork.Access...)
 		if slices.Contains(named, changed.GetName()) {
-			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&agent)})
+			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&agent)})
 		}
 	}
 	return requests

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/operator/api"
@@ -105,7 +105,7 @@ func (c children) put(ctx context.Context, desired client.Object) (client.Object
 	if err != nil {
 		return nil, err
 	}
-	if err := ctrl.SetControllerReference(c.owner, desired, c.Scheme()); err != nil {
+	if err := controllerutil.SetControllerReference(c.owner, desired, c.Scheme()); err != nil {
 		return nil, err
 	}
 	c.beforeWrite(desired, live)

@@ -17,9 +17,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
 	clienttesting "k8s.io/client-go/testing"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 	"sigs.k8s.io/yaml"
 
@@ -38,7 +38,7 @@ type cluster struct {
 
 // newCluster holds what a resource can depend on. Those named "late" are not ready.
 func newCluster(t *testing.T) *cluster {
-	c := &cluster{WithT: NewWithT(t), ctx: ctrl.LoggerInto(t.Context(), logr.Discard())}
+	c := &cluster{WithT: NewWithT(t), ctx: logr.NewContext(t.Context(), logr.Discard())}
 	known, err := newScheme()
 	c.Expect(err).NotTo(HaveOccurred())
 	offer := api.ModelAPISpec{Mode: "Proxy", ProxyConfig: &api.ProxyConfig{Models: []string{"gpt"}}}
@@ -109,8 +109,8 @@ func (c *cluster) reconcile() {
 
 func (c *cluster) reconciler() reconciler { return reconciler{operator: c.operator, kind: c.kind} }
 
-func request(name string) ctrl.Request {
-	return ctrl.Request{NamespacedName: types.NamespacedName{Namespace: "ns", Name: name}}
+func request(name string) reconcile.Request {
+	return reconcile.Request{NamespacedName: types.NamespacedName{Namespace: "ns", Name: name}}
 }
 
 func get[T client.Object](c *cluster, name string, into T) T {

@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/operator/api"
 )
@@ -104,12 +104,12 @@ func (p *plan) addClaim(meta metav1.ObjectMeta, volume api.PersistentVolume) err
 }
 
 // storesBeside lists the MemoryStores in a changed ModelAPI's namespace.
-func (o *operator) storesBeside(ctx context.Context, changed client.Object) []ctrl.Request {
+func (o *operator) storesBeside(ctx context.Context, changed client.Object) []reconcile.Request {
 	var stores api.MemoryStoreList
 	_ = o.List(ctx, &stores, client.InNamespace(changed.GetNamespace()), client.UnsafeDisableDeepCopy) // fails only at shutdown
-	var requests []ctrl.Request
+	var requests []reconcile.Request
 	for _, store := range stores.Items {
-		requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&store)})
+		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&store)})
 	}
 	return requests
 }

@@ -5,15 +5,16 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/operator/api"
 )
@@ -58,16 +59,16 @@ type reconciler struct {
 	kind kind
 }
 
-func (r reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+func (r reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	err := r.reconcile(ctx, request)
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) ||
 		apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
 		err = nil // the cache is behind, and the event that updates it reconciles again
 	}
-	return ctrl.Result{}, err
+	return reconcile.Result{}, err
 }
 
-func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) error {
+func (r reconciler) reconcile(ctx context.Context, request reconcile.Request) error {
 	resource := r.kind.empty()
 	if err := r.read(ctx, request.Namespace, request.Name, resource); err != nil {
 		return err
@@ -109,7 +110,7 @@ func (r reconciler) reconcile(ctx context.Context, request ctrl.Request) error {
 	if equality.Semantic.DeepEqual(before, status) {
 		return nil
 	}
-	ctrl.LoggerFrom(ctx).Info("status", "phase", status.Phase, "message", status.Message)
+	logr.FromContextOrDiscard(ctx).Info("status", "phase", status.Phase, "message", status.Message)
 	return r.Status().Patch(ctx, resource, changesFrom(live))
 }
 

@@ -17,9 +17,8 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/client-go/kubernetes"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // APIServer is the host by which pods know it.
@@ -44,22 +43,17 @@ type Resolver struct {
 }
 
 // NewResolver asks a cluster for its Services, and this machine's DNS for other names.
-func NewResolver(api kubernetes.Interface, lookupLimit time.Duration) Resolver {
+func NewResolver(api client.Reader, lookupLimit time.Duration) Resolver {
 	return Resolver{
 		Services: func(ctx context.Context, namespace, name string) ([]corev1.Service, error) {
-			list, err := api.CoreV1().Services(namespace).List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + name})
-			if err != nil {
-				return nil, err
-			}
-			return list.Items, nil
+			var list corev1.ServiceList
+			err := api.List(ctx, &list, client.InNamespace(namespace), client.MatchingFields{"metadata.name": name})
+			return list.Items, err
 		},
 		Endpoints: func(ctx context.Context, service corev1.Service) ([]discoveryv1.EndpointSlice, error) {
-			options := metav1.ListOptions{LabelSelector: discoveryv1.LabelServiceName + "=" + service.Name}
-			list, err := api.DiscoveryV1().EndpointSlices(service.Namespace).List(ctx, options)
-			if err != nil {
-				return nil, err
-			}
-			return list.Items, nil
+			var list discoveryv1.EndpointSliceList
+			err := api.List(ctx, &list, client.InNamespace(service.Namespace), client.MatchingLabels{discoveryv1.LabelServiceName: service.Name})
+			return list.Items, err
 		},
 		Addresses: func(ctx context.Context, name string) ([]netip.Addr, error) {
 			ctx, cancel := context.WithTimeout(ctx, lookupLimit)

@@ -39,7 +39,7 @@ func (c *Runner) Warnings(ctx context.Context, since time.Time) (lines []string)
 			continue // someone else's
 		}
 		options := &corev1.PodLogOptions{Container: pod.Spec.Containers[0].Name, SinceTime: &metav1.Time{Time: since}, Timestamps: true, LimitBytes: new(int64(maxLogBytes))}
-		log, _ := c.Namespace.Typed.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
+		log, _ := c.Namespace.Core.Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
 		for line := range strings.Lines(string(log)) {
 			stamp, text, _ := strings.Cut(colour.ReplaceAllString(line, ""), " ")
 			// sinceTime counts whole seconds.
