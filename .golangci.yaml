@@ -18,7 +18,7 @@ linters:
       rules:
         - name: dot-imports
           arguments: [{allowed-packages: *dotImports}]
-    # The import rules of docs/development.md.
+    # Which parts of the tree may import which.
     depguard:
       rules:
         plumbing:

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Writes an archive for each of PLATFORMS, and their checksums, to DIST_DIR. With "image" it writes an image for each instead.
+# Unlike GoReleaser, it takes PLATFORMS, VERSION and DIST_DIR from make, and shares Go's build cache with the tests.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

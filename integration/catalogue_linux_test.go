@@ -62,7 +62,7 @@ func TestDefectsKnownFailuresAndTheManualNameRealSpecs(t *testing.T) {
 	for _, entry := range list {
 		u.Expect(slices.Contains(texts, entry.Spec)).To(BeTrue(), entry.Position)
 	}
-	for _, page := range []string{"moving-from-pytest.md", "kaos-faults.md"} {
+	for _, page := range []string{"testing-kaos.md", "kaos-faults.md"} {
 		text, _ := os.ReadFile("../docs/" + page)
 		quoted := regexp.MustCompile(`“(.+?)”`).FindAllStringSubmatch(string(text), -1)
 		u.Expect(quoted).NotTo(BeEmpty(), page)

@@ -102,10 +102,10 @@ func TestWatchDeploysOnlyWhatWasSaved(t *testing.T) {
 func TestTheRecipesWorkAsPrinted(t *testing.T) {
 	t.Parallel()
 	u := onSharedSandbox(t).with("OPENAI_API_KEY=" + providerKey)
-	page, _ := os.ReadFile("../docs/recipes.md")
+	page, _ := os.ReadFile("../docs/tutorial.md")
 	example, _ := os.ReadFile("../examples/parcels/parcels.scenario.yaml")
-	for _, excerpt := range regexp.MustCompile("(?s)```yaml\n(  - name.*?)```").FindAllStringSubmatch(string(page), -1) {
-		u.Expect(string(example)).To(ContainSubstring(excerpt[1]), "make examples runs it")
+	for _, quoted := range regexp.MustCompile("“(.+?)”").FindAllStringSubmatch(string(page), -1) {
+		u.Expect(string(example)).To(ContainSubstring("- name: "+quoted[1]), "make examples runs it")
 	}
 	host := u.provide(true)
 	u.copyOf("examples/parcels", "good", "api.openai.com", host)

@@ -65,12 +65,12 @@ func TestProcessesStartTheCommonFixturesOnceUnlessEachIsToHaveItsOwn(t *testing.
 
 func TestTheShippedRoleIsEnoughForOneNamespace(t *testing.T) {
 	takesLong(t)
-	admin := onSharedSandbox(t).with("ROLE=" + filepath.Join(unpacked, "manifests/rbac/role.yaml"))
-	admin.shell(`kubectl create namespace team; kubectl -n team apply -f "$ROLE"; kubectl -n team create secret generic theirs
+	admin := onSharedSandbox(t).with("SUITE=" + filepath.Join(unpacked, "kaos-acceptance"))
+	admin.shell(`kubectl create namespace team; "$SUITE" role | kubectl -n team apply -f -; kubectl -n team create secret generic theirs
 		cp "$KUBECONFIG" limited; kubectl --kubeconfig limited config set-credentials kaos-sandbox --token "$(kubectl -n team create token kaos-acceptance)"`)
 	u := admin.with("KUBECONFIG=" + admin.path("limited"))
 	u.refused("lacks permissions on", "namespaces (create patch delete)", "set E2E_NAMESPACE")
-	u.with("E2E_NAMESPACE=default").refused("apply manifests/rbac/role.yaml in default")
+	u.with("E2E_NAMESPACE=default").refused("kaos-acceptance role | kubectl -n default apply -f -")
 
 	u = u.with("E2E_NAMESPACE=team")
 	u.suite("--focus=coordinator's delegation|two namespaces|Deleting a resource|takes container.env|dies during").succeeds()

@@ -68,7 +68,7 @@ func TestTheCLIsSpecPassesWhicheverOfItsRequestsIsTurnedAway(t *testing.T) {
 	u.Expect(u.suite("--focus=deploys, lists and deletes an agent").succeeds()).To(MatchRegexp(`Retries: \d+`))
 }
 
-// This is the measurement in docs/performance.md: five whole runs at 2%.
+// This is the measurement in docs/support.md: five whole runs at 2%.
 func TestAnUnsteadyTargetGivesTheCleanRunsVerdicts(t *testing.T) {
 	takesLong(t)
 	u := onSharedSandbox(t)

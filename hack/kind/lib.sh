@@ -14,7 +14,7 @@ export KUBECONFIG=$state/kubeconfig
 : "${PYTHON_STRING_IMAGE:=axsauze/kaos-mcp-python-string:$KAOS_VERSION}"
 : "${MEMORY_IMAGE:=axsauze/kaos-memory-service:$KAOS_VERSION}"
 : "${CODE_MODE_IMAGE:=axsauze/kaos-mcp-fastmcp-codemode:$KAOS_VERSION}"
-# The release that the sandbox runs. docs/kind.md says what a later one changes.
+# The release that the sandbox runs. docs/troubleshooting.md says what a later one changes.
 : "${LITELLM_IMAGE:=ghcr.io/berriai/litellm:main-v1.82.6-nightly}"
 
 die() {

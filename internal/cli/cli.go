@@ -66,7 +66,7 @@ func execute(ctx context.Context, args []string) (status int) {
 	understood := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 	root.AddCommand(
-		runCommand(), listCommand(), sandboxCommand(), sweepCommand(), defectsCommand(), compareCommand(), mergeCommand(),
+		runCommand(), listCommand(), sandboxCommand(), sweepCommand(), roleCommand(), defectsCommand(), compareCommand(), mergeCommand(),
 		testCommand(), validateCommand(), initCommand(), recordCommand(), chatCommand(), schemaCommand(),
 		releasesCommand(), bisectCommand(), upgradeCommand(),
 		coverageCommand(), mutantsCommand(), toolsCommand(), cacheCommand(), jobCommand(), inJobCommand(), annotateCommand(), versionCommand(), standInCommand(),

@@ -1,4 +1,14 @@
 // Package run does one run of the specs. All that runs specs calls Do with a Request.
+//
+//	kaos-acceptance         reads the request, chooses the specs and shows the progress
+//	└─ Ginkgo's command     the same program under another name; the request reaches it as one file
+//	   ├─ process 1         opens the target for all, runs specs and writes the reports
+//	   │  └─ the sandbox    if the run starts one
+//	   └─ processes 2, 3, 4 each with a namespace and a session of its own
+//
+// A measurement owns the sandbox and calls Do many times. A bare ginkgo or go test starts at the second or third line,
+// and each process then reads the variables itself. The specs are those that acceptance/ has registered, unless the
+// request has a Source, such as scenarios or one half of an upgrade.
 package run
 
 import (

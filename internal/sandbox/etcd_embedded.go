@@ -9,6 +9,7 @@ import (
 	"go.etcd.io/etcd/server/v3/etcdmain"
 )
 
+// conda-forge has no etcd for arm64, so there it is built in. GOFLAGS=-tags=embedded_etcd tries that elsewhere.
 const etcdRole = "kaos-acceptance-etcd"
 
 // Any program that can start a sandbox is its etcd too, as conda-forge has none for arm64.

@@ -1,4 +1,5 @@
 // Package session is one process's part in a run: its target, namespace, clients and cleanups.
+// A process has one session, since Ginkgo has one tree of specs. Time limits travel with it and its clients.
 package session
 
 import (

@@ -56,7 +56,7 @@ func (t *Target) detectLaterKinds(ctx context.Context) error {
 		{"", "persistentvolumeclaims", "get"}, {"policy", "poddisruptionbudgets", "get"},
 	})
 	if lacking != "" {
-		t.Missing[capability.LaterKinds] = "this user lacks permissions on " + lacking + "; manifests/rbac/role.yaml has them"
+		t.Missing[capability.LaterKinds] = "this user lacks permissions on " + lacking + "; `kaos-acceptance role` prints a Role that has them"
 	}
 	return err
 }

@@ -114,10 +114,10 @@ func (t *Target) checkPermissions(ctx context.Context) error {
 			needed = append(needed, [3]string{kinds.Group, kind.Plural(), write})
 		}
 	}
-	mend := "apply manifests/rbac/role.yaml in " + t.settings.Namespace + ", and bind it to this user"
+	mend := "run `kaos-acceptance role | kubectl -n " + t.settings.Namespace + " apply -f -`, and bind that Role to this user"
 	if t.settings.Namespace == "" {
 		needed = append(needed, [3]string{"", "namespaces", "create patch delete"})
-		mend = "grant these across the cluster, or set E2E_NAMESPACE to a namespace where manifests/rbac/role.yaml is bound"
+		mend = "grant these across the cluster, or set E2E_NAMESPACE to a namespace that has the Role of `kaos-acceptance role`"
 	}
 
 	lacking, err := t.lackingPermissions(ctx, needed)

@@ -1,5 +1,5 @@
 # What the suite needs to run in one namespace, with E2E_NAMESPACE:
-#   kubectl -n NAMESPACE apply -f role.yaml
+#   kaos-acceptance role | kubectl -n NAMESPACE apply -f -
 # It is bound to the ServiceAccount below. Add your own user to the subjects if you prefer.
 apiVersion: v1
 kind: ServiceAccount

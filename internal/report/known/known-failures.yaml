@@ -1,4 +1,4 @@
-# Faults in KAOS. docs/kaos-faults.md says how to reproduce each, and docs/known-failures.md explains the format.
+# Faults in KAOS. docs/kaos-faults.md says how to reproduce each, and explains the format.
 failures:
   - &malformedChat
     spec: A chat with an Agent is refused with 400 for a body that is not JSON

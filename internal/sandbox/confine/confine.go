@@ -1,4 +1,6 @@
 // Package confine starts a program that is closed in: inside namespaces, or under Landlock or macOS's sandbox.
+// A Python module does that: Go cannot join a user namespace, go-landlock would confine the sandbox itself,
+// and a forked interpreter needs the same code.
 package confine
 
 import (

@@ -1,4 +1,5 @@
 // Package controlplane starts a real etcd, kube-apiserver and kube-controller-manager on loopback.
+// It does not use envtest, whose children outlive a SIGKILL and whose exit cannot be watched.
 package controlplane
 
 import (

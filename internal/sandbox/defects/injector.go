@@ -1,5 +1,6 @@
 // Package defects breaks one real behaviour of the sandbox, to prove that a spec notices.
 // A defect acts on a pod's environment, on traffic in the pod network, or on the stand-in operator.
+// It applies only to objects with its run's id in their names, so runs can share a sandbox.
 package defects
 
 import (

@@ -1,4 +1,5 @@
 // Package node is the sandbox's scheduler and kubelet. How a container runs is up to its isolation.
+// It does not use virtual-kubelet, which would leave binding, probes, restarts and volumes to us anyway.
 package node
 
 import (
