@@ -11,7 +11,7 @@ GINKGO_FLAGS ?=
 tags = kustomize_disable_go_plugin_support
 ifeq ($(findstring -dwarf,$(GOFLAGS)),)
 export GOFLAGS := -tags=$(tags) $(shell go env GOFLAGS) -vet=off '-gcflags=all=-dwarf=false -l' -gcflags=std=-dwarf=false \
-	$(foreach generated,k8s.io/api github.com/openai github.com/chromedp/cdproto $(addprefix k8s.io/client-go/,applyconfigurations informers kubernetes listers),'-gcflags=$(generated)/...=-dwarf=false -l -N')
+	$(foreach generated,k8s.io/api github.com/chromedp/cdproto $(addprefix k8s.io/client-go/,applyconfigurations informers kubernetes listers),'-gcflags=$(generated)/...=-dwarf=false -l -N')
 endif
 
 # These reach the shell as variables, unexpanded, so quotes and dollars in them need no care.

@@ -1,16 +1,22 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"strings"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 )
 
-// A Reply is a chat completion, as the official OpenAI client reads it.
+// maxRefusalBytes is how much of a refusal's body goes into its error.
+const maxRefusalBytes = 4000
+
+// A Reply is a completion of OpenAI's chat API.
 type Reply struct {
 	// ID is the session's id when an agent answers.
 	ID        string
@@ -21,84 +27,121 @@ type Reply struct {
 	ToolCalls []string // each as name(arguments)
 }
 
-// A Stream is a streamed chat completion.
-type Stream struct {
-	ID     string
-	Chunks []string // the non-empty contents, in order
-	Finish string
+// A ChatOption changes a chat request.
+type ChatOption func(*chatRequest)
+
+type chatRequest struct {
+	header http.Header
+	body   Params
 }
 
-// A ChatOption changes a chat request.
-type ChatOption = option.RequestOption
-
 // WithField sets a top-level field of the request's body.
-func WithField(name string, value any) ChatOption { return option.WithJSONSet(name, value) }
+func WithField(name string, value any) ChatOption {
+	return func(request *chatRequest) { request.body[name] = value }
+}
 
 // InSession names the session in the X-Session-ID header.
-func InSession(id string) ChatOption { return option.WithHeader("X-Session-ID", id) }
+func InSession(id string) ChatOption {
+	return func(request *chatRequest) { request.header.Set("X-Session-ID", id) }
+}
 
 // InSessionByBody names the session in the body.
 func InSessionByBody(id string) ChatOption { return WithField("session_id", id) }
 
+// A refusedError is a chat's reply with a status that is no success.
+type refusedError struct {
+	url    string
+	status int
+	body   string
+}
+
+func (e refusedError) Error() string {
+	words := strings.TrimSpace(e.body)
+	var standard struct{ Error struct{ Message string } }
+	if json.Unmarshal([]byte(e.body), &standard) == nil && standard.Error.Message != "" {
+		words = standard.Error.Message
+	}
+	return fmt.Sprintf("POST %q: %d %s: %s", e.url, e.status, http.StatusText(e.status), redact.Clip(words, maxRefusalBytes))
+}
+
 // StatusOf gives the HTTP status behind a chat's error: 200 for none, and 0 if no reply came.
 func StatusOf(err error) int {
-	if refusal, ok := errors.AsType[*openai.Error](err); ok {
-		return refusal.StatusCode
-	} else if err != nil {
-		return 0
+	if err == nil {
+		return http.StatusOK
 	}
-	return http.StatusOK
+	refusal, _ := errors.AsType[refusedError](err)
+	return refusal.status
 }
 
-// withCause adds the server's own words, which the client leaves out of its error.
-func withCause(err error) error {
-	if refusal, ok := errors.AsType[*openai.Error](err); ok && refusal.Message != "" {
-		return fmt.Errorf("%w: %s", err, refusal.Message)
+// postChat sends one user message, and gives the body of a reply that is no refusal. The caller closes it.
+func (r Route) postChat(ctx context.Context, model, text string, options []ChatOption) (io.ReadCloser, error) {
+	chat := chatRequest{
+		header: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}},
+		body:   Params{"model": model, "messages": []Params{{"role": "user", "content": text}}},
 	}
-	return err
+	for _, option := range options {
+		option(&chat)
+	}
+	body, err := json.Marshal(chat.body)
+	if err != nil {
+		return nil, err
+	}
+	url := r.url + "/v1/chat/completions"
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = chat.header
+	response, err := r.client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	words, _ := io.ReadAll(response.Body) // the status counts, even if its words are cut short
+	return nil, refusedError{url: url, status: response.StatusCode, body: string(words)}
 }
 
-// chatService is built without openai.NewClient, which would send the user's OPENAI_API_KEY along.
-func (r Route) chatService() *openai.ChatCompletionService {
-	return new(openai.NewChatCompletionService(option.WithBaseURL(r.url+"/v1/"), option.WithHTTPClient(r.client), option.WithMaxRetries(0)))
+// A completion is the wire's form of a Reply, and of each chunk of a Stream.
+type completion struct {
+	ID, Object string
+	Error      any
+	Choices    []struct {
+		Message, Delta chatMessage
+		Finish         string `json:"finish_reason"`
+	}
 }
 
-func chatParams(model, text string) openai.ChatCompletionNewParams {
-	return openai.ChatCompletionNewParams{Model: model, Messages: []openai.ChatCompletionMessageParamUnion{openai.UserMessage(text)}}
+type chatMessage struct {
+	Role, Content string
+	ToolCalls     []struct {
+		Function struct{ Name, Arguments string }
+	} `json:"tool_calls"`
 }
 
 func (r Route) chat(ctx context.Context, model, text string, options []ChatOption) (Reply, error) {
-	completion, err := r.chatService().New(ctx, chatParams(model, text), options...)
+	body, err := r.postChat(ctx, model, text, options)
 	if err != nil {
-		return Reply{}, withCause(err)
+		return Reply{}, err
 	}
-	if len(completion.Choices) != 1 {
-		return Reply{}, errors.New("want one choice in " + completion.RawJSON())
+	defer body.Close()
+	raw, err := io.ReadAll(body)
+	if err != nil {
+		return Reply{}, fmt.Errorf("reading the reply of %s/v1/chat/completions: %w", r.url, err)
 	}
-	choice := completion.Choices[0]
-	reply := Reply{
-		ID: completion.ID, Object: string(completion.Object),
-		Role: string(choice.Message.Role), Text: choice.Message.Content, Finish: choice.FinishReason,
+	var whole completion
+	if err := json.Unmarshal(raw, &whole); err != nil {
+		return Reply{}, fmt.Errorf("want a completion, and got %s: %w", redact.Clip(string(raw), maxRefusalBytes), err)
 	}
+	if len(whole.Choices) != 1 {
+		return Reply{}, errors.New("want one choice in " + redact.Clip(string(raw), maxRefusalBytes))
+	}
+	choice := whole.Choices[0]
+	reply := Reply{ID: whole.ID, Object: whole.Object, Role: choice.Message.Role, Text: choice.Message.Content, Finish: choice.Finish}
 	for _, call := range choice.Message.ToolCalls {
 		reply.ToolCalls = append(reply.ToolCalls, call.Function.Name+"("+call.Function.Arguments+")")
 	}
 	return reply, nil
-}
-
-func (r Route) stream(ctx context.Context, model, text string, options []ChatOption) (stream Stream, err error) {
-	events := r.chatService().NewStreaming(ctx, chatParams(model, text), options...)
-	defer events.Close()
-	for events.Next() {
-		stream.ID = events.Current().ID
-		for _, choice := range events.Current().Choices {
-			if choice.Delta.Content != "" {
-				stream.Chunks = append(stream.Chunks, choice.Delta.Content)
-			}
-			if choice.FinishReason != "" {
-				stream.Finish = choice.FinishReason
-			}
-		}
-	}
-	return stream, withCause(events.Err())
 }

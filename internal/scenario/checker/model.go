@@ -5,12 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"strings"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 )
@@ -34,59 +30,19 @@ func (j Judge) ask(ctx context.Context, statement, text string) opinion {
 	if j.URL == "" {
 		return opinion{err: errors.New("there is no judge; name one in --judge-url and --judge-model")}
 	}
-	options, err := j.options()
-	if err != nil {
-		return opinion{err: err}
-	}
 	task := struct {
 		Text      string `json:"text"`
 		Statement string `json:"statement"`
 	}{text, statement}
-	// openai.NewClient would send the user's OPENAI_API_KEY along.
-	service := openai.NewChatCompletionService(options...)
-	reply, err := service.New(ctx, openai.ChatCompletionNewParams{
-		Model:    j.Model,
-		Messages: []openai.ChatCompletionMessageParamUnion{openai.SystemMessage(instructions), openai.UserMessage(format.JSON(task))},
-	})
+	said, err := j.complete(ctx, format.JSON(task))
 	if err != nil {
-		return opinion{err: fmt.Errorf("the judge did not answer: %w", err)}
+		return opinion{err: err}
 	}
-	if len(reply.Choices) == 0 {
-		return opinion{err: errors.New("the judge gave an empty reply")}
-	}
-	said := reply.Choices[0].Message.Content
 	found, ok := rulingIn(said)
 	if !ok {
 		return opinion{err: fmt.Errorf("the judge's reply is no verdict: %q", said)}
 	}
 	return opinion{holds: *found.Holds, reason: fmt.Sprintf("The judge finds %q %t: %s", statement, *found.Holds, found.Reason)}
-}
-
-// options take the judge's URL as a host, as an API's root or as its whole endpoint, each with any query.
-func (j Judge) options() ([]option.RequestOption, error) {
-	base, err := url.Parse(j.URL)
-	if err != nil {
-		return nil, fmt.Errorf("the judge's URL cannot be read: %w", err)
-	}
-	query := base.Query()
-	base.RawQuery = ""
-	base.ForceQuery = false
-	base.Path = strings.TrimRight(base.Path, "/")
-	if base.Path == "" {
-		base.Path = "/v1"
-	}
-	base.Path = strings.TrimSuffix(base.Path, "/chat/completions") + "/"
-
-	options := []option.RequestOption{option.WithBaseURL(base.String()), option.WithAPIKey(j.Key), option.WithMaxRetries(2)}
-	for key, values := range query {
-		for _, value := range values {
-			options = append(options, option.WithQueryAdd(key, value))
-		}
-	}
-	if query.Has("api-version") && j.Key != "" { // that is Azure's API, which has its own header for a key
-		options = append(options, option.WithHeader("api-key", j.Key))
-	}
-	return options, nil
 }
 
 // A ruling is the JSON object that the judge is asked for.

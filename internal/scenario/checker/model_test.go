@@ -87,3 +87,17 @@ func TestAJudgeIsAskedAtItsURLWithItsQuery(t *testing.T) {
 		g.Expect(request.Header.Get("Api-Key")).To(Equal(c.azureKey))
 	}
 }
+
+func TestABusyJudgeIsAskedAgainAndARefusalIsQuoted(t *testing.T) {
+	statuses := make(chan int, 2)
+	statuses <- http.StatusTooManyRequests
+	statuses <- http.StatusUnauthorized
+	close(statuses)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"error": {"message": "bad key"}}`, <-statuses)
+	}))
+	defer server.Close()
+
+	found := Judge{URL: server.URL, Model: "small"}.ask(t.Context(), "It is done.", "Done.")
+	NewWithT(t).Expect(found.err).To(MatchError(MatchRegexp("401 Unauthorized .*bad key")))
+}
