@@ -15,6 +15,7 @@ import (
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/subset"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
@@ -89,7 +90,22 @@ func BeInState(wanted string) types.GomegaMatcher {
 // HaveText matches a chat reply with exactly that text.
 func HaveText(text string) types.GomegaMatcher {
 	describe := func(r gateway.Reply) string { return fmt.Sprintf("the reply %q", r.Text) }
-	return state[gateway.Reply]{fmt.Sprintf("be %q", text), describe, func(r gateway.Reply) bool { return r.Text == text }}
+	return replyText{state[gateway.Reply]{fmt.Sprintf("be %q", text), describe, func(r gateway.Reply) bool { return r.Text == text }}, text}
+}
+
+type replyText struct {
+	state[gateway.Reply]
+	text string
+}
+
+func (t replyText) Explain(actual any) failure.Failure {
+	if reply, isReply := actual.(gateway.Reply); isReply {
+		if f, long := failure.Difference(reply.Text, t.text); long {
+			f.Object = "the reply's text"
+			return f
+		}
+	}
+	return t.state.Explain(actual)
 }
 
 // ContainFields matches decoded JSON that has every field of want. Fields that the server added are ignored.
@@ -102,7 +118,23 @@ func ContainFields(want any) types.GomegaMatcher {
 	for key, value := range fields {
 		keys[key] = ContainFields(value)
 	}
-	return gstruct.MatchKeys(gstruct.IgnoreExtras, keys)
+	return someFields{gstruct.MatchKeys(gstruct.IgnoreExtras, keys), fields}
+}
+
+type someFields struct {
+	types.GomegaMatcher
+	want map[string]any
+}
+
+func (s someFields) Wanted() string { return "to have the fields " + brief(s.want) }
+
+func (s someFields) Explain(actual any) failure.Failure {
+	for leaf := range subset.UpToLists(s.want, actual) {
+		if holds, _ := ContainFields(leaf.Want).Match(leaf.Got); !holds {
+			return explainLeaf(leaf)
+		}
+	}
+	return failure.Failure{Expected: s.Wanted(), Observed: brief(actual)}
 }
 
 type state[T any] struct {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -118,10 +119,59 @@ func (s shape) Match(actual any) (bool, error) {
 func (s shape) Wanted() string { return "to have the shape " + brief(s.want) }
 
 func (s shape) Explain(actual any) failure.Failure {
-	if d := s.firstDifference(actual); d != nil {
-		return failure.Failure{Object: "the JSON at " + d.Path.String(), Expected: "to be " + brief(d.Want), Observed: brief(d.Got)}
+	leaf := s.firstDifference(actual)
+	if leaf == nil {
+		return failure.Failure{Expected: s.Wanted(), Observed: brief(decoded(actual))}
 	}
-	return failure.Failure{Expected: s.Wanted(), Observed: brief(decoded(actual))}
+	wantedItems, wantsList := leaf.Want.([]any)
+	items, isList := leaf.Got.([]any)
+	if wantsList && isList && wholeLeaf(*leaf).IsLong() {
+		return explainLengths(leaf.Path, wantedItems, items)
+	}
+	return explainLeaf(*leaf)
+}
+
+// explainLengths names the first item of a long list that is wrong, missing or one too many.
+func explainLengths(path subset.Path, want, got []any) failure.Failure {
+	i := 0
+	for i < min(len(want), len(got)) && (shape{want: want[i]}).firstDifference(got[i]) == nil {
+		i++
+	}
+	item := subset.Leaf{Want: "<absent>", Got: subset.Absent{}}
+	switch {
+	case i == len(want):
+		item.Got = got[i]
+	case i == len(got):
+		item.Want = want[i]
+	default:
+		item = *shape{want: want[i]}.firstDifference(got[i])
+	}
+	item.Path = slices.Concat(path, subset.Path{i}, item.Path)
+	f := explainLeaf(item)
+	f.Expected += fmt.Sprintf(", in a list of %d", len(want))
+	f.Observed += fmt.Sprintf(", in a list of %d", len(got))
+	f.Narrowed = true
+	return f
+}
+
+func wholeLeaf(leaf subset.Leaf) failure.Failure {
+	return failure.Failure{Object: "the JSON at " + leaf.Path.String(), Expected: "to be " + brief(leaf.Want), Observed: brief(leaf.Got)}
+}
+
+func explainLeaf(leaf subset.Leaf) failure.Failure {
+	whole := wholeLeaf(leaf)
+	if reflect.TypeOf(leaf.Got) != reflect.TypeOf(leaf.Want) {
+		return whole
+	}
+	part, long := failure.Difference(leaf.Got, leaf.Want)
+	if !long {
+		return whole
+	}
+	if part.Object != "" && !strings.HasPrefix(part.Object, "[") {
+		whole.Object += "."
+	}
+	part.Object = whole.Object + part.Object
+	return part
 }
 
 func (s shape) FailureMessage(actual any) string { return new(s.Explain(actual)).Error() }

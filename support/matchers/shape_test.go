@@ -3,13 +3,17 @@ package matchers
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
+	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
 
 func TestAShapeHoldsOnlyForWhatItDescribes(t *testing.T) {
@@ -38,4 +42,25 @@ func TestAnArgumentOfAShapeStaysText(t *testing.T) {
 		text := rapid.StringMatching(`[a-z][ -~\n\täö]*`).Draw(t, "text")
 		NewWithT(t).Expect([]string{text}).To(And(HaveShape(`[%s]`, text), Not(HaveShape(`[%s]`, text+"x"))))
 	})
+}
+
+func TestAFailureNamesTheOnePlaceWhereLongValuesDiffer(t *testing.T) {
+	long := strings.Repeat("word ", 100)
+	items := slices.Repeat([]any{map[string]any{"role": "user"}}, 20)
+	other := append([]any{map[string]any{"role": "tool"}}, items...)
+	for _, c := range []struct {
+		actual           any
+		matcher          OmegaMatcher
+		object, observed string
+	}{
+		{other, HaveShape(`%s`, items), "the JSON at $[0].role", `"tool", in a list of 21`},
+		{items[1:], HaveShape(`%s`, items), "the JSON at $[19]", "<absent>, in a list of 19"},
+		{items, HaveShape(`%s`, items[1:]), "the JSON at $[19]", `{"role":"user"}, in a list of 20`},
+		{[]string{"sword " + long}, HaveShape(`[%s]`, long), "the JSON at $[0]", "506 characters, with \"sword word"},
+		{gateway.Reply{Text: long[:400]}, HaveText(long), "the reply's text", "400 characters"},
+		{map[string]any{"a": long, "b": map[string]any{}}, ContainFields(map[string]any{"a": long, "b": map[string]any{"c": 1}}), "the JSON at $.b.c", "<absent>"},
+		{map[string]any{"a": other[:20]}, ContainFields(map[string]any{"a": items}), "the JSON at $.a[0].role", "tool"},
+	} {
+		NewWithT(t).Expect(failure.Of(c.actual, c.matcher, false)).To(And(HaveField("Object", c.object), HaveField("Observed", HavePrefix(c.observed))))
+	}
 }

@@ -33,6 +33,8 @@ type Failure struct {
 	Observed string `json:"observed"`
 	// Object says what was looked at, where Observed does not. The session adds it to Observed.
 	Object string `json:"-"`
+	// Narrowed is true where Expected and Observed are only the differing parts of two long values.
+	Narrowed bool `json:"-"`
 	// Layer is "" where only the spec's last request can tell, or it made none.
 	Layer string `json:"layer,omitempty"`
 	// Evidence is a folder, and Rerun a command.
@@ -78,6 +80,9 @@ func Of(actual any, matcher types.GomegaMatcher, negated bool) Failure {
 	case Explainer:
 		return m.Explain(actual)
 	case *matchers.EqualMatcher:
+		if f, long := Difference(actual, m.Expected); long {
+			return f
+		}
 		return Failure{Expected: show(m.Expected), Observed: show(actual)}
 	case *matchers.AndMatcher:
 		for _, clause := range m.Matchers {
@@ -88,19 +93,25 @@ func Of(actual any, matcher types.GomegaMatcher, negated bool) Failure {
 	case *matchers.HaveFieldMatcher:
 		field := &capture{}
 		if found, _ := (&matchers.HaveFieldMatcher{Field: m.Field, Expected: field}).Match(actual); found {
-			inner, isMatcher := m.Expected.(types.GomegaMatcher)
-			if !isMatcher {
-				inner = &matchers.EqualMatcher{Expected: m.Expected}
-			}
-			f := Of(field.value, inner, false)
-			f.Object = strings.TrimSuffix(m.Field+"."+f.Object, ".")
+			f := Of(field.value, asMatcher(m.Expected), false).inside(m.Field)
 			if whole, named := actual.(stringer); named {
 				f.Object += " of " + whole.GomegaString()
 			}
 			return f
 		}
 	}
-	return Failure{Expected: words(matcher), Observed: show(actual)}
+	whole := Failure{Expected: words(matcher), Observed: show(actual)}
+	if whole.IsLong() {
+		if part, found := narrow(actual, matcher); found {
+			return part
+		}
+	}
+	return whole
+}
+
+// IsLong is true where the two sides are too long to compare by eye.
+func (f Failure) IsLong() bool {
+	return areLong(f.Expected, f.Observed)
 }
 
 // capture matches anything, and keeps it.

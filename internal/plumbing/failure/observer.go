@@ -2,7 +2,6 @@ package failure
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"sync/atomic"
 	"time"
@@ -43,12 +42,28 @@ func (o *Observer) Failure() (f Failure, known bool) {
 	} else {
 		f = Of(seen.values[0], seen.matcher, seen.negated)
 	}
-	if len(seen.description) > 0 {
-		if format, isText := seen.description[0].(string); isText {
-			f.Object = fmt.Sprintf(format, seen.description[1:]...)
-		}
+	switch about := described(seen.description); {
+	case about == "":
+	case f.Narrowed && f.Object != "":
+		f.Object += " of " + about
+	default:
+		f.Object = about
 	}
 	return f, true
+}
+
+// described reads an assertion's optional description: a text, a format with its arguments, or a function.
+func described(description []any) string {
+	if len(description) == 0 {
+		return ""
+	}
+	switch first := description[0].(type) {
+	case func() string:
+		return first()
+	case string:
+		return filled(first, description[1:])
+	}
+	return ""
 }
 
 // decide makes an observation the current one for as long as its assertion takes. A polled function may assert too.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/subset"
 )
 
 const lineWidth = 100
@@ -24,7 +26,7 @@ func InWords(value any) (string, bool) {
 	case *matchers.HaveFieldMatcher:
 		return m.Field + ": " + words(m.Expected), true
 	case *matchers.HaveKeyWithValueMatcher:
-		return fmt.Sprintf("%v = %s", m.Key, words(m.Value)), true
+		return show(m.Key) + " = " + words(m.Value), true
 	case *matchers.HaveExactElementsMatcher:
 		return "exactly " + words(m.Elements), true
 	case *matchers.ConsistOfMatcher:
@@ -36,11 +38,25 @@ func InWords(value any) (string, bool) {
 	case *matchers.EqualMatcher:
 		return words(m.Expected), true
 	case *matchers.ContainSubstringMatcher:
-		return fmt.Sprintf("text that contains %q", fmt.Sprintf(m.Substr, m.Args...)), true
+		return fmt.Sprintf("text that contains %q", filled(m.Substr, m.Args)), true
+	case *matchers.MatchRegexpMatcher:
+		return fmt.Sprintf("to match regexp %q", filled(m.Regexp, m.Args)), true
+	case *matchers.HavePrefixMatcher:
+		return fmt.Sprintf("to have prefix %q", filled(m.Prefix, m.Args)), true
+	case *matchers.HaveSuffixMatcher:
+		return fmt.Sprintf("to have suffix %q", filled(m.Suffix, m.Args)), true
 	case types.GomegaMatcher:
 		return fromTypeName(reflect.Indirect(reflect.ValueOf(m))), true
 	}
 	return "", false
+}
+
+// filled takes a text with no arguments as it is, as Gomega's matchers do.
+func filled(format string, args []any) string {
+	if len(args) == 0 {
+		return format
+	}
+	return fmt.Sprintf(format, args...)
 }
 
 var capital = regexp.MustCompile(`([a-z])([A-Z])`)
@@ -69,6 +85,8 @@ func words(value any) string {
 		return text
 	}
 	switch v := value.(type) {
+	case subset.Absent:
+		return "<absent>"
 	case stringer:
 		return v.GomegaString()
 	case error:

@@ -16,7 +16,7 @@ func configureGomega() {
 		if !observed {
 			f = failure.Failure{Observed: message}
 		}
-		fail(message, f)
+		fail(f.Worded(message), f)
 	})
 	gomega.EnforceDefaultTimeoutsWhenUsingContexts()
 
