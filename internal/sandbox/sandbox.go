@@ -126,7 +126,7 @@ func (s *Sandbox) fail(part, detail string) {
 }
 
 // A rare collection saves CPU time. These soft limits keep the heaps from growing with it.
-var memoryLimits = map[string]string{"API server": "600MiB"}
+var memoryLimits = map[string]string{"API server": "900MiB"}
 
 // With every core each, the parts spend their time waking threads that find no core.
 var halfOfTheCores = fmt.Sprint(max(1, runtime.NumCPU()/2))
