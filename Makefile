@@ -11,7 +11,7 @@ GINKGO_FLAGS ?=
 tags = kustomize_disable_go_plugin_support
 ifeq ($(findstring -dwarf,$(GOFLAGS)),)
 export GOFLAGS := -tags=$(tags) $(shell go env GOFLAGS) -vet=off '-gcflags=all=-dwarf=false -l' -gcflags=std=-dwarf=false \
-	$(foreach generated,k8s.io/api github.com/openai github.com/chromedp/cdproto $(addprefix k8s.io/client-go/,applyconfigurations informers kubernetes listers),'-gcflags=$(generated)/...=-dwarf=false -l -N')
+	$(foreach generated,k8s.io/api github.com/chromedp/cdproto $(addprefix k8s.io/client-go/,applyconfigurations informers kubernetes listers),'-gcflags=$(generated)/...=-dwarf=false -l -N')
 endif
 
 # These reach the shell as variables, unexpanded, so quotes and dollars in them need no care.
@@ -94,8 +94,8 @@ mutants: build ## Change KAOS's Python code at random, and show which changes th
 durations: ## Record the last whole run's durations, by which --shard splits the specs
 	@go run ./hack/durations "$${E2E_ARTIFACTS:-artifacts}/run.json" internal/run/selection/durations.json
 
-bench: build ## Measure speed and memory, and write artifacts/bench.json; on a cluster it takes BASELINE= and LABEL=
-	@go run ./hack/bench --procs=$(or $(PROCS),4) --baseline="$${BASELINE:-}" --label="$$LABEL"
+bench: build ## Measure speed and memory, and write artifacts/bench.json; BASELINE= times another build beside it
+	@go run ./hack/bench --procs=$(or $(PROCS),4) --baseline="$${BASELINE:-}" --label="$$LABEL" --rounds=$(or $(ROUNDS),2)
 
 dist: ## Write archives for Linux and macOS to dist/
 	@hack/dist.sh

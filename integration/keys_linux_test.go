@@ -106,20 +106,22 @@ func TestWatchDeploysOnlyWhatWasSaved(t *testing.T) {
 func TestTheRecipesWorkAsPrinted(t *testing.T) {
 	t.Parallel()
 	u := onSharedSandbox(t).with("OPENAI_API_KEY=" + providerKey)
-	page, _ := os.ReadFile("../docs/recipes.md")
+	page, _ := os.ReadFile("../docs/tutorial.md")
 	example, _ := os.ReadFile("../examples/parcels/parcels.scenario.yaml")
-	for _, excerpt := range regexp.MustCompile("(?s)```yaml\n(  - name.*?)```").FindAllStringSubmatch(string(page), -1) {
-		u.Expect(string(example)).To(ContainSubstring(excerpt[1]), "make examples runs it")
+	for _, quoted := range regexp.MustCompile("“(.+?)”").FindAllStringSubmatch(string(page), -1) {
+		u.Expect(string(example)).To(ContainSubstring("- name: "+quoted[1]), "make examples runs it")
 	}
 	host := u.provide(true)
 	u.copyOf("examples/parcels", "good", "api.openai.com", host)
 	u.copyOf("examples/parcels", "changed", "api.openai.com", host, " Send refunds to billing.", "")
 	for _, file := range regexp.MustCompile("(?s)this as `([\\w.]+)`:\n\n```\\w+\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
 		u.write("good/"+file[1], file[2])
+		u.write("custom/"+file[1], file[2])
 		u.write("changed/"+file[1], strings.Replace(file[2], "name: Routing", "name: Changed", 1))
 	}
 	u.Expect(os.Symlink(filepath.Dir(strings.TrimSpace(u.suite("tools", "fastmcp").succeeds())), u.path("good/.venv"))).To(Succeed())
-	own := u.with("E2E_ARTIFACTS=catalog").suite("test", "good/catalog.scenario.yaml")
+	u.Expect(os.Symlink(filepath.Dir(strings.TrimSpace(u.suite("tools", "agent").succeeds())), u.path("custom/.venv"))).To(Succeed())
+	own := u.with("E2E_ARTIFACTS=catalog").suite("test", "good/catalog.scenario.yaml", "custom/scales.scenario.yaml")
 	command := strings.Fields(strings.Replace(regexp.MustCompile("kaos-acceptance (test --live.*) routing").FindStringSubmatch(string(page))[1], "api.openai.com", host, 1))
 	u.Expect(u.suite(append(command, "good/routing.scenario.yaml", "changed/routing.scenario.yaml")...).fails()).To(And(
 		ContainSubstring("Passed 5 of 5 (100%): Routing"), ContainSubstring("Passed 0 of 5 (0%): Changed"),
