@@ -113,3 +113,17 @@ func TestAJudgeGetsTheQuestionAndTheResultsWithinItsLimit(t *testing.T) {
 	g.Expect(got.Results).To(HaveExactElements(HaveField("Result", `{"euros": 3, "password": "[redacted]"}`), HaveField("Tool", "list")))
 	g.Expect(len(got.Results[1].Result)).To(BeNumerically("<", maxResultsBytes))
 }
+
+func TestABusyJudgeIsAskedAgainAndARefusalIsQuoted(t *testing.T) {
+	statuses := make(chan int, 2)
+	statuses <- http.StatusTooManyRequests
+	statuses <- http.StatusUnauthorized
+	close(statuses)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"error": {"message": "bad key"}}`, <-statuses)
+	}))
+	defer server.Close()
+
+	found := Judge{URL: server.URL, Model: "small"}.ask(t.Context(), task{Statement: "It is done.", Text: "Done."})
+	NewWithT(t).Expect(found.err).To(MatchError(MatchRegexp("401 Unauthorized .*bad key")))
+}
