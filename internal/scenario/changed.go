@@ -5,7 +5,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/manifest"
 )
 
-// Unplayable is the cause of a failure that lies in the suite's own means.
+// Unplayable begins, under a mutant, the cause of a failure that lies in the suite's own means.
 const Unplayable = "the turn could not be played"
 
 // applyChanges comes after a scenario's checks, so that its cases judge a mutant and no refusal does.

@@ -6,15 +6,10 @@ import (
 	"io"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/runner"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
 
@@ -88,17 +83,10 @@ func (s *Keeper) Deploy(ctx context.Context, scenario *format.Scenario) (running
 	}
 	old := last.bundle
 	last.bundle, last.images = nil, images
-	for _, key := range changed {
-		if old != nil && old.Has(key) {
-			err = errors.Join(err, removeWithPods(ctx, old, key))
-		}
-	}
-	app := s.Adopt(bundle)
-	if err == nil {
-		err = Start(ctx, s.Session, app, slices.DeleteFunc(slices.Clone(changed), func(key string) bool { return !bundle.Has(key) }))
-	}
-	if err == nil && old != nil {
-		err = awaitCallers(ctx, app, layout, changed)
+	if old == nil {
+		err = Start(ctx, s.Session, s.Adopt(bundle), changed)
+	} else {
+		err = replace(ctx, s.Session, old, s.Adopt(bundle), layout, changed)
 	}
 	if err == nil {
 		last.bundle = bundle
@@ -116,20 +104,6 @@ func (s *Keeper) Forget(ctx context.Context, scenario *format.Scenario) error {
 	return last.remove(ctx)
 }
 
-// awaitCallers waits for the agents whose peer was replaced. The operator may have rolled them out without it, and then with it again.
-func awaitCallers(ctx context.Context, app *deploy.App, layout *proxy.Layout, changed []string) error {
-	isChanged := func(peer string) bool { return slices.Contains(changed, cluster.Key(cluster.Agent, peer)) }
-	for _, agent := range layout.Copy.All(cluster.Agent) {
-		if !slices.ContainsFunc(agent.Peers(), isChanged) {
-			continue
-		}
-		if err := app.AwaitSettled(ctx, agent.Key()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // changes lists what differs. Only KAOS's own objects are replaced in place, since any pod may have read another.
 func (last *set) changes(bundle *cluster.Bundle, images string) (keys []string, inPlace bool) {
 	if last.bundle == nil {
@@ -144,22 +118,4 @@ func (last *set) changes(bundle *cluster.Bundle, images string) (keys []string, 
 		}
 	}
 	return keys, inPlace
-}
-
-// removeWithPods leaves no old pod that could answer for the new object.
-func removeWithPods(ctx context.Context, bundle *cluster.Bundle, key string) error {
-	ctx, cancel := context.WithTimeout(ctx, bundle.Namespace.Limits.Ready)
-	defer cancel()
-	ref := bundle.Ref(key)
-	if err := bundle.Namespace.Delete(ctx, bundle.Render(key), client.PropagationPolicy(metav1.DeletePropagationBackground)); client.IgnoreNotFound(err) != nil {
-		return err
-	}
-	return cluster.Until(ctx, func(ctx context.Context) error {
-		children, err := ref.Children(ctx)
-		pods, _ := ref.Pods(ctx)
-		if _, gone := ref.Object(ctx); err == nil && (len(children)+len(pods) > 0 || !apierrors.IsNotFound(gone)) {
-			err = errors.Join(ref.KillPods(ctx), errors.New("the old "+ref.String()+" does not go"))
-		}
-		return err
-	})
 }

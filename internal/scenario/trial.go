@@ -111,18 +111,18 @@ func (t trial) try(earlier tally) (result try) {
 	spec.Calls, spec.Replies = nil, nil
 	playing, err := t.running.Begin(ctx, unique.Text("case"), t.Fresh.Servers)
 	if err != nil {
-		return try{failure: unplayable(err, t.Turns[0])}
+		return try{failure: t.unplayable(err, t.Turns[0])}
 	}
 	defer func() {
 		ctx, cancel := t.run.BoundBy(0) // the turns may have used up theirs
 		defer cancel()
 		if err := playing.End(ctx); err != nil {
-			result.failure = cmp.Or(result.failure, unplayable(err, t.Turns[0]))
+			result.failure = cmp.Or(result.failure, t.unplayable(err, t.Turns[0]))
 		}
 		result.calls = spec.Calls
 	}()
 	if err := t.running.Renew(ctx, t.Fresh); err != nil {
-		return try{failure: unplayable(err, t.Turns[0])}
+		return try{failure: t.unplayable(err, t.Turns[0])}
 	}
 	var conversation []string
 	for i, written := range t.Turns {
@@ -160,8 +160,11 @@ func (t trial) explain(ctx context.Context, found *failure.Failure, before []str
 	found.Hint = runner.RefusalHint(seen.Refused)
 }
 
-func unplayable(err error, turn format.Turn) *failure.Failure {
+func (t trial) unplayable(err error, turn format.Turn) *failure.Failure {
 	f := failure.FromError(err)
+	if f.Cause != "" && len(t.Changed) > 0 { // so that it is not taken for a catch
+		f.Cause = Unplayable + ": " + f.Cause
+	}
 	f.Cause = cmp.Or(f.Cause, Unplayable)
 	f.Location = turn.At()
 	return &f
@@ -201,7 +204,7 @@ func (t trial) checker() checker.Checker {
 // check decides a turn. playErr is what kept it from being played to its end.
 func (t trial) check(ctx context.Context, playing *runner.Case, turn format.Turn, seen runner.Turn, playErr error) try {
 	if playErr != nil && seen.Hung == "" {
-		return try{failure: unplayable(playErr, turn), forbidden: t.checker().Forbidden(ctx, turn, seen.Trace)}
+		return try{failure: t.unplayable(playErr, turn), forbidden: t.checker().Forbidden(ctx, turn, seen.Trace)}
 	}
 	verdict := t.checker().Turn(ctx, turn, seen.Trace)
 	playing.Save(verdict.Saved)

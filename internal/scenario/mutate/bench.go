@@ -118,7 +118,7 @@ func offeredTo(ctx context.Context, running *runner.Runner, agent manifest.Objec
 // catchers lists the cases that failed on what they saw. A turn that the suite could not play has seen nothing.
 func catchers(r report.Run) (texts []string) {
 	for _, text := range r.Catchers() {
-		if f := specIn(r, text).Failure; f != nil && f.Cause != scenario.Unplayable {
+		if f := specIn(r, text).Failure; f != nil && !strings.HasPrefix(f.Cause, scenario.Unplayable) {
 			texts = append(texts, text)
 		}
 	}

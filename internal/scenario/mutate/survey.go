@@ -162,5 +162,9 @@ func (r result) place() string {
 }
 
 func (r result) String() string {
-	return fmt.Sprintf("%-7s %3.0f s  %s  %s", cmp.Or(r.Verdict, "not run"), r.Seconds, r.place(), r.Change)
+	line := fmt.Sprintf("%-7s %3.0f s  %s  %s", cmp.Or(r.Verdict, "not run"), r.Seconds, r.place(), r.Change)
+	if len(r.CaughtBy) > 0 {
+		line += fmt.Sprintf(" (by %q)", r.CaughtBy[0])
+	}
+	return line
 }

@@ -58,7 +58,7 @@ func TestAMutantThatCouldNotBeRunIsNotCaughtAndAnotherIsDrawn(t *testing.T) {
 		case t.has("changes in pay"):
 			return ended(report.Blocked, report.SetUpFailed, "its pod crashes")
 		case t.has("loses the server"):
-			return ended(report.Failed, report.Broken, scenario.Unplayable)
+			return ended(report.Failed, report.Broken, scenario.Unplayable+": the store did not take the fact")
 		case t.has("loses the peer"):
 			return red
 		}
