@@ -32,7 +32,8 @@ func TestAScenarioTakesTheKeysOfWhatItIncludes(t *testing.T) {
 			"tests/later.yaml":      "stubs: {tools: {cancel: {returns: later}}}",
 			"common.yaml": property.AsSavedByAnEditor(t, "version: 1\nname: Common\ninclude: [deep/images.yaml]\nmanifests: [k8s]\n"+
 				"ignoreHosts: [common.example]\nstubs: {unused: {}}\ncases: [{name: theirs, turns: [{to: shop, user: Go.}]}]\n"),
-			"deep/images.yaml": "images: [{match: a, command: [bin/a, x.py], reads: [data, /etc]}, {match: b, archive: b.tar}, {match: c, command: [sh], dir: c}]",
+			"deep/images.yaml": "images: [{match: a, command: [bin/a, x.py], reads: [data, /etc]},\n" +
+				"  {match: b, archive: b.tar}, {match: c, command: [sh], dir: c}]",
 		})
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(s.Read).To(ContainElements(filepath.Join(dir, "common.yaml"), filepath.Join(dir, "deep", "images.yaml")))
