@@ -94,6 +94,8 @@ func Load(file string) (*Scenario, error) {
 type Packed struct {
 	File, Text string
 	Objects    []json.RawMessage
+	// Lock, if set, is the text of its lock.
+	Lock string
 	// Included has the text of each included file, by its path from the scenario's folder. Any other is read.
 	Included map[string]string
 }
