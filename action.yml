@@ -40,7 +40,7 @@ runs:
   using: composite
   steps:
     - if: inputs.version == 'source'
-      uses: actions/setup-go@v5
+      uses: actions/setup-go@v7
       with:
         go-version: "1.26"
         cache: false
@@ -55,7 +55,7 @@ runs:
     - if: runner.os == 'Linux' && runner.environment == 'github-hosted'
       shell: bash
       run: '"$GITHUB_ACTION_PATH/hack/action/allow-containers.sh"'
-    - uses: actions/cache@v4
+    - uses: actions/cache@v5
       with:
         path: |
           ~/.cache/kaos-acceptance
@@ -74,7 +74,7 @@ runs:
         FLAGS: ${{ inputs.flags }}
         E2E_ARTIFACTS: ${{ inputs.artifacts }}
     - if: always() && steps.run.outputs.artifacts
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact-name || steps.install.outputs.artifact }}
         path: ${{ steps.run.outputs.artifacts }}

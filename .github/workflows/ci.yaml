@@ -16,7 +16,7 @@ jobs:
       matrix:
         target: [lint, test, examples, as-typed]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
       - run: make ${{ matrix.target }}
         env:
@@ -28,7 +28,7 @@ jobs:
     env:
       E2E_ISOLATION: processes
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
       - run: make examples
       - run: make acceptance LABEL=smoke
@@ -37,7 +37,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
       - run: make acceptance LABEL='slow || pinned'
 
@@ -47,13 +47,13 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        shard: [1, 2, 3]
+        shard: [core, mcp, multi-agent]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
-      - run: make acceptance GINKGO_FLAGS=--shard=${{ matrix.shard }}/3
+      - run: make acceptance LABEL=${{ matrix.shard }}
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: acceptance-${{ matrix.shard }}
           path: artifacts
@@ -66,7 +66,7 @@ jobs:
       matrix:
         runner: [ubuntu-24.04-arm, macos-15, macos-15-intel]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./
         with:
           version: source
@@ -82,15 +82,17 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: acceptance-*
           path: shards
-      - run: go run ./cmd/kaos-acceptance merge artifacts shards/*/run.json
+      - run: make build
+      # An artifact that is the only one gets no folder of its own.
+      - run: shopt -s globstar; bin/kaos-acceptance merge artifacts shards/**/run.json
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: verdict
           path: artifacts
@@ -99,11 +101,11 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
       - run: make defects
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: defects
           path: artifacts

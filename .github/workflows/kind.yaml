@@ -34,6 +34,14 @@ on:
         description: The python-string runtime's image
         type: string
         default: ""
+      memory-image:
+        description: The memory service's image
+        type: string
+        default: ""
+      code-mode-image:
+        description: The code mode runtime's image
+        type: string
+        default: ""
       litellm-image:
         description: LiteLLM's image
         type: string
@@ -96,16 +104,21 @@ jobs:
       HELM_VALUES_FILE: ${{ inputs.values-file && format('{0}/caller/{1}', github.workspace, inputs.values-file) }}
       E2E_KNOWN_FAILURES: ${{ inputs.known-failures && format('{0}/caller/{1}', github.workspace, inputs.known-failures) }}
     steps:
-      - uses: actions/checkout@v4
+      - if: >-
+          !inputs.kind && (inputs.agent-image || inputs.python-string-image || inputs.memory-image || inputs.code-mode-image || inputs.litellm-image)
+        run: |
+          echo "::error::Of the image inputs, the sandbox takes only operator-image. Set kind to true, or leave the others out."
+          exit 1
+      - uses: actions/checkout@v7
         with:
           path: caller
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           repository: ${{ inputs.suite-repository }}
           ref: ${{ inputs.suite-ref }}
           path: suite
       - if: inputs.operator-file != ''
-        uses: actions/download-artifact@v4
+        uses: actions/download-artifact@v8
         with:
           name: ${{ inputs.images-artifact }}
           path: images
@@ -135,17 +148,19 @@ jobs:
       OPERATOR_IMAGE: ${{ inputs.operator-image }}
       AGENT_IMAGE: ${{ inputs.agent-image }}
       PYTHON_STRING_IMAGE: ${{ inputs.python-string-image }}
+      MEMORY_IMAGE: ${{ inputs.memory-image }}
+      CODE_MODE_IMAGE: ${{ inputs.code-mode-image }}
       LITELLM_IMAGE: ${{ inputs.litellm-image }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: caller
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           repository: ${{ inputs.suite-repository }}
           ref: ${{ inputs.suite-ref }}
           path: suite
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v7
         with:
           go-version-file: suite/go.mod
           cache-dependency-path: suite/go.sum
@@ -153,7 +168,7 @@ jobs:
         with:
           install_only: true
       - if: inputs.images-artifact != ''
-        uses: actions/download-artifact@v4
+        uses: actions/download-artifact@v8
         with:
           name: ${{ inputs.images-artifact }}
           path: images
@@ -177,21 +192,22 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           repository: ${{ inputs.suite-repository }}
           ref: ${{ inputs.suite-ref }}
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: ${{ inputs.artifact-prefix }}-{core,mcp,multi-agent}
           path: shards
       - run: make build
-      - run: bin/kaos-acceptance merge artifacts shards/*/run.json
+      # An artifact that is the only one gets no folder of its own.
+      - run: shopt -s globstar; bin/kaos-acceptance merge artifacts shards/**/run.json
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: ${{ inputs.artifact-prefix }}-verdict
           path: artifacts

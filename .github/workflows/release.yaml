@@ -14,7 +14,7 @@ jobs:
       VERSION: ${{ github.ref_name }}
       GH_TOKEN: ${{ github.token }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./.github/actions/setup
       - run: make dist && make image PLATFORMS='linux/amd64 linux/arm64'
       - name: Try the archive

@@ -12,6 +12,14 @@ if [[ -z ${KAOS_CLI:-} ]]; then
   PATH=$tools:$PATH
 fi
 
+# internal/tools/pins/helm.conda.txt says how a newer Helm makes the CLI do this.
+need helm kubectl
+helm_version=$(helm version --template '{{.Version}}')
+[[ $helm_version =~ ^v?([0-9]+)\.([0-9]+)\.([0-9]+) ]] || die "helm gives no version, but '$helm_version'; unset KAOS_CLI to get the pinned Helm"
+if ((BASH_REMATCH[1] * 1000000 + BASH_REMATCH[2] * 1000 + BASH_REMATCH[3] >= 4002001)); then
+  die "with Helm $helm_version the kaos CLI deletes the Gateway API's CRDs; put Helm 4.2.0 or older first on PATH, or unset KAOS_CLI"
+fi
+
 if [[ -n ${E2E_CHART:-} ]]; then
   cli_chart=(--chart-path "$E2E_CHART")
   helm_chart=("$E2E_CHART")

@@ -12,8 +12,10 @@ export KUBECONFIG=$state/kubeconfig
 : "${OPERATOR_IMAGE:=axsauze/kaos-operator:$KAOS_VERSION}"
 : "${AGENT_IMAGE:=axsauze/kaos-agent:$KAOS_VERSION}"
 : "${PYTHON_STRING_IMAGE:=axsauze/kaos-mcp-python-string:$KAOS_VERSION}"
-: "${MEMORY_IMAGE:=axsauze/kaos-memory-service:$KAOS_VERSION}"
-: "${CODE_MODE_IMAGE:=axsauze/kaos-mcp-fastmcp-codemode:$KAOS_VERSION}"
+published_memory=axsauze/kaos-memory-service:$KAOS_VERSION
+published_code_mode=axsauze/kaos-mcp-fastmcp-codemode:$KAOS_VERSION
+: "${MEMORY_IMAGE:=$published_memory}"
+: "${CODE_MODE_IMAGE:=$published_code_mode}"
 # The release that the sandbox runs. docs/kind.md says what a later one changes.
 : "${LITELLM_IMAGE:=ghcr.io/berriai/litellm:main-v1.82.6-nightly}"
 

@@ -14,9 +14,11 @@ if [[ $(docker image save --help) == *--platform* ]]; then
 fi
 
 images=("$OPERATOR_IMAGE" "$AGENT_IMAGE" "$PYTHON_STRING_IMAGE" "$LITELLM_IMAGE")
-# Older releases lack these, so the cluster pulls them if a spec needs one that was not built.
+# Older releases lack these, so the cluster pulls a published one only if a spec needs it.
 for image in "$MEMORY_IMAGE" "$CODE_MODE_IMAGE"; do
-  if docker image inspect "$image" >/dev/null 2>&1; then images+=("$image"); fi
+  if [[ $image != "$published_memory" && $image != "$published_code_mode" ]] || docker image inspect "$image" >/dev/null 2>&1; then
+    images+=("$image")
+  fi
 done
 
 for image in "${images[@]}"; do

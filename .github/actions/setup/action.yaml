@@ -3,10 +3,10 @@ description: Go, and the cache of the tools that the suite installs on first use
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v5
+    - uses: actions/setup-go@v7
       with:
         go-version-file: go.mod
-    - uses: actions/cache@v4
+    - uses: actions/cache@v5
       with:
         path: ~/.cache/kaos-acceptance
         key: tools-${{ runner.os }}-${{ github.job }}-${{ hashFiles('internal/tools/pins/*.txt') }}
