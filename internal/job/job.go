@@ -13,6 +13,9 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
@@ -21,6 +24,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
+	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster/overlay"
 )
 
@@ -28,8 +32,8 @@ const (
 	inputFolder = "/input"
 	inputFile   = "request.gz"
 	artifacts   = "/tmp/artifacts"
-	// maxInputBytes is what a Secret holds.
-	maxInputBytes = 1 << 20
+	// variablePrefix begins the Secret's key for a variable.
+	variablePrefix = "env-"
 )
 
 // A Job is one run, checked and ready to be sent.
@@ -41,8 +45,8 @@ type Job struct {
 	patches   overlay.Overlay
 	// files are those that the settings name, and variables the secrets of the user's shell.
 	files, variables map[string][]byte
-	// secrets names those in the manifests of each scenario's file.
-	secrets map[string][]string
+	// sentObjects are those of each scenario file's manifests that the pod gets whole.
+	sentObjects map[string][]fields
 }
 
 // An input is what the Job's pod is given.
@@ -67,7 +71,8 @@ func New(r run.Request, image, version string) (*Job, error) {
 		}
 	}
 	if len(unobeyed) > 0 || !s.Cluster {
-		err = errors.Join(err, fmt.Errorf("a Job tests the KAOS that is on the cluster, and has no other program; unset E2E_TARGET and %v", slices.Sorted(maps.Keys(unobeyed))))
+		err = errors.Join(err, fmt.Errorf("a Job tests the KAOS that is on the cluster, and has no other program; unset E2E_TARGET and %v",
+			slices.Sorted(maps.Keys(unobeyed))))
 	}
 	err = errors.Join(err, s.Isolation.CheckOnCluster())
 	if options, hasScenarios := r.Source.(scenario.Options); hasScenarios {
@@ -81,15 +86,23 @@ func New(r run.Request, image, version string) (*Job, error) {
 	if err != nil {
 		return nil, run.BadInput(err)
 	}
-	return j, run.BadInput(j.gather())
+	if err := j.gather(); err != nil {
+		return nil, run.BadInput(err)
+	}
+	at, _ := j.lay(func(part string) (string, error) { return nameOf(cluster.NewRunID()) + "-" + part, nil })
+	if _, err := j.secretData(at); err != nil { // before any namespace is made
+		return nil, err
+	}
+	return j, nil
 }
 
 func (j *Job) gather() (problems error) {
 	s := &j.Settings
 	j.patches, problems = overlay.Load(s.Overlay)
-	for name, file := range map[string]*string{"known-failures": &s.KnownFailures, "overlay": &s.Overlay, "ca": &s.Gateway.CAFile, "token": &s.Gateway.TokenFile} {
+	files := map[string]*string{"known-failures": &s.KnownFailures, "overlay": &s.Overlay, "ca": &s.Gateway.CAFile, "token": &s.Gateway.TokenFile}
+	for name, file := range files {
 		if *file != "" {
-			content, err := textfile.Read(*file, maxInputBytes)
+			content, err := textfile.Read(*file, corev1.MaxSecretSize)
 			problems = errors.Join(problems, err)
 			j.files[name] = content
 			*file = path.Join(inputFolder, name)
@@ -100,11 +113,11 @@ func (j *Job) gather() (problems error) {
 		return problems
 	}
 	names := []string{settings.JudgeKey}
-	j.secrets = map[string][]string{}
+	j.sentObjects = map[string][]fields{}
 	scenarios, err := options.Load(session.New(session.Input{Settings: *s}, nil))
 	for _, loaded := range scenarios {
-		packed, secrets, packErr := withoutSkippedSecrets(loaded)
-		j.secrets[loaded.File()] = secrets
+		packed, objects, packErr := withoutSkippedSecrets(loaded)
+		j.sentObjects[loaded.File()] = objects
 		problems = errors.Join(problems, packErr)
 		options.Packed = append(options.Packed, packed)
 		for _, keys := range loaded.Secrets {
@@ -136,8 +149,29 @@ func (j *Job) packed(at places) ([]byte, error) {
 	}
 	var out bytes.Buffer
 	zipped := gzip.NewWriter(&out)
-	if err := errors.Join(gob.NewEncoder(zipped).Encode(in), zipped.Close()); err != nil || out.Len() <= maxInputBytes {
-		return out.Bytes(), err
+	err := errors.Join(gob.NewEncoder(zipped).Encode(in), zipped.Close())
+	return out.Bytes(), err
+}
+
+// secretData is all that the Job's Secret holds. The API server limits the sum of its values.
+func (j *Job) secretData(at places) (map[string][]byte, error) {
+	request, err := j.packed(at)
+	if err != nil {
+		return nil, err
 	}
-	return nil, run.BadInput(errors.New("the scenarios with their manifests pass the 1 MiB that a Secret holds; run them in several Jobs"))
+	data := map[string][]byte{inputFile: request}
+	maps.Copy(data, j.files)
+	for name, value := range j.variables {
+		data[variablePrefix+name] = value
+	}
+	total, sizes := 0, []string{}
+	for _, key := range slices.Sorted(maps.Keys(data)) {
+		total += len(data[key])
+		sizes = append(sizes, fmt.Sprintf("%s %d", key, len(data[key])))
+	}
+	if total > corev1.MaxSecretSize {
+		return nil, run.BadInput(fmt.Errorf("the Job's input has %d bytes, and a Secret holds 1 MiB: %s; %s has the scenarios with their manifests. "+
+			"Run those in several Jobs, or shorten the files", total, strings.Join(sizes, ", "), inputFile))
+	}
+	return data, nil
 }

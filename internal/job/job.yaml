@@ -40,6 +40,7 @@ metadata: {name: NAME, namespace: OWN}
 spec:
   backoffLimit: 0
   template:
+    metadata: {annotations: {kubectl.kubernetes.io/default-container: suite}} # for kubectl logs, beside a sidecar
     spec:
       restartPolicy: Never
       serviceAccountName: NAME

@@ -59,15 +59,13 @@ func nameOf(id string) string { return "kaos-acceptance-" + id }
 
 // objects gives all that is applied, with the Job last.
 func (j *Job) objects(id string, at places) ([]object, error) {
-	input, err := j.packed(at)
+	data, err := j.secretData(at)
 	if err != nil {
 		return nil, err
 	}
-	data, env := map[string][]byte{inputFile: input}, []fields{}
-	maps.Copy(data, j.files)
+	env := []fields{}
 	for _, variable := range slices.Sorted(maps.Keys(j.variables)) {
-		data["env-"+variable] = j.variables[variable]
-		env = append(env, fields{"name": variable, "valueFrom": fields{"secretKeyRef": fields{"name": nameOf(id), "key": "env-" + variable}}})
+		env = append(env, fields{"name": variable, "valueFrom": fields{"secretKeyRef": fields{"name": nameOf(id), "key": variablePrefix + variable}}})
 	}
 	role, _ := cluster.Decode(manifests.MustRead("rbac/role.yaml")) // embedded
 	rules := role[1].Object["rules"].([]any)
@@ -120,7 +118,9 @@ func rulesFor(s *format.Scenario) (rules []any) {
 			more = []any{fields{"apiGroups": []any{resource.Group}, "resources": []any{"roles", "clusterroles"}, "verbs": []any{"bind", "escalate"}}}
 		}
 		if !seen[resource.String()] && !(cluster.Ref{Kind: o.GetKind()}).IsWorkload() {
-			rules, seen[resource.String()] = slices.Concat(rules, more, []any{fields{"apiGroups": []any{resource.Group}, "resources": []any{resource.Resource}, "verbs": verbs}}), true
+			rule := fields{"apiGroups": []any{resource.Group}, "resources": []any{resource.Resource}, "verbs": verbs}
+			rules = slices.Concat(rules, more, []any{rule})
+			seen[resource.String()] = true
 		}
 	}
 	return rules

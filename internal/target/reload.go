@@ -44,7 +44,7 @@ func (s runningSandbox) reload(ctx context.Context, t *Target) error {
 		var pods corev1.PodList
 		err := t.client.List(ctx, &pods, where, which)
 		for _, pod := range pods.Items {
-			if statuses := pod.Status.ContainerStatuses; len(statuses) > 0 && statuses[0].Ready {
+			if cluster.IsReady(pod) {
 				return nil
 			}
 		}

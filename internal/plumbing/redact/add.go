@@ -34,16 +34,38 @@ func AddEntry(key, value string) {
 }
 
 // AddVariable registers the value of an environment variable whose name suggests a credential, and any credential inside another.
-func AddVariable(name, value string) {
+func AddVariable(name, value string) { visitor(register).variable(name, value) }
+
+// A visitor is given each value that is a credential as a whole, or else may have some inside it.
+type visitor func(name, value string, whole bool)
+
+func register(_, value string, whole bool) {
+	if whole {
+		Add(value)
+	} else {
+		addCredentialsIn(value)
+	}
+}
+
+func (visit visitor) variable(name, value string) {
 	switch normalName := normal(name); {
 	case name == "PWD" || pointerName.MatchString(normalName) || proseName.MatchString(normalName) || reference.MatchString(value):
 	case credentialName.MatchString(normalName):
-		Add(value)
+		visit(name, value, true)
 	case quantityName.MatchString(normalName) && number.MatchString(value):
 	case suspectName.MatchString(normalName) && (len(value) >= minLength || mixesLettersAndDigits(value)):
-		Add(value)
+		visit(name, value, true)
 	default:
-		addCredentialsIn(value)
+		visit(name, value, false)
+	}
+}
+
+// setting is for one value of a configuration.
+func (visit visitor) setting(name, value string) {
+	if !namesACredential(name) {
+		visit(name, value, false)
+	} else if !reference.MatchString(value) {
+		visit(name, value, true)
 	}
 }
 
@@ -57,15 +79,6 @@ func AddFields(text []byte) {
 		}
 		return text
 	})
-}
-
-// addSetting registers what is a credential in one value of a configuration.
-func addSetting(name, value string) {
-	if !namesACredential(name) {
-		addCredentialsIn(value)
-	} else if !reference.MatchString(value) {
-		Add(value)
-	}
 }
 
 // addSecret registers the parts too, since a program may print one alone.

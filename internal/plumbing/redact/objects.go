@@ -24,25 +24,16 @@ var (
 
 // AddObjects registers the credentials in objects that are deployed together.
 func AddObjects(objects ...map[string]any) {
-	configs := configMaps{}
+	configs := configMapsAmong(objects)
 	for _, o := range objects {
-		name := textAt(o, "metadata", "name")
-		registered.addName(name)
+		registered.addName(textAt(o, "metadata", "name"))
 		registered.addName(textAt(o, "metadata", "namespace"))
-		switch o["kind"] {
-		case "Secret":
+		if o["kind"] == "Secret" {
 			for key, value := range entries(o, "stringData", "data") {
 				AddEntry(key, value)
 			}
-		case "ConfigMap":
-			configs[name] = entries(o, "data", "binaryData")
-			for key, value := range configs[name] {
-				addSetting(key, value)
-			}
 		}
-	}
-	for _, o := range objects {
-		configs.addFrom("", o["spec"])
+		configs.walk(o, register)
 	}
 }
 
@@ -64,26 +55,45 @@ func entries(o object, plain, encoded string) map[string]string {
 // configMaps has the entries of each, by its name.
 type configMaps map[string]map[string]string
 
-// addFrom registers the credentials in a field of a spec.
-func (c configMaps) addFrom(key string, value any) {
+func configMapsAmong(objects []object) configMaps {
+	configs := configMaps{}
+	for _, o := range objects {
+		if o["kind"] == "ConfigMap" {
+			configs[textAt(o, "metadata", "name")] = entries(o, "data", "binaryData")
+		}
+	}
+	return configs
+}
+
+// walk visits the settings of a ConfigMap, and those in any object's spec.
+func (c configMaps) walk(o object, visit visitor) {
+	if o["kind"] == "ConfigMap" {
+		for key, value := range entries(o, "data", "binaryData") {
+			visit.setting(key, value)
+		}
+	}
+	c.walkField("", o["spec"], visit)
+}
+
+func (c configMaps) walkField(key string, value any, visit visitor) {
 	switch typed := value.(type) {
 	case string:
 		if slices.Contains(freeFields, key) {
-			addCredentialsIn(typed)
+			visit(key, typed, false)
 		}
 	case []any:
-		c.addFromList(key, typed)
+		c.walkList(key, typed, visit)
 	case object:
 		if key == "apiKey" {
-			Add(c.valueOf(typed))
+			visit(key, c.valueOf(typed), true)
 		}
 		for key, child := range typed {
-			c.addFrom(key, child)
+			c.walkField(key, child, visit)
 		}
 	}
 }
 
-func (c configMaps) addFromList(key string, items []any) {
+func (c configMaps) walkList(key string, items []any, visit visitor) {
 	earlier := map[string]string{}
 	previous := ""
 	for _, item := range items {
@@ -97,21 +107,21 @@ func (c configMaps) addFromList(key string, items []any) {
 				return written
 			})
 			earlier["$("+textAt(fields, "name")+")"] = value
-			AddVariable(textAt(fields, "name"), value)
+			visit.variable(textAt(fields, "name"), value)
 		case "envFrom":
 			for name, value := range c[textAt(fields, "configMapRef", "name")] {
-				AddVariable(textAt(fields, "prefix")+name, value)
+				visit.variable(textAt(fields, "prefix")+name, value)
 			}
 		case "command", "args":
 			word := fmt.Sprint(item)
 			if flag.MatchString(previous) && !flag.MatchString(word) {
-				addSetting(previous, word)
+				visit.setting(previous, word)
 			} else {
-				addCredentialsIn(word)
+				visit(key, word, false)
 			}
 			previous = word
 		default:
-			c.addFrom(key, item)
+			c.walkField(key, item, visit)
 		}
 	}
 }
