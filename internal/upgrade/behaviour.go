@@ -40,8 +40,9 @@ func (c *check) agent(ctx context.Context, role string) gateway.Agent {
 // recorder gives the client for the recording model's orders, with the secret that the first half left beside it.
 func (c *check) recorder(ctx context.Context) gateway.Route {
 	GinkgoHelper()
-	if c.After {
+	if c.After && !c.ownRecorder {
 		worker.Must(c.replaceRecorder(ctx))
+		c.ownRecorder = true
 	}
 	route := c.route(ctx, "recorder")
 	secret, err := recorder.ReadSecret(ctx, c.sites[0].namespace.Existing("Secret", c.state.Name(recorderSecret)))

@@ -61,6 +61,8 @@ type check struct {
 	usedUp bool
 	// sameImage is true once the report says that the runtime did not change.
 	sameImage bool
+	// ownRecorder is true once the second half knows the recording model to be this release's.
+	ownRecorder bool
 }
 
 type site struct {

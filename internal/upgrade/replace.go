@@ -7,7 +7,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -124,18 +123,5 @@ func (c *check) replaceObject(ctx context.Context, group *Group, bundle *cluster
 	if maps.Equal(before.Fields, after.Fields) {
 		return nil
 	}
-	return awaitNewer(ctx, bundle.Ref(key), deployment.Generation, bundle.Namespace.Limits.React)
-}
-
-// awaitNewer waits for the operator to take an edit up. Until then the old pod would pass for a settled one.
-func awaitNewer(ctx context.Context, ref cluster.Ref, generation int64, limit time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	return cluster.Until(ctx, func(ctx context.Context) error {
-		deployment, err := ref.Deployment(ctx)
-		if err == nil && deployment.Generation == generation {
-			return fmt.Errorf("the operator has not changed the Deployment of %s", ref)
-		}
-		return err
-	})
+	return deploy.AwaitEdit(ctx, bundle.Ref(key), deployment, bundle.Namespace.Limits.React)
 }

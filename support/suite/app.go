@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/onsi/ginkgo/v2"
-	"github.com/onsi/gomega"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
@@ -16,7 +15,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/manifests"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
-	"github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/script"
 )
 
@@ -188,7 +186,7 @@ func (a *App) Update(ctx context.Context, name, patch string, args ...any) {
 	worker.Must(err)
 	a.Edit(name, patch, args...).Apply(ctx, name)
 	ginkgo.By("waiting for the edit of " + ref.String() + " to roll out")
-	gomega.Eventually(ctx, ref.Deployment).Should(matchers.BeNewerThan(before))
+	worker.Must(deploy.AwaitEdit(ctx, ref, before, own.Info.Limits.React))
 	a.AwaitReplacement(ctx, name)
 }
 

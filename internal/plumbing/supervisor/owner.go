@@ -23,7 +23,8 @@ func Lifeline() context.Context {
 	return until(func() { _, _ = io.Copy(io.Discard, os.Stdin) })
 }
 
-// Parent is Lifeline for a process that another's command starts, which gives it no pipe.
+// Parent is Lifeline for a process that another's command starts, which gives it no pipe. It cannot take Lifeline's place:
+// it misses a parent that died before this call, and a parent that lives on cannot end it.
 // It also ends with each process that E2E_OWNER_PIDS names, such as make.
 func Parent() context.Context {
 	parent := os.Getppid()
