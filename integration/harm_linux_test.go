@@ -86,12 +86,15 @@ func TestWithoutContainersAProcessDoesNoHarmAndWhatNeedsOneIsRefused(t *testing.
 	u.Expect(u.result().Target).To(HaveSuffix("(isolation: processes)"))
 	u.with("E2E_ISOLATION=containers").refused("E2E_ISOLATION is containers, but the sandbox that is up was started with processes")
 
-	u.write("s/image.yaml", `{apiVersion: kaos.tools/v1alpha1, kind: MCPServer, metadata: {name: t}, spec: {runtime: custom, container: {image: "127.0.0.1:1/own:1"}}}`)
+	u.write("s/image.yaml", `{apiVersion: kaos.tools/v1alpha1, kind: MCPServer, metadata: {name: t},
+  spec: {runtime: custom, container: {image: "127.0.0.1:1/own:1"}}}`)
 	u.write("s/image.scenario.yaml", `{version: 1, name: Image, manifests: [image.yaml], cases: [{name: runs, turns: [{call: {server: t, tool: any}}]}]}`)
 	u.suite("test", "s/app.scenario.yaml", "s/image.scenario.yaml").fails()
 	const wayToGetOne = "kernel.apparmor_restrict_unprivileged_userns=0"
 	u.Expect(u.spec("Image runs").Failure.Observed).To(And(ContainSubstring("127.0.0.1:1/own:1 needs a container"), ContainSubstring(wayToGetOne)))
-	u.Expect(u.spec("App a Service").Failure).To(And(HaveField("Cause", ContainSubstring("api.bank.example")), HaveField("Observed", ContainSubstring(wayToGetOne))))
+	u.Expect(u.spec("App a Service").Failure).To(And(
+		HaveField("Cause", ContainSubstring("api.bank.example")), HaveField("Observed", ContainSubstring(wayToGetOne)),
+	))
 }
 
 func TestAPodThatListensBeyondLoopbackIsNamedOnceAndNotLater(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
+	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 )
 
 // sandboxUp starts a sandbox that stays up, and returns the variables that its env file sets.
@@ -66,7 +67,9 @@ func TestTheArchivePassesTheSmokeSpecsWithNoGoAndNoNetwork(t *testing.T) {
 		"KUBECONFIG=/absent", "OPENAI_API_KEY=the-users-own", "USE_EXISTING_CLUSTER=true")
 	u = u.with("GITHUB_STEP_SUMMARY=" + u.path("summary.md"))
 
-	u.Expect(u.suite("--label-filter=smoke").succeeds()).To(MatchRegexp(`Target: the sandbox \(isolation: containers\); real: kubernetes .* agent 0\.8\.4, .*; stand-ins: .*operator`))
+	u.Expect(u.suite("--label-filter=smoke").succeeds()).To(MatchRegexp(
+		`Target: the sandbox \(isolation: containers\); real: kubernetes .* agent %s, .*; stand-ins: .*operator`, component.Newest(component.Agent),
+	))
 	run := u.result()
 	u.Expect(run.Count(report.Passed, "")).To(Equal(len(u.list("--label-filter=smoke"))))
 	u.Expect(u.spec("lists each function as a tool").Real).To(HaveValue(BeFalse()))

@@ -70,7 +70,9 @@ func (o Options) Fingerprints() map[string]string {
 			prints[name] = redact.Text(value) + " (" + tools.Digest(content) + ")"
 		}
 	}
-	for name, value := range map[string]string{"E2E_OLLAMA_MODELS": o.OllamaModels, "E2E_KAOS": o.KAOS, "E2E_PYTHON_STRING": o.PythonString, "E2E_ISOLATION": string(o.Isolation)} {
+	for name, value := range map[string]string{
+		"E2E_OLLAMA_MODELS": o.OllamaModels, "E2E_KAOS": o.KAOS, "E2E_PYTHON_STRING": o.PythonString, "E2E_ISOLATION": string(o.Isolation),
+	} {
 		if value != "" {
 			prints[name] = value
 		}

@@ -40,14 +40,26 @@ var All = []Setting{
 	{"E2E_GATEWAY_TOKEN_FILE", "FILE", "a bearer token for the gateway", into(func(s *Settings) *string { return &s.Gateway.TokenFile }, file)},
 	{"E2E_ISOLATION", "KIND", "what closes pods in: containers, processes or none", into(func(s *Settings) *Isolation { return &s.Isolation }, isolation)},
 
-	{"E2E_AGENT_PACKAGE", "PACKAGE", "sandbox: the agent runtime, as a pip requirement or a folder", into(func(s *Settings) *string { return &s.AgentPackage }, pathOrReference)},
-	{"E2E_OPERATOR", "SOURCE", "sandbox: the real operator, as a binary, an image archive or an image reference", into(func(s *Settings) *string { return &s.Operator }, pathOrReference)},
-	{"E2E_PYTHON_STRING", "PATH", "sandbox: KAOS's own python-string runner, as its server.py or that file's folder", into(func(s *Settings) *string { return &s.PythonString }, serverFile)},
+	{
+		"E2E_AGENT_PACKAGE", "PACKAGE", "sandbox: the agent runtime, as a pip requirement or a folder",
+		into(func(s *Settings) *string { return &s.AgentPackage }, pathOrReference),
+	},
+	{
+		"E2E_OPERATOR", "SOURCE", "sandbox: the real operator, as a binary, an image archive or an image reference",
+		into(func(s *Settings) *string { return &s.Operator }, pathOrReference),
+	},
+	{
+		"E2E_PYTHON_STRING", "PATH", "sandbox: KAOS's own python-string runner, as its server.py or that file's folder",
+		into(func(s *Settings) *string { return &s.PythonString }, serverFile),
+	},
 	{"E2E_IMAGE_MAP", "FILE", "sandbox: how images run as local processes", into(func(s *Settings) *string { return &s.ImageMap }, file)},
 	{"E2E_OLLAMA_MODELS", "FOLDER", "sandbox: an Ollama model store", into(func(s *Settings) *string { return &s.OllamaModels }, folder)},
 	{"E2E_DEFECT", "NAME", "sandbox: inject this defect", into(func(s *Settings) *string { return &s.Defect }, text)},
 
-	{"E2E_JUDGE_URL", "URL", "an OpenAI-compatible API, for a scenario's judge; E2E_JUDGE_KEY has its key", into(func(s *Settings) *string { return &s.JudgeURL }, judgeURL)},
+	{
+		"E2E_JUDGE_URL", "URL", "an OpenAI-compatible API, for a scenario's judge; E2E_JUDGE_KEY has its key",
+		into(func(s *Settings) *string { return &s.JudgeURL }, judgeURL),
+	},
 	{"E2E_JUDGE_MODEL", "NAME", "the judge's model", into(func(s *Settings) *string { return &s.JudgeModel }, text)},
 
 	{"E2E_REQUIRE", "NAMES", "capabilities whose absence is a failure", readRequired},
