@@ -23,7 +23,8 @@ command = bin/kaos-acceptance
 
 # Specs in _test.go files are not in the program, so the package's test binary then stands in for it.
 extra-specs = $(filter-out acceptance/suite_test.go acceptance/command_test.go,$(wildcard acceptance/*_test.go))
-with-extra-specs = go test -c -tags=$(tags),command -ldflags='-s -w' -o $(command)-tests ./acceptance; $(command)-tests
+build-extra-specs = go test -c -tags=$(tags),command -ldflags='-s -w' -o $(1) ./acceptance
+with-extra-specs = $(call build-extra-specs,$(command)-tests); $(command)-tests
 
 # Go's own flags need Ginkgo's command, which builds with them.
 go-flags = $(findstring -race,$(GINKGO_FLAGS))$(findstring -cover,$(GINKGO_FLAGS))$(findstring -tags,$(GINKGO_FLAGS))
@@ -45,6 +46,11 @@ help: ## List the targets
 
 build: ## Build bin/kaos-acceptance
 	@hack/build.sh $(command)
+
+# --watch builds the specs again with this, beside the program that is running.
+.PHONY: watched
+watched:
+	@$(if $(extra-specs),$(call build-extra-specs,$(command)-watched),hack/build.sh $(command)-watched)
 
 # A build that fails must not leave the last run's verdict behind.
 forget-reports:
@@ -96,6 +102,10 @@ durations: ## Record the last whole run's durations, by which --shard splits the
 
 bench: build ## Measure speed and memory, and write artifacts/bench.json; on a cluster it takes BASELINE= and LABEL=
 	@go run ./hack/bench --procs=$(or $(PROCS),4) --baseline="$${BASELINE:-}" --label="$$LABEL"
+
+.PHONY: move-to
+move-to: build ## Move the suite to a new release of KAOS, as in KAOS=0.9.0, and list what is left to do
+	@PATH=$$PATH:$$($(command) tools python) go run ./hack/moveto
 
 dist: ## Write archives for Linux and macOS to dist/
 	@hack/dist.sh

@@ -16,7 +16,7 @@ import (
 func runCommand() *cobra.Command {
 	var watching bool
 	cmd := &cobra.Command{Use: "run", Short: "Run the specs (the default)", Long: "Runs the specs, in four processes unless --procs says otherwise.", Args: noArguments}
-	cmd.Flags().BoolVar(&watching, "watch", false, "run again whenever the folder of --agent-package or the binary of --operator changes")
+	cmd.Flags().BoolVar(&watching, "watch", false, "run again, the red specs first, whenever a local build of KAOS or a spec's file changes")
 	return withRequest(cmd, uses{narrowing: true, reports: true}, func(cmd *cobra.Command, r run.Request, _ []string) error {
 		if watching {
 			return watch.KAOS(cmd.Context(), r, stdout.Writer)

@@ -15,7 +15,7 @@ func (r Run) Console() string {
 	var out strings.Builder
 	for _, spec := range r.Specs {
 		if spec.Failure != nil && spec.Verdict.Red() {
-			fmt.Fprintf(&out, "\n%s: %s\n%s", strings.ToUpper(string(spec.Verdict)), spec.Text, spec.diagnosis())
+			out.WriteString(spec.Console())
 		}
 	}
 	if remarks := r.remarks(); remarks != nil {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/term"
@@ -24,6 +26,9 @@ type meter struct {
 	ended, red         int
 	last               string
 	sawTheVerdict      bool
+	// failures have been printed. buried is true once one is not the last thing on the screen.
+	failures []string
+	buried   bool
 }
 
 func newMeter(out io.Writer, specs int, besideGinkgo bool) *meter {
@@ -37,10 +42,16 @@ func (m *meter) show(event progress.Event) {
 	if m.last != "" { // the run is being repeated
 		m.print(m.last)
 		m.last, m.ended, m.red = "", 0, 0
+		m.failures, m.buried = nil, false
 	}
 	switch {
 	case event.Last:
-		m.last, m.sawTheVerdict = event.Text, true
+		m.last, m.sawTheVerdict = m.withoutFailures(event.Text), true
+	case event.Failure != "":
+		if !slices.Contains(m.failures, event.Failure) {
+			m.print(event.Failure)
+			m.failures = append(m.failures, event.Failure)
+		}
 	case event.SpecEnded:
 		m.ended++
 		if event.Red {
@@ -51,7 +62,24 @@ func (m *meter) show(event progress.Event) {
 	}
 }
 
+// withoutFailures takes those out of the last text that have been printed. Where a reader may have lost sight of them, it names them.
+func (m *meter) withoutFailures(text string) string {
+	var headings strings.Builder
+	for _, failure := range m.failures {
+		if before, after, found := strings.Cut(text, failure); found {
+			text = before + after
+			heading, _, _ := strings.Cut(strings.TrimSpace(failure), "\n")
+			fmt.Fprintln(&headings, " ", heading)
+		}
+	}
+	if (m.buried || m.besideGinkgo) && headings.Len() > 0 {
+		return "\nExplained above:\n" + headings.String() + text
+	}
+	return text
+}
+
 func (m *meter) print(text string) {
+	m.buried = m.buried || m.failures != nil && strings.HasSuffix(text, "\n")
 	if m.live {
 		text = "\r\x1b[K" + text
 	}

@@ -23,6 +23,10 @@ type Request struct {
 	// Source gives the specs. With none, they are those that the program has registered.
 	Source Source
 	Select selection.Choice
+	// First lists specs that are to start before the others.
+	First []string
+	// Build, if set, is a later build of this program, whose specs Do runs in place of those registered here.
+	Build string
 	// Ginkgo has those of its flags that choose no specs.
 	Ginkgo []string
 	// Command is the words after the program's name by which a user runs these specs again.
@@ -65,7 +69,7 @@ func (r Request) load() error {
 }
 
 func (r Request) plan() selection.Plan {
-	plan := selection.Plan{Choice: r.Select, Command: append([]string{cmp.Or(r.Program, os.Args[0])}, r.Command...)}
+	plan := selection.Plan{Choice: r.Select, First: r.First, Command: append([]string{cmp.Or(r.Program, os.Args[0])}, r.Command...)}
 	if r.Source != nil {
 		plan.Declared = true
 		plan.Traits = r.Source.Traits()

@@ -17,7 +17,7 @@ const DefaultProcesses = 4
 // Do runs the specs, with its progress and last words on out. A red run is no error, but an interrupted one is ErrRed.
 // After bad input, no file has changed.
 func Do(ctx context.Context, r Request, out io.Writer) (report.Run, error) {
-	listing, err := List(r)
+	listing, err := listAnywhere(ctx, r)
 	if err != nil {
 		return report.Run{}, err
 	}

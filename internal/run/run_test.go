@@ -95,3 +95,27 @@ func TestTheMeterCountsSpecsAndKeepsTheVerdictForLast(t *testing.T) {
 	g.Expect(m.finish()).To(BeTrue())
 	g.Expect(out.String()).To(HaveSuffix("opening\nRED\n"))
 }
+
+func TestTheMeterPrintsEachFailureAtOnceAndOnlyOnce(t *testing.T) {
+	const one, two, end = "\nFAILED: one\n  observed: 1\n", "\nFAILED: two\n  observed: 2\n", "\nRED\n"
+	for _, c := range []struct {
+		announced  []string
+		last, want string
+	}{
+		{[]string{one, one}, one + end, one + end},
+		{[]string{two, one}, one + two + end, two + one + "\nExplained above:\n  FAILED: two\n  FAILED: one\n" + end},
+		{[]string{one}, one + two + end, one + two + end},
+	} {
+		g := NewWithT(t)
+		var out strings.Builder
+		m := newMeter(&out, 3, false)
+		out.Reset()
+		for _, failure := range c.announced {
+			m.show(progress.Event{Failure: failure})
+			g.Expect(out.String()).To(HaveSuffix(failure))
+		}
+		m.show(progress.Event{Text: c.last, Last: true})
+		m.finish()
+		g.Expect(out.String()).To(Equal(c.want))
+	}
+}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -51,6 +52,12 @@ func PlayRole() {
 	switch filepath.Base(os.Args[0]) {
 	case ginkgoRole:
 		beGinkgo()
+	case listerRole:
+		if err := beLister(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+		os.Exit(0)
 	case workerRole:
 		if !beWorker() {
 			os.Exit(1)
@@ -138,7 +145,7 @@ func ginkgoCommand(scratch string, a assignment, flags []string) (*exec.Cmd, err
 		return nil, err
 	}
 	plan, link := filepath.Join(scratch, planFile), filepath.Join(scratch, workerRole)
-	if err := errors.Join(os.WriteFile(plan, packed.Bytes(), 0o600), os.Symlink(self, link)); err != nil {
+	if err := errors.Join(os.WriteFile(plan, packed.Bytes(), 0o600), os.Symlink(cmp.Or(a.Request.Build, self), link)); err != nil {
 		return nil, err
 	}
 	return &exec.Cmd{

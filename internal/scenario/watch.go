@@ -24,6 +24,7 @@ type watcher struct {
 	options Options
 	request run.Request
 	keeper  *Keeper
+	runner  watch.Runner
 	out     io.Writer
 	// saved has the digest of each scenario file's sources as they are now, and passed as they were at its last run, if that was green.
 	saved, passed map[string]string
@@ -113,7 +114,7 @@ func (w *watcher) runPending(ctx context.Context) (report.Run, error) {
 		}
 	}
 	r.Source = o
-	record, err := run.Do(ctx, r, w.out)
+	record, err := w.runner.Do(ctx, r, w.out)
 	for _, s := range scenarios {
 		if err == nil && hasPassed(record, s.Name) {
 			w.passed[s.File()] = w.saved[s.File()]

@@ -42,9 +42,12 @@ func IsAt(dir string) bool {
 func Short(path string) string { return strings.TrimPrefix(path, Root()+string(filepath.Separator)) }
 
 // Source shortens the path of one of the suite's own source files, wherever it was built.
-func Source(path string) string {
+func Source(path string) string { return Short(strings.TrimPrefix(path, BuiltFrom()+"/")) }
+
+// BuiltFrom is where the suite's sources were when it was compiled. That may have been on another machine.
+func BuiltFrom() string {
 	_, self, _, _ := runtime.Caller(0)
-	return Short(strings.TrimPrefix(path, strings.TrimSuffix(self, "internal/plumbing/checkout/checkout.go")))
+	return strings.TrimSuffix(self, "/internal/plumbing/checkout/checkout.go")
 }
 
 // Path makes a path from a setting absolute. An empty one stays empty.

@@ -18,6 +18,8 @@ const Variable = "E2E_INTERNAL_PROGRESS"
 type Event struct {
 	Text           string
 	SpecEnded, Red bool
+	// Failure explains a spec that is red, as the last text will. Under Ginkgo's own command it is dropped, since that prints its own.
+	Failure string
 	// Last marks the text that ends a run.
 	Last bool
 }
@@ -25,6 +27,7 @@ type Event struct {
 // Send passes an event on, redacted.
 func Send(event Event) {
 	event.Text = redact.Text(event.Text)
+	event.Failure = redact.Text(event.Failure)
 	file, err := os.OpenFile(os.Getenv(Variable), os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		_, _ = os.Stdout.WriteString(event.Text)

@@ -32,6 +32,8 @@ type Plan struct {
 	Choice
 	// Texts lists the specs, where Ginkgo's filters cannot. Lost are those of Only that no spec has.
 	Texts, Lost []string
+	// First lists specs that are to start before the others.
+	First []string
 	// Command is how a user runs the specs again. It is nil under Ginkgo's own command.
 	Command []string
 	// Declared is true if the specs are a source's, and not the program's own.

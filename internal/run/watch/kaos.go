@@ -16,33 +16,46 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox/daemon"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/tools"
 )
 
-// KAOS repeats a request on one sandbox whenever a local build of KAOS changes. Each run reloads what has changed.
+// KAOS repeats a request on one sandbox whenever a local build of KAOS changes, or a spec. Each run reloads what has changed.
 func KAOS(ctx context.Context, r run.Request, out io.Writer) error {
-	s := r.Settings
+	s, specs := r.Settings, ownSpecSources()
 	_, err := run.List(r)
+	if specs.areNewer() { // the filters may be meant for a spec that this program lacks
+		_, err = session.Check(s)
+	}
 	if errors.Is(err, selection.ErrLost) {
 		return err
 	}
-	builds := slices.DeleteFunc([]string{s.AgentPackage, s.Operator, s.PythonString}, func(path string) bool { return !filepath.IsAbs(path) })
-	if len(builds) == 0 {
-		err = errors.Join(err, errors.New("--watch needs something on disk to watch: name a folder in --agent-package, or a binary in --operator"))
+	files := slices.DeleteFunc([]string{s.AgentPackage, s.Operator, s.PythonString, s.Examples}, func(path string) bool { return !filepath.IsAbs(path) })
+	paths := slices.Concat(files, specs.folders())
+	if len(paths) == 0 {
+		err = errors.Join(err, errors.New("--watch needs something on disk to watch: name a folder in --agent-package, or a binary in --operator; "+
+			"to follow the specs' own files, build the program in a checkout"))
 	}
 	if err != nil {
 		return run.BadInput(err)
 	}
 	var own ownSandbox
 	defer own.stop()
+	var runner Runner
 	return Loop{
-		Look: func() ([]string, string) { return builds, digests(builds) },
+		Look: func() ([]string, string) {
+			state, _ := specs.look()
+			return paths, digests(files) + state
+		},
 		Do: func() (report.Run, error) {
+			if r.Build, err = specs.refresh(ctx, out); err != nil {
+				return report.Run{}, err
+			}
 			if r.Target, err = own.refresh(ctx, s, out); err != nil {
 				return report.Run{}, err
 			}
-			return run.Do(ctx, r, out)
+			return runner.Do(ctx, r, out)
 		},
 		Artifacts: s.Artifacts,
 		Out:       out,

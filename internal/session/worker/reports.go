@@ -40,7 +40,7 @@ func (l *leader) report(whole ginkgo.Report) {
 	record.Notes = append(record.Notes, l.notes(record)...)
 	for _, spec := range record.Specs {
 		if spec.Failure != nil {
-			spec.Failure.Rerun = l.command("--focus=" + shell.Quote(selection.Focus(spec.Text)))
+			spec.Failure.Rerun = l.rerun(spec.Text)
 		}
 	}
 	if len(whole.SpecReports.WithState(types.SpecStateInterrupted)) > 0 {

@@ -111,7 +111,7 @@ func resultOf(spec types.SpecReport, whole ginkgo.Report) (result verdict.Result
 	default:
 		result.Reason = redact.Text(spec.Failure.Message)
 	}
-	if len(spec.SpecEvents) > 0 {
+	if hasRun(spec) {
 		result.Process = spec.ParallelProcess
 		result.Start = spec.StartTime.Sub(whole.StartTime).Seconds()
 		result.Seconds = spec.RunTime.Seconds()

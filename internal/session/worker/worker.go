@@ -57,6 +57,7 @@ func Work(plan selection.Plan, badInput error) (green bool) {
 
 	config, _ := ginkgo.GinkgoConfiguration()
 	first := &leader{plan: plan, badInput: errors.Join(badInput, plan.Configure(&config))}
+	plan.Order(&config)
 	if isFirst() { // before any top-level node, which a preview forgets
 		chosen, err := plan.Preview(config)
 		first.Selection = chosen
@@ -67,6 +68,7 @@ func Work(plan selection.Plan, badInput error) (green bool) {
 	ginkgo.SynchronizedBeforeSuite(first.open, join)
 	ginkgo.BeforeEach(checkCapabilities)
 	ginkgo.JustAfterEach(recordSpec)
+	first.announceSpecs()
 	ginkgo.SynchronizedAfterSuite(leave, first.close)
 	ginkgo.ReportAfterSuite("writing the reports", first.report)
 
