@@ -72,13 +72,14 @@ func TestAnObservedPatternIgnoresWhatWasExpected(t *testing.T) {
 }
 
 func TestOnlyAFaultThatNobodyHasSeenFixedIsUnsettledOnALaterBuild(t *testing.T) {
+	newest := component.Newest(component.Agent)
 	for _, c := range []struct {
 		versions, target string
 		unsettled        int
 	}{
-		{"<=0.8.4", "0.8.5-dev", 1}, {"<=0.8.4", component.Unknown, 1}, {"<=0.9.0", "0.9.1", 1}, {"0.8.4", "1.0.0", 1},
-		{"<=0.8.4", "0.8.4", 0}, {"<=0.8.4", "stand-in", 0}, {"0.8.4", "0.8.3", 0}, {"*", "0.8.5", 0},
-		{"<0.5.0", "0.8.5-dev", 0}, {"<=0.8.3", "0.8.5", 0}, {"<0.9.0", "0.9.0", 0}, {"<0.5.0", component.Unknown, 0},
+		{"<=" + newest, "99.0.0-dev", 1}, {"<=" + newest, component.Unknown, 1}, {"<=99.0.0", "99.0.1", 1}, {newest, "99.0.0", 1},
+		{"<=" + newest, newest, 0}, {"<=" + newest, "stand-in", 0}, {newest, "0.8.3", 0}, {"*", "99.0.0", 0},
+		{"<0.5.0", "99.0.0-dev", 0}, {"<=0.8.3", "99.0.0", 0}, {"<99.0.0", "99.0.0", 0}, {"<0.5.0", component.Unknown, 0},
 	} {
 		list, _, err := parse("list.yaml", []byte(strings.Replace(sample, ">=0.4.0 <0.9.0", c.versions, 1)), nil)
 		NewWithT(t).Expect(list.Unsettled("An Agent works", agentAt(c.target)), err).To(HaveLen(c.unsettled), "%v", c)

@@ -40,14 +40,14 @@ func TestEachOutcomeHasItsVerdict(t *testing.T) {
 
 func TestAKnownFailureMustFailAsListedUpToTheNewestKnownRelease(t *testing.T) {
 	asListed, otherwise, passing := result(listedSpec, report.Broken, `{Effects:2 Receipts:2}`), result(listedSpec, report.Broken, "other"), result(listedSpec, report.Held, "")
-	for version, mayPass := range map[string]bool{"0.8.4": false, "0.8.5-dev": true, component.Unknown: true} {
+	for version, mayPass := range map[string]bool{"0.8.4": false, "99.0.0-dev": true, component.Unknown: true} {
 		g, rules := NewWithT(t), rulesFor(t, version)
 		g.Expect(rules.Spec(asListed).Verdict).To(Equal(report.KnownFailure), version)
 		g.Expect(rules.Spec(otherwise).Verdict).To(Equal(report.Failed), version)
 		g.Expect(rules.Spec(result(listedSpec, report.SetUpFailed, asListed.Failure.Message)).Verdict).To(Equal(report.Blocked), version)
 		g.Expect([]bool{rules.Spec(passing).Mended, !rules.Spec(passing).Verdict.Red()}).To(HaveEach(mayPass), version)
 	}
-	NewWithT(t).Expect(rulesFor(t, "0.9.0").Run(report.Run{}, []Result{passing}).Console()).To(ContainSubstring("Known fault mended: " + listedSpec))
+	NewWithT(t).Expect(rulesFor(t, "99.0.0").Run(report.Run{}, []Result{passing}).Console()).To(ContainSubstring("Known fault mended: " + listedSpec))
 	NewWithT(t).Expect(rulesFor(t, "0.8.4").Run(report.Run{}, []Result{otherwise}).Console()).To(MatchRegexp(`hint: .*fails in a new way`))
 }
 
@@ -64,7 +64,7 @@ func TestALocalBuildMayMendABuiltInFaultOfItsVersionButNotOneOfTheUsersList(t *t
 }
 
 func TestAMendedFaultComesWithTheLinesThatMakeItsReturnRed(t *testing.T) {
-	for _, version := range []string{"0.8.5-dev", component.Unknown} {
+	for _, version := range []string{"99.0.0-dev", component.Unknown} {
 		g, rules, own := NewWithT(t), rulesFor(t, version), filepath.Join(t.TempDir(), "own.yaml")
 		console := rules.Run(report.Run{}, []Result{result(listedSpec, report.Held, "")}).Console()
 		g.Expect(os.WriteFile(own, []byte(regexp.MustCompile(`(?m)^withdrawn:(\n .*)+`).FindString(console)), 0o600)).To(Succeed())
