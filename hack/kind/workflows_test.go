@@ -3,7 +3,9 @@ package kind
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -48,4 +50,19 @@ func TestBothMatricesAreTheThreeLabels(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(read(g, "kind.yaml").Jobs["shard"].Strategy.Matrix["shard"]).To(Equal(report.Shards))
 	g.Expect(read(g, "ci.yaml").Jobs["acceptance"].Strategy.Matrix["shard"]).To(Equal(report.Shards))
+}
+
+func TestNoActionIsPinnedAtAReleaseForNode20(t *testing.T) {
+	g := NewWithT(t)
+	firstOnNode24 := map[string]int{"checkout": 5, "setup-go": 6, "cache": 5, "upload-artifact": 6, "download-artifact": 7}
+	for _, pattern := range []string{"action.yml", ".github/workflows/*", ".github/actions/*/*", "docs/*.md"} {
+		files, _ := filepath.Glob("../../" + pattern)
+		g.Expect(files).NotTo(BeEmpty(), pattern)
+		for _, file := range files {
+			text, _ := os.ReadFile(file)
+			for _, pin := range regexp.MustCompile(`actions/([\w-]+)[\w/]*@v(\d+)`).FindAllStringSubmatch(string(text), -1) {
+				g.Expect(strconv.Atoi(pin[2])).To(BeNumerically(">=", firstOnNode24[pin[1]]), "%s in %s", pin[0], file)
+			}
+		}
+	}
 }
