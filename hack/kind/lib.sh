@@ -16,7 +16,7 @@ published_memory=axsauze/kaos-memory-service:$KAOS_VERSION
 published_code_mode=axsauze/kaos-mcp-fastmcp-codemode:$KAOS_VERSION
 : "${MEMORY_IMAGE:=$published_memory}"
 : "${CODE_MODE_IMAGE:=$published_code_mode}"
-# The release that the sandbox runs. docs/kind.md says what a later one changes.
+# The release that the sandbox runs. docs/troubleshooting.md says what a later one changes.
 : "${LITELLM_IMAGE:=ghcr.io/berriai/litellm:main-v1.82.6-nightly}"
 
 die() {
