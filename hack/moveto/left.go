@@ -23,9 +23,10 @@ func (m move) printWhatIsLeft(run report.Run, faults findings) {
 	}
 	step("Mend each red spec, or add its fault to "+listFile, run.Red())
 	step("Say in the manual that these faults end with "+m.from, distinct(faults.fixed, func(f known.Failure) string { return f.Reason }))
-	step("Run the specs on the real parts, where a fault that is fixed turns red. Some were unseen in",
+	step("Check the faults that were carried over, with these parts real. One that is fixed will turn its spec red",
 		distinct(faults.unseen, func(f known.Failure) string { return f.Component }))
 	fmt.Fprintln(m.out, "- Compare the stand-in operator and its types with the release's, and run make generate.")
+	fmt.Fprintln(m.out, "- Run make durations.")
 	step("Renew what these pages say of "+m.from, m.pagesOfTheOldRelease())
 }
 
