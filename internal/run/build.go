@@ -31,6 +31,7 @@ func listAnywhere(ctx context.Context, r Request) (Listing, error) {
 	if r.Build == "" {
 		return List(r)
 	}
+	r.Program = checkout.Short(r.Build) // the running one may lack a spec that is to be run again
 	scratch, err := os.MkdirTemp("", "kaos-list-")
 	if err != nil {
 		return Listing{}, err
