@@ -22,6 +22,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run/settings"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/lock"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
@@ -118,6 +119,10 @@ func (j *Job) gather() (problems error) {
 	for _, loaded := range scenarios {
 		packed, objects, packErr := withoutSkippedSecrets(loaded)
 		j.sentObjects[loaded.File()] = objects
+		if loaded.Lock != "" {
+			stored, _ := lock.Open(loaded, false) // Load has checked it
+			packed.Lock = stored.Text
+		}
 		problems = errors.Join(problems, packErr)
 		options.Packed = append(options.Packed, packed)
 		for _, keys := range loaded.Secrets {

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/property"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 )
 
@@ -88,6 +89,31 @@ func TestAJudgeIsAskedAtItsURLWithItsQuery(t *testing.T) {
 	}
 }
 
+func TestAJudgeGetsTheQuestionAndTheResultsWithinItsLimit(t *testing.T) {
+	g := NewWithT(t)
+	tasks := make(chan task, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request struct{ Messages []struct{ Content string } }
+		var got task
+		_ = json.NewDecoder(r.Body).Decode(&request)
+		_ = json.Unmarshal([]byte(request.Messages[1].Content), &got)
+		tasks <- got
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(fields{"choices": []any{fields{"message": fields{"content": no}}}})
+	}))
+	defer server.Close()
+	trace := Trace{Answer: "It costs 4.", Steps: []Step{
+		{Call: report.Call{Tool: "price", Result: `{"euros": 3, "password": "made-up-1"}`}},
+		{Call: report.Call{Tool: "list", Result: strings.Repeat("x", 1<<20)}},
+	}}
+	verdict := checked(t, Checker{Judge: Judge{URL: server.URL}}, "answer: {judge: It rests on the results.}", trace)
+	g.Expect(causeOf(verdict)).To(Equal("the answer differs"))
+	got := <-tasks
+	g.Expect(got).To(And(HaveField("Question", "Go."), HaveField("Text", "It costs 4."), HaveField("Statement", "It rests on the results.")))
+	g.Expect(got.Results).To(HaveExactElements(HaveField("Result", `{"euros": 3, "password": "[redacted]"}`), HaveField("Tool", "list")))
+	g.Expect(len(got.Results[1].Result)).To(BeNumerically("<", maxResultsBytes))
+}
+
 func TestABusyJudgeIsAskedAgainAndARefusalIsQuoted(t *testing.T) {
 	statuses := make(chan int, 2)
 	statuses <- http.StatusTooManyRequests
@@ -98,6 +124,6 @@ func TestABusyJudgeIsAskedAgainAndARefusalIsQuoted(t *testing.T) {
 	}))
 	defer server.Close()
 
-	found := Judge{URL: server.URL, Model: "small"}.ask(t.Context(), "It is done.", "Done.")
+	found := Judge{URL: server.URL, Model: "small"}.ask(t.Context(), task{Statement: "It is done.", Text: "Done."})
 	NewWithT(t).Expect(found.err).To(MatchError(MatchRegexp("401 Unauthorized .*bad key")))
 }
