@@ -13,7 +13,7 @@ import (
 )
 
 var _ = Describe("A running Agent", Label("core", "agent"), func() {
-	It("is Ready, with its endpoint and its ModelAPI in its status", ofOperator, func(ctx SpecContext) {
+	It("is Ready, with its endpoint and its ModelAPI in its status", ofOperator, Label("smoke"), func(ctx SpecContext) {
 		app := suite.Common(ctx, "common-agent")
 		ref := app.Get("common-agent")
 		Expect(ref.State(ctx)).To(And(

@@ -45,16 +45,3 @@ var _ = Describe("An Agent and its dependencies", ofOperator, Label("core", "ope
 		Entry("MCPServer", "tools"),
 	)
 })
-
-var _ = DescribeTable("Deleting a resource removes its Deployment, Service, route and pods", ofOperator, Label("core", "operator"),
-	func(ctx SpecContext, name string) {
-		app := suite.Load("separate.yaml").Park().Apply(ctx, name)
-		ref := app.Get(name)
-		Eventually(ctx, ref.Children).Should(ConsistOf("Deployment", "Service", "HTTPRoute"))
-		Eventually(ctx, ref.PodStates).Should(HaveLen(1))
-
-		app.Delete(ctx, name)
-		Eventually(ctx, ref.Exists).Should(BeFalse(), "whether %s exists", ref)
-		Eventually(ctx, ref.Children).WithTimeout(suite.Limits().Ready).Should(BeEmpty(), "the children of %s", ref)
-		Eventually(ctx, ref.PodStates).WithTimeout(suite.Limits().Ready).Should(BeEmpty(), "the pods of %s", ref)
-	}, forEachKind())

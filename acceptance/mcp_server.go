@@ -18,7 +18,7 @@ var _ = Describe("A python-string MCPServer", oneSetup, Label("mcp", "python-str
 		server = app.MCP("tools")
 	})
 
-	It("is Ready, with its Service as its endpoint", ofOperator, func(ctx SpecContext) {
+	It("is Ready, with its Service as its endpoint", ofOperator, Label("smoke"), func(ctx SpecContext) {
 		ref := app.Get("tools")
 		Expect(ref.State(ctx)).To(beServedAt(ref, "mcpserver"))
 	})

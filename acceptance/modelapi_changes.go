@@ -8,8 +8,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
@@ -22,13 +20,7 @@ var _ = Describe("For a ModelAPI, the operator", ofOperator, Label("core", "mode
 	var app *suite.App
 
 	BeforeEach(func() { app = suite.Load("trio.yaml").Park() })
-	config := func(ctx context.Context) (json.RawMessage, error) {
-		var config corev1.ConfigMap
-		if err := app.Get("model").Beside(ctx, "litellm-config-"+app.Name("model"), &config); err != nil {
-			return nil, err
-		}
-		return yaml.YAMLToJSON([]byte(config.Data["config.yaml"]))
-	}
+	config := func(ctx context.Context) (json.RawMessage, error) { return configOf(ctx, app.Get("model")) }
 
 	It("writes LiteLLM's configuration, and rewrites it after an edit", func(ctx SpecContext) {
 		app.Apply(ctx, "model")

@@ -21,7 +21,7 @@ var _ = Describe("A Proxy ModelAPI", oneSetup, Label("core", "model-api"), early
 		model = app.Model("common-model")
 	})
 
-	It("is Ready, with its Service as its endpoint", ofOperator, func(ctx SpecContext) {
+	It("is Ready, with its Service as its endpoint", ofOperator, Label("smoke"), func(ctx SpecContext) {
 		ref := app.Get("common-model")
 		Expect(ref.State(ctx)).To(beServedAt(ref, "modelapi"))
 	})

@@ -30,9 +30,45 @@ var _ = DescribeTable("The API server rejects", ofOperator, Label("core", "schem
 	Entry("21 reasoning steps", "agent", "spec: {config: {reasoningLoopMaxSteps: 21}}", "should be less than or equal to 20"),
 	Entry("a timeout that is no duration", "agent", "spec: {gatewayRoute: {timeout: soon}}",
 		`spec.gatewayRoute.timeout: Invalid value: "soon"`),
+	Entry("an MCPServer's timeout that is no duration", "tools", "spec: {gatewayRoute: {timeout: 5 minutes}}", "spec.gatewayRoute.timeout"),
+	Entry("a ModelAPI's timeout with no unit", "model", `spec: {gatewayRoute: {timeout: "30"}}`, "spec.gatewayRoute.timeout"),
+	Entry("a ModelAPI without a mode", "model", "spec: {mode: null}", "spec.mode: Required value"),
+	Entry("a Proxy that leaves out its models", "model", "spec: {proxyConfig: {models: null}}", "spec.proxyConfig.models: Required value"),
+	Entry("an unknown type of memory", "agent", "spec: {config: {memory: {type: paper}}}", `Unsupported value: "paper"`),
+	Entry("a contextLimit of 0", "agent", "spec: {config: {memory: {contextLimit: 0}}}", "contextLimit"),
+	Entry("room for 0 sessions", "agent", "spec: {config: {memory: {maxSessions: 0}}}", "maxSessions"),
+	Entry("room for 0 events", "agent", "spec: {config: {memory: {maxSessionEvents: 0}}}", "maxSessionEvents"),
 	Entry("a misspelt field", "agent", "spec: {mcpServer: [tools]}", ".spec.mcpServer: field not declared in schema"),
 	Entry("an interval above an hour", unconfirmed, suite.Needs(capability.AutonomousConfig),
 		"agent", "spec: {config: {autonomous: {intervalSeconds: 3601}}}", "should be less than or equal to 3600"),
+)
+
+var _ = DescribeTable("The API server accepts", ofOperator, Label("core", "schema"),
+	func(ctx SpecContext, name string, patches ...string) {
+		for _, patch := range patches {
+			Expect(suite.Load("trio.yaml").Edit(name, patch).DryRun(ctx, name)).To(Succeed(), patch)
+		}
+	},
+	Entry("from 1 to 20 reasoning steps", "agent",
+		"spec: {config: {reasoningLoopMaxSteps: 1}}", "spec: {config: {reasoningLoopMaxSteps: 20}}"),
+	Entry("an Agent's timeout in any units", "agent", timeoutInEachUnit),
+	Entry("an MCPServer's timeout in any units", "tools", timeoutInEachUnit),
+	Entry("a ModelAPI's timeout in any units", "model", timeoutInEachUnit),
+	Entry("a Proxy with nothing but its models", "model", "spec: {proxyConfig: {provider: null}}"),
+	Entry("a runtime that only the chart's values may know", "tools", "spec: {runtime: home-made, params: null}"),
+)
+
+const timeoutInEachUnit = "spec: {gatewayRoute: {timeout: 1h20m30s400ms}}"
+
+var _ = DescribeTable("kubectl get takes the short name, and shows the state,", ofOperator, Label("core", "schema"),
+	func(ctx SpecContext, name, shortName, columns string) {
+		ref := suite.Common(ctx, name).Get(name)
+		Expect(ref.ShortNames(ctx)).To(ContainElement(shortName))
+		Expect(ref.Columns(ctx)).To(HaveShape("{Ready: true, Phase: Ready, " + columns + "}"))
+	},
+	Entry("for a ModelAPI", "common-model", "api", "Mode: Proxy"),
+	Entry("for an MCPServer", "common-tools", "mcp", "Runtime: python-string"),
+	Entry("for an Agent", "common-agent", "agent", `Model: scripted, ModelAPI: "~common-direct-model-.+"`),
 )
 
 var _ = Describe("A manifest with every field", ofOperator, oneSetup, Label("core", "schema"), func() {

@@ -64,11 +64,11 @@ func TestAJobHasRightsOnlyWhereItWorks(t *testing.T) {
 				"ServiceAccount ns-0", "Secret ns-0", "ClusterRole ", "ClusterRoleBinding ",
 				"Role ns-1", "RoleBinding ns-1", "Role ns-2", "RoleBinding ns-2", "Job ns-0",
 			},
-			rules: map[string]bool{"configmaps": true, "networkpolicies": true},
+			rules: map[string]bool{"configmaps": true, "[networkpolicies] verbs:[create patch delete]": true},
 		},
 		"with no isolation": {
 			variables: map[string]string{"E2E_ISOLATION": "none"},
-			rules:     map[string]bool{"configmaps": true, "networkpolicies": false},
+			rules:     map[string]bool{"configmaps": true, "[networkpolicies] verbs:[create patch delete]": false},
 		},
 		"for a deployed agent": {
 			live:      true,

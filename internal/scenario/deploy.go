@@ -86,6 +86,7 @@ func allowedByStandIn(s *format.Scenario, parts component.List) (changes []strin
 
 // Start applies the named objects, and waits until they answer.
 func Start(ctx context.Context, run *session.Session, app *deploy.App, keys []string) error {
+	app.Proxy = proxy.Name
 	keys, err := enforce(ctx, run, app, keys)
 	if err == nil {
 		err = proxy.Start(ctx, app, keys)

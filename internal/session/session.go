@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -69,6 +70,9 @@ func (s *Session) Open(ctx context.Context, labels []string) (err error) {
 		return err
 	}
 	fmt.Fprintf(s.Console, "Target: %s; %s\n", s.Info.Description(), s.Info.Components)
+	if s.Info.OperatorPolicies.Any() {
+		fmt.Fprintln(s.Console, target.PoliciesNote)
+	}
 	s.Info.CommonNamespace = s.commonNamespace(ctx)
 	s.printWarnings()
 	if err := s.Info.Platform().Prepare(ctx, labels, s.Console); err != nil {
@@ -104,7 +108,8 @@ func (s *Session) commonNamespace(ctx context.Context) string {
 		return ""
 	}
 	var policies networkingv1.NetworkPolicyList
-	if _ = s.Namespace.List(ctx, &policies, client.InNamespace(s.Namespace.Name)); len(policies.Items) > 0 && s.Settings.Namespace == "" {
+	_ = s.Namespace.List(ctx, &policies, client.InNamespace(s.Namespace.Name)) // this user may not be allowed to
+	if len(slices.DeleteFunc(policies.Items, cluster.IsForAWorkload)) > 0 && s.Settings.Namespace == "" {
 		return "" // the cluster walls off each new namespace
 	}
 	return s.Namespace.Name
@@ -133,6 +138,7 @@ func (s *Session) Join(ctx context.Context, info target.Info, process int) (err 
 		return err
 	}
 	s.Remote = !info.Platform().Local()
+	s.OperatorPolicies = info.OperatorPolicies
 	go func() {
 		if lost := info.Watch(s.alive, s.Namespace.Config.Host); errors.Is(lost, target.ErrGatewayLost) {
 			s.GiveUp(lost)

@@ -22,6 +22,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/evidence"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
@@ -64,6 +65,9 @@ func (s *Session) ExtraNamespaceOr(ctx context.Context, given string) (*cluster.
 // when that is first needed, since it takes a running agent.
 func (s *Session) Lacks(ctx context.Context, name capability.Name) (string, error) {
 	missing := s.Info.Missing
+	if _, known := missing[name]; !known && name == capability.ChartUpgrades {
+		return s.lacksChartUpgrades(ctx)
+	}
 	if _, known := missing[name]; known || name != capability.A2A && name != capability.Streaming {
 		return missing[name], nil
 	}
@@ -90,6 +94,10 @@ func (s *Session) Lacks(ctx context.Context, name capability.Name) (string, erro
 func (s *Session) BeginSpec() {
 	s.Gateway.Trace.Drain()
 	s.retries = retry.Count()
+	s.ForgetLastSpec()
+	if s.Info.OperatorPolicies.Any() {
+		s.Spec.Notes = append(s.Spec.Notes, target.PoliciesNote)
+	}
 }
 
 // Conclude gives the running spec its outcome, and by that its verdict.
@@ -112,7 +120,10 @@ func (s *Session) EndSpec(ctx context.Context, began time.Time) verdict.Result {
 	broke := result.Outcome != report.Held && result.Outcome != report.Lacking
 	if broke && result.Verdict.Red() && !s.Lost() {
 		s.explain(&result.Spec, began)
-		s.saveEvidence(ctx, &result.Spec)
+		if !s.MetBrokenFixture() { // the first spec to meet it has the evidence
+			s.findCauses(ctx, &result)
+			s.saveEvidence(ctx, &result.Spec)
+		}
 		s.Gateway.Trace.Drain()
 		if s.Settings.Keep {
 			s.keeping = true
@@ -140,9 +151,7 @@ func (s *Session) explain(spec *report.Spec, began time.Time) {
 	if f.Layer == "" {
 		f.Layer = layerOf(spec.Exchanges, s.Namespace.LastRequest(), began)
 	}
-	if s.Walled != nil && s.Common.ForAllProcesses {
-		f.Hint = strings.TrimSpace(fmt.Sprintf("%v. If the cluster forbids calls between namespaces, set E2E_OWN_FIXTURES=1.\n%s", s.Walled, f.Hint))
-	}
+	f.Hint = strings.TrimSpace(s.networkHint() + "\n" + f.Hint)
 }
 
 // layerOf names the layer of a spec's last observation. The cause may lie behind it.

@@ -61,21 +61,30 @@ func (t *Target) detectLaterKinds(ctx context.Context) error {
 	return err
 }
 
+// The label that KAOS's chart puts on what it installs.
+const (
+	chartLabel = "app.kubernetes.io/name"
+	chartName  = "kaos-operator"
+)
+
 // FindOperator returns the operator's Deployment, or nil if there is none.
 func FindOperator(ctx context.Context, c *cluster.Client) (*appsv1.Deployment, error) {
-	for _, selector := range []client.MatchingLabels{{"app.kubernetes.io/name": "kaos-operator"}, {}} {
+	for _, selector := range []client.MatchingLabels{{chartLabel: chartName}, {}} {
 		var deployments appsv1.DeploymentList
 		if err := c.List(ctx, &deployments, selector); err != nil {
 			return nil, err
 		}
-		i := slices.IndexFunc(deployments.Items, func(d appsv1.Deployment) bool {
-			return len(selector) > 0 || strings.Contains(OperatorContainer(&d).Image, "kaos-operator")
-		})
-		if i >= 0 {
+		if i := slices.IndexFunc(deployments.Items, isOperator); i >= 0 {
 			return &deployments.Items[i], nil
 		}
 	}
 	return nil, nil
+}
+
+// isOperator needs more than the chart's label, which its other Deployments have too, such as kaos-pdp.
+func isOperator(deployment appsv1.Deployment) bool {
+	container := OperatorContainer(&deployment)
+	return strings.Contains(container.Image, chartName) || deployment.Labels[chartLabel] == chartName && container.Name == "manager"
 }
 
 // OperatorContainer is the container that runs the operator.

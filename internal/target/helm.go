@@ -9,6 +9,7 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -76,22 +77,44 @@ func (r *Release) Replace(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	operator, err := FindOperator(ctx, c)
-	if operator == nil {
+	if operator, err := FindOperator(ctx, c); operator == nil {
 		return errors.Join(errors.New("there is no operator to upgrade"), err)
 	}
-	waiting, cancel := context.WithTimeout(ctx, r.Limits.Ready)
+	if err := stopOperator(ctx, c); err != nil {
+		return err
+	}
+	return r.apply(ctx, "upgrade", "--reset-values")
+}
+
+// stopOperator deletes its Deployment, if there is one, and waits until its pods have gone.
+func stopOperator(ctx context.Context, c *cluster.Client) error {
+	operator, err := FindOperator(ctx, c)
+	if operator == nil {
+		return err
+	}
+	if err := c.Delete(ctx, operator, client.PropagationPolicy(metav1.DeletePropagationForeground)); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.Limits.Ready)
 	defer cancel()
-	err = errors.Join(c.Delete(ctx, operator, client.PropagationPolicy(metav1.DeletePropagationForeground)), cluster.Until(waiting, func(ctx context.Context) error {
+	return cluster.Until(ctx, func(ctx context.Context) error {
 		if operator, err := FindOperator(ctx, c); operator == nil {
 			return err
 		}
 		return errors.New("the old operator does not stop")
-	}))
-	if err != nil {
-		return err
+	})
+}
+
+// chart gives the arguments that name the chart to Helm.
+func (r *Release) chart() []string {
+	chart := []string{r.Chart}
+	if r.Chart == "" {
+		chart = []string{"kaos-operator", "--repo", cmp.Or(r.Repository, chartRepository)}
 	}
-	return r.apply(ctx, "upgrade", "--reset-values")
+	if r.Version != "" && !filepath.IsAbs(r.Chart) {
+		chart = append(chart, "--version", r.Version)
+	}
+	return chart
 }
 
 func (r *Release) apply(ctx context.Context, verb, flag string) error {
@@ -99,13 +122,9 @@ func (r *Release) apply(ctx context.Context, verb, flag string) error {
 	if err != nil {
 		return err
 	}
-	chart, hint := []string{r.Chart}, "Check E2E_CHART"
+	chart, hint := r.chart(), "Check E2E_CHART"
 	if r.Chart == "" {
-		chart = []string{"kaos-operator", "--repo", cmp.Or(r.Repository, chartRepository)}
 		hint = "That is KAOS's published chart. Check E2E_KAOS, or set E2E_CHART or E2E_CHART_REPOSITORY"
-	}
-	if r.Version != "" && !filepath.IsAbs(r.Chart) {
-		chart = append(chart, "--version", r.Version)
 	}
 	crds, err := r.helm(ctx, nil, append([]string{"show", "crds"}, chart...)...)
 	if err != nil {
@@ -145,7 +164,10 @@ func (r *Release) helm(ctx context.Context, input []byte, args ...string) ([]byt
 	if err != nil {
 		return nil, err
 	}
-	args = append(args, "--namespace", releaseNamespace, "--kube-context", r.Access.Context)
+	if !slices.Contains(args, "--namespace") {
+		args = append(args, "--namespace", releaseNamespace)
+	}
+	args = append(args, "--kube-context", r.Access.Context)
 	if r.Access.Kubeconfig != "" {
 		args = append(args, "--kubeconfig", r.Access.Kubeconfig)
 	}
@@ -162,7 +184,7 @@ func awaitOperator(ctx context.Context, c *cluster.Client) error {
 	return cluster.Until(ctx, func(ctx context.Context) error {
 		operator, err := FindOperator(ctx, c)
 		if operator == nil {
-			return errors.Join(errors.New("no Deployment is labelled app.kubernetes.io/name=kaos-operator; is this a KAOS chart?"), err)
+			return errors.Join(errors.New("no Deployment labelled app.kubernetes.io/name=kaos-operator has a container named manager; is this a KAOS chart?"), err)
 		}
 		if operator.Status.ReadyReplicas > 0 {
 			return nil
@@ -245,7 +267,8 @@ func (t *Target) uninstall(ctx context.Context, release *Release) error {
 	}
 	waiting, cancel := context.WithTimeout(ctx, t.Limits.React)
 	defer cancel()
-	if err := cluster.Until(waiting, t.checkOperatorUnused); err != nil {
+	isUnused := func(ctx context.Context) error { return t.checkOperatorUnused(ctx, labels.Nothing()) }
+	if err := cluster.Until(waiting, isUnused); err != nil {
 		fmt.Fprintf(t.out, "The operator stays, because %v. To remove it: helm uninstall %s -n %s\n", err, releaseName, releaseNamespace)
 		return nil
 	}
@@ -253,7 +276,10 @@ func (t *Target) uninstall(ctx context.Context, release *Release) error {
 	return err
 }
 
-func (t *Target) checkOperatorUnused(ctx context.Context) error {
+var errFinalizing = errors.New("a deleted resource still needs it for its finalizer")
+
+// checkOperatorUnused overlooks the resources that have some labels.
+func (t *Target) checkOperatorUnused(ctx context.Context, overlooked labels.Selector) error {
 	leftovers, err := t.client.Leftovers(ctx, "")
 	if err != nil {
 		return err
@@ -271,19 +297,21 @@ func (t *Target) checkOperatorUnused(ctx context.Context) error {
 	for _, namespace := range namespaces.Items {
 		closing[namespace.Name] = namespace.DeletionTimestamp != nil
 	}
+	var finalizing error
 	for _, kind := range kinds.Names() {
 		list := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: kinds.Group + "/" + kinds.Version, Kind: kind + "List"}}
 		if err := t.client.List(ctx, &list); err != nil && !meta.IsNoMatchError(err) {
 			return err
 		}
 		for _, object := range list.Items {
-			if object.DeletionTimestamp == nil && !closing[object.Namespace] {
+			switch {
+			case overlooked.Matches(labels.Set(object.Labels)):
+			case object.DeletionTimestamp == nil && !closing[object.Namespace]:
 				return cluster.Hopeless(fmt.Errorf("%s %s/%s exists", kind, object.Namespace, object.Name))
+			default:
+				finalizing = errFinalizing
 			}
 		}
-		if len(list.Items) > 0 {
-			return fmt.Errorf("a deleted %s still needs it for its finalizer", kind)
-		}
 	}
-	return nil
+	return finalizing
 }

@@ -9,16 +9,11 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/kaos-acceptance/kaos-acceptance/internal/sandbox"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/component"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 )
-
-const operatorLogLines = 2000
 
 // A Platform is what KAOS runs on: a cluster, a sandbox that is up, or one that the run starts.
 type Platform interface {
@@ -73,18 +68,6 @@ func (anyCluster) Describe(t *Target) error {
 		return fmt.Errorf("only the sandbox obeys %v; unset that for a cluster", slices.Sorted(maps.Keys(given)))
 	}
 	return t.settings.Isolation.CheckOnCluster()
-}
-
-func (anyCluster) OperatorLog(ctx context.Context, c *cluster.Client) (string, error) {
-	operator, err := FindOperator(ctx, c)
-	if operator == nil {
-		return "", errors.Join(errors.New("the operator's Deployment is not visible"), err)
-	}
-	var pods corev1.PodList
-	if err := c.List(ctx, &pods, client.InNamespace(operator.Namespace), client.MatchingLabels(operator.Spec.Selector.MatchLabels)); len(pods.Items) == 0 {
-		return "", errors.Join(errors.New("the operator has no pod"), err)
-	}
-	return c.Log(ctx, pods.Items[0], OperatorContainer(operator).Name, false, operatorLogLines)
 }
 
 type runningSandbox struct{ *sandbox.Description }

@@ -31,6 +31,7 @@ func (t *Target) checkKAOS(ctx context.Context, budget *preflightBudget) (err er
 		return err
 	}
 	defer func() {
+		err = t.withOperatorErrors(ctx, err, probe.Ref("model"), probe.Ref("tools"), probe.Ref("agent"))
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), t.Limits.Preflight)
 		defer cancel()
 		err = errors.Join(err, probe.Delete(ctx, probe.Names()...))
@@ -110,7 +111,7 @@ func (t *Target) followProbe(ctx context.Context, probe *cluster.Bundle) error {
 			return err
 		}
 	}
-	return errors.Join(t.detectOperatorHosts(ctx, probe), t.detectFields(ctx, probe))
+	return errors.Join(t.detectOperatorHosts(ctx, probe), t.detectFields(ctx, probe), t.detectPolicies(ctx, probe.Ref("tools")))
 }
 
 func checkRuntimes(ctx context.Context, probe *cluster.Bundle) error {

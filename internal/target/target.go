@@ -45,6 +45,8 @@ type Info struct {
 	CommonNamespace string
 	// OperatorHosts are those outside a pod's namespace that the operator's own variables name, as HOST or HOST:PORT.
 	OperatorHosts []string
+	// OperatorPolicies are those that the operator gives each workload.
+	OperatorPolicies cluster.OperatorPolicies
 	// Sandbox is nil on any other cluster.
 	Sandbox *sandbox.Description
 }
@@ -220,7 +222,9 @@ func (t *Target) prepare(ctx context.Context) (err error) {
 	}
 	if err := t.checkKAOS(ctx, &budget); err != nil {
 		return fmt.Errorf("preflight of %s: %w", t.Name, err)
-	} else if !fresh {
+	}
+	t.detectChart(ctx)
+	if !fresh {
 		return t.checkRelease(ctx)
 	}
 	return nil

@@ -62,11 +62,19 @@ const (
 	CallerToken Name = "caller-token"
 )
 
+// From how the operator was installed.
+const (
+	// Chart is that the run knows the chart that the operator is from.
+	Chart Name = "chart"
+	// ChartUpgrades is that it may also give that chart other values, since nothing else uses the operator.
+	ChartUpgrades Name = "chart-upgrades"
+)
+
 // All lists every capability.
 var All = []Name{
 	AutonomousConfig, AutonomousEnabled, TaskConfig, A2A, Streaming, RouteTimeouts, Namespaces, RealModel,
 	MemoryStore, AccessGrant, PromptFields, Identity, RemoteMemory, ToolsRoute, SystemPrompt, ListTasks, MCPRuntimes, CustomAgentTools, LaterKinds, CallerToken, AgentToken,
-	KubernetesMCP, Programs,
+	KubernetesMCP, Programs, Chart, ChartUpgrades,
 }
 
 // Missing gives the reason for each capability that a target lacks.

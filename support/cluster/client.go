@@ -78,7 +78,16 @@ func (c *Client) overlay(object *unstructured.Unstructured) {
 }
 
 // Decode reads the objects in a YAML stream.
-func Decode(manifest []byte) (objects []*unstructured.Unstructured, err error) {
+func Decode(manifest []byte) ([]*unstructured.Unstructured, error) {
+	return decode(manifest, utilyaml.UnmarshalStrict)
+}
+
+// DecodeLeniently also takes a key that is given twice, as Helm does. KAOS's chart has one.
+func DecodeLeniently(manifest []byte) ([]*unstructured.Unstructured, error) {
+	return decode(manifest, utilyaml.Unmarshal)
+}
+
+func decode(manifest []byte, unmarshal func([]byte, any) error) (objects []*unstructured.Unstructured, err error) {
 	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(manifest)))
 	for {
 		document, err := reader.Read()
@@ -88,7 +97,7 @@ func Decode(manifest []byte) (objects []*unstructured.Unstructured, err error) {
 			return nil, err
 		}
 		object := &unstructured.Unstructured{}
-		if err := utilyaml.UnmarshalStrict(document, &object.Object); err != nil {
+		if err := unmarshal(document, &object.Object); err != nil {
 			return nil, err
 		}
 		if len(object.Object) > 0 {

@@ -89,6 +89,12 @@ failures:
   - <<: *staleReady
     spec: An Agent and its dependencies are no longer ready after the loss of the MCPServer
 
+  - spec: An Agent that has lost its MemoryStore is no longer degraded after an edit to no memory settings
+    component: operator
+    versions: ">=0.7.0 <=0.8.4"
+    reason: MemoryDegraded is written only while the Agent has config.memory, so its last value stays.
+    observed: 'MemoryDegraded=True'
+
   - spec: An Agent whose worker is created after it reaches that worker once it is Ready
     component: operator
     versions: "<=0.8.4"

@@ -141,6 +141,14 @@ func TestAnAgentThatReadsBeyondItsStoresScopeFailsUntilItIsEdited(t *testing.T) 
 	c.Expect(c.conditions()).To(ConsistOf("MemoryDegraded=False MemoryHealthy: MemoryStore store is ready"))
 }
 
+func TestAnAgentIsNoLongerDegradedOnceItHasNoMemorySettings(t *testing.T) {
+	c := deploy(t, "Agent", plainAgent+", waitForDependencies: false, config: {memory: {memoryStore: late}}")
+	c.Expect(c.conditions()).To(ConsistOf(HavePrefix("MemoryDegraded=True")))
+
+	c.edit(plainAgent)
+	c.Expect(c.conditions()).To(BeEmpty())
+}
+
 func TestAnAgentRunsAsItsOwnServiceAccount(t *testing.T) {
 	c := deploy(t, "Agent", plainAgent)
 	pod := c.pod()

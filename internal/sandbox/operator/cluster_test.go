@@ -160,6 +160,10 @@ func (c *cluster) env() []string {
 			lines = append(lines, variable.Name+"="+variable.Value)
 			continue
 		}
+		if plain := variable.ValueFrom.ConfigMapKeyRef; plain != nil {
+			lines = append(lines, variable.Name+" from the ConfigMap "+plain.Name+"/"+plain.Key)
+			continue
+		}
 		secret := variable.ValueFrom.SecretKeyRef
 		lines = append(lines, variable.Name+" from "+secret.Name+"/"+secret.Key)
 	}

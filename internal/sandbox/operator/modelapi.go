@@ -89,10 +89,13 @@ func proxyVariables(name string, spec api.ModelAPISpec) environment {
 	var env environment
 	env.set("PROXY_API_BASE", spec.ProxyConfig.APIBase)
 	key := ptr.Deref(spec.ProxyConfig.APIKey, api.Key{})
-	if key.Value != "" {
+	switch from := ptr.Deref(key.ValueFrom, api.KeySource{}); {
+	case key.Value != "":
 		env.set("PROXY_API_KEY", key.Value)
-	} else if key.ValueFrom != nil {
-		env = append(env, corev1.EnvVar{Name: "PROXY_API_KEY", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: key.ValueFrom.SecretKeyRef}})
+	case from.SecretKeyRef != nil:
+		env = append(env, corev1.EnvVar{Name: "PROXY_API_KEY", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: from.SecretKeyRef}})
+	case from.ConfigMapKeyRef != nil:
+		env = append(env, corev1.EnvVar{Name: "PROXY_API_KEY", ValueFrom: &corev1.EnvVarSource{ConfigMapKeyRef: from.ConfigMapKeyRef}})
 	}
 	env = append(env, spec.Container.Env...)
 	env.setLogLevel("LITELLM_LOG")

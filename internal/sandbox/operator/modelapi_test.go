@@ -28,6 +28,14 @@ func TestAProxysConfigurationAndVariables(t *testing.T) {
 			"proxyConfig: {models: [gpt], apiKey: {valueFrom: {secretKeyRef: {name: keys, key: api}}}}",
 			withKey, []string{"PROXY_API_KEY from keys/api", "LITELLM_LOG=INFO"},
 		},
+		"a key from a ConfigMap": {
+			"proxyConfig: {models: [gpt], apiKey: {valueFrom: {configMapKeyRef: {name: plain, key: api}}}}",
+			withKey, []string{"PROXY_API_KEY from the ConfigMap plain/api", "LITELLM_LOG=INFO"},
+		},
+		"a key's Secret wins over its ConfigMap": {
+			"proxyConfig: {models: [gpt], apiKey: {valueFrom: {configMapKeyRef: {name: plain, key: api}, secretKeyRef: {name: keys, key: api}}}}",
+			withKey, []string{"PROXY_API_KEY from keys/api", "LITELLM_LOG=INFO"},
+		},
 		"a key's value wins over its Secret": {
 			"proxyConfig: {models: [gpt], apiKey: {value: k, valueFrom: {secretKeyRef: {name: keys, key: api}}}}",
 			withKey, []string{"PROXY_API_KEY=k", "LITELLM_LOG=INFO"},

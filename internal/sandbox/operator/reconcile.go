@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -133,6 +134,9 @@ func (r reconciler) converge(ctx context.Context, resource api.Resource, status 
 		return err
 	}
 
+	status.Conditions = slices.DeleteFunc(status.Conditions, func(old metav1.Condition) bool {
+		return meta.FindStatusCondition(plan.conditions, old.Type) == nil
+	})
 	for _, condition := range plan.conditions {
 		meta.SetStatusCondition(&status.Conditions, condition)
 	}

@@ -30,10 +30,13 @@ func (a *App) Await(ctx context.Context, names ...string) error {
 	waited := false
 	for _, p := range a.parts(names) {
 		for _, name := range p.names {
+			if name == Recorder {
+				a.deployer.health.usedRecorder = true
+			}
 			if !p.starting[name] {
 				continue
 			}
-			if err := a.deployer.AwaitServing(ctx, p.workload(name)); err != nil {
+			if err := p.awaitOne(ctx, name); err != nil {
 				return err
 			}
 			p.starting[name], waited = false, true
@@ -205,6 +208,9 @@ func (d *Deployer) awaitService(ctx context.Context, ref cluster.Ref) error {
 	})
 	if ref.Namespace != common.Namespace.Name {
 		d.Walled = unreached
+	}
+	if ref != common.Ref(Recorder) { // a policy cannot keep a pod from itself
+		d.Unreached = unreached
 	}
 	return nil
 }

@@ -43,6 +43,10 @@ type Deployer struct {
 	Secret string
 	// Walled is why the recording model last failed to reach another namespace.
 	Walled error
+	// Unreached is why it last failed to reach any pod.
+	Unreached error
+	// OperatorPolicies are those that the suite's own pods must be let through.
+	OperatorPolicies cluster.OperatorPolicies
 	// Remote is true on a cluster, where a Service takes effect a moment after its pod is ready.
 	Remote bool
 	// Step hears of each wait.
@@ -51,6 +55,7 @@ type Deployer struct {
 	Pods, Waits int
 
 	limits timeouts.Limits
+	health fixtureHealth
 	// commonSecret is that of the process which deployed the common recording model.
 	commonSecret string
 }
@@ -69,6 +74,7 @@ func New(namespace *cluster.Namespace, commonNamespace string, way *gateway.Gate
 	shared.Parent, common.ForAllProcesses = common, commonNamespace != ""
 	secret := rand.Text()
 	d := &Deployer{Gateway: way, Secret: secret, Step: func(string) {}, limits: namespace.Limits, commonSecret: secret}
+	d.health.broken = map[cluster.Ref]error{}
 	d.Shared, d.Common = d.Adopt(shared), d.Adopt(common)
 	return d, errors.Join(
 		recorder.SetSecret(common, recorderSecret, secret),
@@ -97,6 +103,9 @@ func RunPython(bundle *cluster.Bundle, name, source string) error {
 // An App is a bundle, with what has been sent and waited for.
 type App struct {
 	*cluster.Bundle
+	// Proxy names the MCPServer that is the suite's only pod among a user's. It is "" where all are the suite's.
+	Proxy string
+
 	deployer *Deployer
 	// starting has each object that was sent, and is true for one whose newest pod nobody has waited for yet.
 	starting map[string]bool
@@ -127,6 +136,9 @@ func (a *App) Start(ctx context.Context, names ...string) error {
 			a.deployer.commonSecret = secret
 		}
 		for _, name := range p.names {
+			if err := p.LetThrough(ctx, name, a.deployer.OperatorPolicies, p.Proxy); err != nil {
+				return err
+			}
 			if p.starting[name] = p.Runs(name); p.starting[name] && !p.Found(name) {
 				a.deployer.Pods++
 			}

@@ -1,5 +1,6 @@
 """Passes any probe, and serves nothing."""
 
+import os
 import signal
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,4 +13,4 @@ class Probes(BaseHTTPRequestHandler):
 
 
 signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # a container's first process has no default
-ThreadingHTTPServer(("0.0.0.0", 8000), Probes).serve_forever()
+ThreadingHTTPServer(("0.0.0.0", int(os.environ.get("HOLLOW_PORT", "8000"))), Probes).serve_forever()

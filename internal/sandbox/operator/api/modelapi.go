@@ -60,9 +60,10 @@ type Key struct {
 	ValueFrom *KeySource `json:"valueFrom,omitempty"`
 }
 
-// KeySource refers to a Secret.
+// KeySource refers to a Secret, or else to a ConfigMap.
 type KeySource struct {
-	SecretKeyRef *corev1.SecretKeySelector `json:"secretKeyRef,omitempty"`
+	SecretKeyRef    *corev1.SecretKeySelector    `json:"secretKeyRef,omitempty"`
+	ConfigMapKeyRef *corev1.ConfigMapKeySelector `json:"configMapKeyRef,omitempty"`
 }
 
 // ConfigYaml replaces the generated LiteLLM configuration.
