@@ -75,7 +75,7 @@ func TestTheShippedRoleIsEnoughForOneNamespace(t *testing.T) {
 	u = u.with("E2E_NAMESPACE=team")
 	u.suite("--focus=coordinator's delegation|two namespaces|Deleting a resource|takes container.env|dies during").succeeds()
 	u.Expect(u.spec("two namespaces")).To(HaveField("Verdict", report.Unsupported))
-	u.Expect(u.result().Count(report.Passed, "")).To(Equal(10))
+	u.Expect(u.result().Count(report.Passed, "")).To(Equal(11))
 
 	u.with("E2E_KEEP=1").faulty("--focus=unmapped image").fails()
 	u.Expect(u.suite("sweep").succeeds()).To(ContainSubstring("removed       MCPServer team/tools-"))

@@ -117,11 +117,12 @@ func (b Belongings) Kinds() (kinds []string) {
 func (b Belongings) Remaining(ctx context.Context) ([]string, error) {
 	remaining := []string{}
 	for _, object := range b {
-		_, err := object.api.Get(ctx, object.Name, metav1.GetOptions{})
-		if client.IgnoreNotFound(err) != nil {
+		// This user may be allowed to list a kind, and not to get it.
+		found, err := object.api.List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + object.Name})
+		if err != nil {
 			return nil, err
 		}
-		if err == nil {
+		if len(found.Items) > 0 {
 			remaining = append(remaining, object.String())
 		}
 	}
