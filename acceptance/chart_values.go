@@ -32,7 +32,11 @@ mcpRuntimes:
   custom:
     home-made: {type: go, image: "example.invalid/home-made:1", command: [serve], args: [--quietly], paramsEnvVar: RECIPE}
     second: {type: go, image: "example.invalid/second:1"}`
-	const noGateway = `{gatewayAPI: {enabled: false}, telemetry: {enabled: false, endpoint: "` + collector + `"}, logLevel: TRACE}`
+	const noGateway = `
+gatewayAPI: {enabled: false}
+telemetry: {enabled: false, endpoint: "` + collector + `"}
+logLevel: TRACE
+`
 	var chart suite.Chart
 
 	BeforeAll(func(ctx SpecContext) { chart = suite.VaryChart(ctx) })
@@ -144,9 +148,15 @@ mcpRuntimes:
 		agent, model, tools := made(ctx, "agent", ""), made(ctx, "model", ""), made(ctx, "tools", "")
 		modelBefore, toolsBefore := must(model.Deployment(ctx)), must(tools.Deployment(ctx))
 
-		chart.Upgrade(ctx, strings.Replace(noGateway, "{", "{defaultImages: {agentRuntime: 'example.invalid/agent:2'}, ", 1))
+		chart.Upgrade(ctx, noGateway+"defaultImages: {agentRuntime: 'example.invalid/agent:2'}")
 		Eventually(ctx, agent.Container).WithTimeout(suite.Limits().Leader).Should(HaveField("Image", "example.invalid/agent:2"))
 		Consistently(ctx, model.Deployment).Should(BeSameGenerationAs(modelBefore))
 		Expect(tools.Deployment(ctx)).To(BeSameGenerationAs(toolsBefore))
+	})
+
+	It("a running operator takes a runtime that is added", func(ctx SpecContext) {
+		made(ctx, "tools", "") // so that it has read the runtimes once
+		chart.UpgradeInPlace(ctx, "mcpRuntimes: {custom: {late: {type: go, image: 'example.invalid/late:1'}}}")
+		Expect(made(ctx, "tools", "runtime: late").Container(ctx)).To(HaveField("Image", "example.invalid/late:1"))
 	})
 })

@@ -36,7 +36,8 @@ func forEachKind() []TableEntry {
 // forEachSort is forEachKind with both modes of a ModelAPI, as manifests/operator names them.
 func forEachSort() []TableEntry {
 	return []TableEntry{
-		Entry("for a Proxy", "model"), Entry("for a Hosted model", "hosted"), Entry("for an MCPServer", "tools"), Entry("for an Agent", "agent"),
+		Entry("for a Proxy", "model"), Entry("for a Hosted model", "hosted"),
+		Entry("for an MCPServer", "tools"), Entry("for an Agent", "agent"),
 	}
 }
 

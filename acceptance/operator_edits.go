@@ -45,8 +45,8 @@ var _ = Describe("After an edit, the operator", ofOperator, oneSetup, Label("cor
 
 	DescribeTable("keeps telemetry off where only its endpoint is given,",
 		func(ctx SpecContext, name, fields string) {
-			// The variable shows that the edit has arrived.
-			ref := edit(ctx, app, name, fields+", container: {env: [{name: ARRIVED, value: here}]}", `{endpoint: "http://collector.invalid:4317"}`)
+			const marker = ", container: {env: [{name: ARRIVED, value: here}]}"
+			ref := edit(ctx, app, name, fields+marker, `{endpoint: "http://collector.invalid:4317"}`)
 			Eventually(ctx, ref.Env).Should(HaveKey("ARRIVED"))
 			Expect(ref.Env(ctx)).To(HaveShape(`{OTEL_EXPORTER_OTLP_ENDPOINT: <absent>, OTEL_EXPORTER: <absent>}`))
 			if ref.Kind == cluster.ModelAPI {
@@ -56,6 +56,11 @@ var _ = Describe("After an edit, the operator", ofOperator, oneSetup, Label("cor
 		Entry("for a ModelAPI", "model", "telemetry: %s"), Entry("for an MCPServer", "tools", "telemetry: %s"),
 		Entry("for an Agent", "agent", "config: {telemetry: %s}"),
 	)
+
+	It("lets an Agent's container.env win over its config", func(ctx SpecContext) {
+		agent := edit(ctx, app, "agent", "config: {instructions: Lose.}, container: {env: [{name: AGENT_INSTRUCTIONS, value: Win.}]}")
+		Eventually(ctx, agent.Env).Should(HaveKeyWithValue("AGENT_INSTRUCTIONS", "Win."))
+	})
 
 	It("gives an Agent the address of each MCPServer that it names, and of no other", func(ctx SpecContext) {
 		tools, more := app.Get("tools"), app.Get("more-tools")

@@ -102,15 +102,16 @@ var _ = Describe("For each kind, the operator", ofOperator, Label("core", "opera
 		limits := map[string]string{
 			"contextLimit": "MEMORY_CONTEXT_LIMIT", "maxSessions": "MEMORY_MAX_SESSIONS", "maxSessionEvents": "MEMORY_MAX_SESSION_EVENTS",
 		}
+		values := map[string]string{"contextLimit": "33", "maxSessions": "34", "maxSessionEvents": "35"}
 		for field, variable := range limits {
-			if err := app.Edit("agent", "spec: {config: {memory: {%s: 33}}}", field).DryRun(ctx, "agent"); err != nil {
+			if err := app.Edit("agent", "spec: {config: {memory: {%s: %s}}}", field, values[field]).DryRun(ctx, "agent"); err != nil {
 				By("setting " + variable + " in place of a field that the schema refuses")
 				Expect(err).To(MatchError(ContainSubstring(field + ": field not declared in schema")))
-				app.Edit("agent", "spec: {config: {memory: {%s: null}}}", field).Env("agent", variable, "33")
+				app.Edit("agent", "spec: {config: {memory: {%s: null}}}", field).Env("agent", variable, values[field])
 			}
 		}
 		Expect(applied(ctx, "agent").Env(ctx)).
-			To(HaveShape(`{MEMORY_CONTEXT_LIMIT: "33", MEMORY_MAX_SESSIONS: "33", MEMORY_MAX_SESSION_EVENTS: "33"}`))
+			To(HaveShape(`{MEMORY_CONTEXT_LIMIT: "33", MEMORY_MAX_SESSIONS: "34", MEMORY_MAX_SESSION_EVENTS: "35"}`))
 	})
 
 	It("runs a custom MCPServer's own image, as its ServiceAccount", func(ctx SpecContext) {

@@ -36,7 +36,8 @@ var _ = DescribeTable("The status follows the pods through a stuck rollout, thei
 )
 
 // An Agent that is Waiting has no child and no retry, and nobody edits anything. So only the operator's watch can start it.
-var _ = DescribeTable("Each Agent that is Waiting starts, and then outlasts the pod of, its late", ofOperator, Label("core", "operator"), early,
+var _ = DescribeTable("Each Agent that is Waiting starts, and then outlasts the pod of, its late",
+	ofOperator, Label("core", "operator"), early,
 	func(ctx SpecContext, late string, prompt []string, first, second string) {
 		app := suite.Load("operator/gated.yaml").Park("first", "second").Hollow(late).Hollow("prompt-tools")
 		app.Edit("first", inSpec(first)).Edit("second", inSpec(second)).Apply(ctx, append(prompt, late, "first", "second")...)

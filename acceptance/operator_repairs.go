@@ -41,6 +41,15 @@ var _ = Describe("With nobody editing a resource, the operator", ofOperator, one
 			Eventually(ctx, written).WithPolling(suite.Limits().Quiet).Should(BeEmpty(), "what was written since the last look")
 		})
 
+		It("shows the Deployment's conditions in its status", func(ctx SpecContext) {
+			agent := atRest(ctx, "agent")
+			var conditions []map[string]any
+			for _, condition := range must(agent.Deployment(ctx)).Status.Conditions {
+				conditions = append(conditions, map[string]any{"type": condition.Type, "status": condition.Status, "reason": condition.Reason})
+			}
+			Eventually(ctx, agent.Object).Should(HaveShape(`{status: {deployment: {conditions: %s}}}`, conditions))
+		})
+
 		DescribeTable("makes a route again that somebody deleted,", Label("routes"), func(ctx SpecContext, name string) {
 			ref := atRest(ctx, name)
 			route := must(ref.HTTPRoute(ctx))
@@ -63,7 +72,8 @@ var _ = Describe("With nobody editing a resource, the operator", ofOperator, one
 			Eventually(ctx, configMapOf).WithArguments(model).Should(HaveField("Data", config.Data))
 
 			Expect(model.DeleteBeside(ctx, config)).To(Succeed())
-			Eventually(ctx, configMapOf).WithArguments(model).Should(And(HaveField("UID", Not(Equal(config.UID))), HaveField("Data", config.Data)))
+			Eventually(ctx, configMapOf).WithArguments(model).
+				Should(And(HaveField("UID", Not(Equal(config.UID))), HaveField("Data", config.Data)))
 		})
 
 		DescribeTable("makes a Deployment again that somebody deleted,", func(ctx SpecContext, name string) {
@@ -106,4 +116,18 @@ var _ = DescribeTable("Deleting a resource leaves nothing of it, in any kind,", 
 	Entry("for an MCPServer", "separate.yaml", "tools"),
 	Entry("for an Agent", "separate.yaml", "agent"),
 	Entry("for a MemoryStore", unconfirmed, needsStores, "memory/parts.yaml", "store", "PersistentVolumeClaim"),
+)
+
+var _ = DescribeTable("Deleting a resource that never started ends, for", ofOperator, Label("core", "operator"),
+	func(ctx SpecContext, name, fields, cause string) {
+		app := suite.Load("trio.yaml").Park()
+		ref := edit(ctx, app, name, fields)
+		Eventually(ctx, ref.State).Should(HaveField("Status.Message", ContainSubstring(cause)))
+
+		app.Delete(ctx, name)
+		Eventually(ctx, ref.Exists).Should(BeFalse(), "whether %s exists", ref)
+	},
+	Entry("an Agent whose ModelAPI is missing", "agent", "modelAPI: missing", "missing"),
+	Entry("an MCPServer of an unknown runtime", "tools", "runtime: cobol", "cobol"),
+	Entry("a ModelAPI with a stray model", "model", `proxyConfig: {configYaml: {fromString: "model_list: [{model_name: stray}]"}}`, "stray"),
 )

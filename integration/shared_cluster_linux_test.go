@@ -73,7 +73,7 @@ func TestTheShippedRoleIsEnoughForOneNamespace(t *testing.T) {
 	u.with("E2E_NAMESPACE=default").refused("apply manifests/rbac/role.yaml in default")
 
 	u = u.with("E2E_NAMESPACE=team")
-	u.suite("--focus=coordinator's delegation|two namespaces|Deleting a resource|takes container.env|dies during").succeeds()
+	u.suite("--focus=coordinator's delegation|two namespaces|Deleting a resource leaves|takes container.env|dies during").succeeds()
 	u.Expect(u.spec("two namespaces")).To(HaveField("Verdict", report.Unsupported))
 	u.Expect(u.result().Count(report.Passed, "")).To(Equal(11))
 

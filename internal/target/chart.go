@@ -71,6 +71,8 @@ type Variation struct {
 	client  *cluster.Client
 	// installed is the file with the values that the release had, and current is what lies over them now.
 	installed, current string
+	// unsettled is true while the release or the operator may have other values than those.
+	unsettled bool
 }
 
 // Vary changes no value yet. End it either way.
@@ -104,22 +106,29 @@ func (v *Variation) annotateGateways(ctx context.Context, jsonPolicy string) err
 
 // Upgrade lays values, in YAML, over those that the release had. The operator starts anew, since it reads them only then.
 func (v *Variation) Upgrade(ctx context.Context, values string) error {
-	if values == v.current {
+	if values == v.current && !v.unsettled {
 		return nil
 	}
-	v.current = "# none, until this upgrade has ended"
+	v.unsettled = true
 	if err := errors.Join(stopOperator(ctx, v.client), v.releaseLease(ctx)); err != nil {
 		return err
 	}
-	args := []string{"upgrade", releaseName, "--reset-values", "--values", v.installed, "--values", "-"}
-	if _, err := v.release.helm(ctx, []byte(values), append(args, v.release.chart()...)...); err != nil {
+	if err := v.UpgradeInPlace(ctx, values); err != nil {
 		return err
 	}
 	if err := awaitOperator(ctx, v.client); err != nil {
 		return err
 	}
-	v.current = values
+	v.current, v.unsettled = values, false
 	return nil
+}
+
+// UpgradeInPlace is Upgrade as Helm alone does it, which leaves the operator running.
+func (v *Variation) UpgradeInPlace(ctx context.Context, values string) error {
+	v.unsettled = true
+	args := []string{"upgrade", releaseName, "--reset-values", "--values", v.installed, "--values", "-"}
+	_, err := v.release.helm(ctx, []byte(values), append(args, v.release.chart()...)...)
+	return err
 }
 
 // releaseLease spares the new operator the wait for that of the old one.

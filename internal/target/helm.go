@@ -184,7 +184,7 @@ func awaitOperator(ctx context.Context, c *cluster.Client) error {
 	return cluster.Until(ctx, func(ctx context.Context) error {
 		operator, err := FindOperator(ctx, c)
 		if operator == nil {
-			return errors.Join(errors.New("no Deployment labelled app.kubernetes.io/name=kaos-operator has a container named manager; is this a KAOS chart?"), err)
+			return errors.Join(errors.New("no Deployment labelled app.kubernetes.io/name=kaos-operator runs a manager; is this a KAOS chart?"), err)
 		}
 		if operator.Status.ReadyReplicas > 0 {
 			return nil

@@ -21,9 +21,11 @@ func TestWhomAWorkloadsSecondPolicyLetsThrough(t *testing.T) {
 		closed      OperatorPolicies
 		proxy, want string
 	}{
-		"a spec's, closed inwards":   {agent, in, "", agentPods + ", policyTypes: [Ingress], ingress: [{from: " + runsPods + "}]"},
-		"a spec's, closed both ways": {agent, both, "", agentPods + ", policyTypes: [Ingress, Egress], ingress: [{from: " + runsPods + "}], egress: [{to: " + runsPods + "}]"},
-		"a user's":                   {agent, in, "proxy", agentPods + ", policyTypes: [Ingress], ingress: [{from: [{" + proxyPods + "}]}]"},
+		"a spec's, closed inwards": {agent, in, "", agentPods + ", policyTypes: [Ingress], ingress: [{from: " + runsPods + "}]"},
+		"a spec's, closed both ways": {
+			agent, both, "", agentPods + ", policyTypes: [Ingress, Egress], ingress: [{from: " + runsPods + "}], egress: [{to: " + runsPods + "}]",
+		},
+		"a user's": {agent, in, "proxy", agentPods + ", policyTypes: [Ingress], ingress: [{from: [{" + proxyPods + "}]}]"},
 		"a scenario's proxy, which must not leave its namespace": {proxy, both, "proxy", proxyPods + `, policyTypes: [Ingress, Egress],
 			ingress: [{from: [{podSelector: {}}]}], egress: [{to: [{podSelector: {}}]}]`},
 	} {

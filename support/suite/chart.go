@@ -44,3 +44,9 @@ func (c Chart) Upgrade(ctx context.Context, values string) {
 	own.Step("upgrading the chart")
 	worker.SetUp(c.variation.Upgrade(ctx, values))
 }
+
+// UpgradeInPlace is Upgrade for values that the operator is to notice while it runs.
+func (c Chart) UpgradeInPlace(ctx context.Context, values string) {
+	own.Step("upgrading the chart under the running operator")
+	worker.SetUp(c.variation.UpgradeInPlace(ctx, values))
+}

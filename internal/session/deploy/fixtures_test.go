@@ -23,14 +23,16 @@ func TestWhatAPodLacksOfItsResource(t *testing.T) {
 		spec, env string
 		want      []string
 	}{
-		"nothing":                 {"container: {env: [" + fromSecret + "]}", "{name: B}, " + fromSecret, nil},
-		"a variable":              {"container: {env: [{name: A, value: a}]}", "", []string{"A of container.env"}},
-		"its source":              {"container: {env: [" + fromSecret + "]}", "{name: A}", []string{"A of container.env"}},
-		"no default of the API's": {"container: {env: [{name: A, valueFrom: {fieldRef: {fieldPath: x}}}]}", "{name: A, valueFrom: {fieldRef: {apiVersion: v1, fieldPath: x}}}", nil},
-		"no override":             {override, "{name: A, value: theirs}, {name: A, value: mine}", nil},
-		"the last word":           {override, "{name: A, value: mine}, {name: A, value: theirs}", []string{"A of podSpec"}},
-		"no key":                  {key, fromSecret, nil},
-		"the key":                 {key, "{name: A}", []string{"the Secret of apiKey"}},
+		"nothing":    {"container: {env: [" + fromSecret + "]}", "{name: B}, " + fromSecret, nil},
+		"a variable": {"container: {env: [{name: A, value: a}]}", "", []string{"A of container.env"}},
+		"its source": {"container: {env: [" + fromSecret + "]}", "{name: A}", []string{"A of container.env"}},
+		"no default of the API's": {
+			"container: {env: [{name: A, valueFrom: {fieldRef: {fieldPath: x}}}]}", "{name: A, valueFrom: {fieldRef: {apiVersion: v1, fieldPath: x}}}", nil,
+		},
+		"no override":   {override, "{name: A, value: theirs}, {name: A, value: mine}", nil},
+		"the last word": {override, "{name: A, value: mine}, {name: A, value: theirs}", []string{"A of podSpec"}},
+		"no key":        {key, fromSecret, nil},
+		"the key":       {key, "{name: A}", []string{"the Secret of apiKey"}},
 	} {
 		g := NewWithT(t)
 		resources, err := cluster.Decode([]byte("spec: {" + c.spec + "}"))
