@@ -86,6 +86,13 @@ func configOf(ctx context.Context, model cluster.Ref) (json.RawMessage, error) {
 	return yaml.YAMLToJSON([]byte(config.Data["config.yaml"]))
 }
 
+// withChildren waits until the operator has made a resource's children.
+func withChildren(ctx context.Context, ref cluster.Ref) cluster.Ref {
+	GinkgoHelper()
+	Eventually(ctx, ref.Children).Should(ConsistOf("Deployment", "Service", "HTTPRoute"))
+	return ref
+}
+
 // conditionsOf gives each condition as "Type=Status".
 func conditionsOf(ctx context.Context, ref cluster.Ref) ([]string, error) {
 	object, err := ref.Object(ctx)

@@ -111,8 +111,7 @@ var _ = Describe("An edit that mends a resource", ofOperator, Label("core", "ope
 		Eventually(ctx, app.Get("hidden").Children).Should(ConsistOf("Deployment"))
 
 		agent := edit(ctx, app, "hidden", "agentNetwork: {expose: true}")
-		Eventually(ctx, agent.Children).Should(ConsistOf("Deployment", "Service", "HTTPRoute"))
-		Eventually(ctx, agent.State).Should(HaveField("Status.Endpoint", ContainSubstring(agent.ChildName())))
+		Eventually(ctx, withChildren(ctx, agent).State).Should(HaveField("Status.Endpoint", ContainSubstring(agent.ChildName())))
 	})
 
 	It("starts an MCPServer that had Failed for its runtime", func(ctx SpecContext) {

@@ -102,8 +102,7 @@ var _ = Describe("With nobody editing a resource, the operator", ofOperator, one
 var _ = DescribeTable("Deleting a resource leaves nothing of it, in any kind,", ofOperator, Label("core", "operator"),
 	func(ctx SpecContext, file, name string, more ...string) {
 		app := suite.Load(file).Park().Deploy(ctx, name)
-		ref := app.Get(name)
-		Eventually(ctx, ref.Children).Should(ConsistOf("Deployment", "Service", "HTTPRoute"))
+		ref := withChildren(ctx, app.Get(name))
 		Eventually(ctx, ref.PodStates).Should(HaveLen(1))
 		belongings := must(ref.Belongings(ctx))
 		Expect(belongings.Kinds()).To(ContainElements(append(more, ref.Kind, "Deployment", "Pod", "Service", "HTTPRoute")))

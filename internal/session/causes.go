@@ -46,7 +46,7 @@ func (s *Session) networkHint() string {
 	switch {
 	case s.Unreached != nil && s.Info.OperatorPolicies.Unseen:
 		hint := fmt.Sprintf("%v. With its authorization on, KAOS admits only the gateway and the operator to a pod. The suite lets its own pods through "+
-			"if it may list, create and patch NetworkPolicies, as manifests/rbac/role.yaml allows.", s.Unreached)
+			"if it may list, create and patch NetworkPolicies, as the Role of `kaos-acceptance role` allows.", s.Unreached)
 		return strings.TrimSpace(hint + " " + s.namespacesHint())
 	case s.namespacesHint() != "":
 		return fmt.Sprintf("%v. %s", s.Walled, s.namespacesHint())

@@ -21,7 +21,7 @@ func (t *Target) detectPolicies(ctx context.Context, workload cluster.Ref) (err 
 	lacking, err := t.lackingPermissions(ctx, [][3]string{{networkingv1.GroupName, "networkpolicies", "create patch"}})
 	if lacking != "" {
 		return fmt.Errorf("KAOS's NetworkPolicies shut out the suite's own pods, and to let them through this user lacks permissions on %s; "+
-			"manifests/rbac/role.yaml has them", lacking)
+			"`kaos-acceptance role` prints a Role that has them", lacking)
 	}
 	return err
 }

@@ -54,7 +54,11 @@ func (r Ref) Belongings(ctx context.Context) (Belongings, error) {
 	if err != nil {
 		return nil, err
 	}
-	served, err := r.client.Typed.Discovery().ServerPreferredNamespacedResources()
+	index, err := discovery.NewDiscoveryClientForConfigAndClient(r.client.Config, r.client.HTTP)
+	if err != nil {
+		return nil, err
+	}
+	served, err := index.ServerPreferredNamespacedResources()
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) { // such as a metrics server that is down
 		return nil, err
 	}

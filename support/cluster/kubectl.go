@@ -39,7 +39,7 @@ func (r Ref) ShortNames(ctx context.Context) ([]string, error) {
 
 // readAPI reads a path under that of KAOS's API.
 func (r Ref) readAPI(ctx context.Context, accept string, into any, path ...string) error {
-	request := r.client.Typed.Discovery().RESTClient().Get().AbsPath("/apis", kaosVersion.String()).Suffix(path...)
+	request := r.client.Core.RESTClient().Get().AbsPath("/apis", kaosVersion.String()).Suffix(path...)
 	body, err := request.SetHeader("Accept", accept).DoRaw(ctx)
 	if err != nil {
 		return err
