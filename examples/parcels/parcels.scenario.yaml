@@ -3,6 +3,7 @@
 version: 1
 name: The parcel shop
 manifests: [k8s]
+lock: parcels.lock.yaml
 secrets:
   provider: {api-key: {env: OPENAI_API_KEY}} # only --live needs it
 stubs:
@@ -49,6 +50,15 @@ cases:
           steps:
             - {tool: price, result: {json: {euros: 3}}}
             - {tool: track, error: {contains: "503"}}
+
+  - name: gives the desk no way to pay
+    turns:
+      - to: desk
+        user: Hello.
+        model: {desk: [{say: Hello.}]}
+        expect:
+          offers:
+            desk: {tools: [track, price], peers: [billing]}
 
   - name: keeps one customer's facts from another
     tags: [privacy]

@@ -30,6 +30,7 @@ type reading struct {
 }
 
 func (r reading) value(node *yaml.Node) (any, error) {
+	r.matchers = r.matchers && node.Tag != dataTag
 	switch node.Kind {
 	case yaml.MappingNode:
 		object, err := r.object(node)
@@ -158,6 +159,14 @@ func JSON(value any) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value)
 	return strings.TrimSpace(out.String())
+}
+
+// AsText gives a text as it is, and any other value as JSON.
+func AsText(value any) string {
+	if text, is := value.(string); is {
+		return text
+	}
+	return JSON(value)
 }
 
 // ParseJSON reads one value, with every digit of its numbers.
