@@ -16,6 +16,7 @@ var _ = DescribeTable("The status follows the pods through a stuck rollout, thei
 		ref := app.Get(name)
 		suite.WhileStarting(ctx, ref, ref.State).Should(BeReady())
 		Eventually(ctx, ref.Object).Should(haveCounts(`replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1`))
+		Expect(ref.Container(ctx)).To(haveVariable(`{name: GATE, valueFrom: <any>}`), "the variable by which this spec stops a pod")
 
 		By("rolling out a pod that cannot start, while the old one serves")
 		app.Delete(ctx, "gate")

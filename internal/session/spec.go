@@ -22,7 +22,6 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report/verdict"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/deploy"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/session/evidence"
-	"github.com/kaos-acceptance/kaos-acceptance/internal/target"
 	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
@@ -95,9 +94,6 @@ func (s *Session) BeginSpec() {
 	s.Gateway.Trace.Drain()
 	s.retries = retry.Count()
 	s.ForgetLastSpec()
-	if s.Info.OperatorPolicies.Any() {
-		s.Spec.Notes = append(s.Spec.Notes, target.PoliciesNote)
-	}
 }
 
 // Conclude gives the running spec its outcome, and by that its verdict.

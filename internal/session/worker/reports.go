@@ -38,6 +38,9 @@ func (l *leader) report(whole ginkgo.Report) {
 	record = own.Rules().Run(record, l.results(whole))
 	record.Parts = l.parts()
 	record.Notes = append(record.Notes, l.notes(record)...)
+	if own.Info.OperatorPolicies.Any() {
+		record.Notes = append(record.Notes, target.PoliciesNote)
+	}
 	for _, spec := range record.Specs {
 		if spec.Failure != nil {
 			spec.Failure.Rerun = l.command("--focus=" + shell.Quote(selection.Focus(spec.Text)))
