@@ -28,7 +28,7 @@ func TestTheOperatorIsInstalledOnlyWhereThereIsNone(t *testing.T) {
 	external.refused("CRD not found: agents")
 
 	u = u.with("E2E_CHART=chart")
-	u.Expect(u.faulty("--focus=the chart").succeeds()).To(ContainSubstring("Installing the operator"))
+	u.Expect(u.faulty("--focus=surroundings.*the chart").succeeds()).To(ContainSubstring("Installing the operator"))
 	u.Expect(u.result().Components).To(ContainElement(sandbox.StandIn))
 	u.Expect(releases()).To(BeEmpty())
 	impatient.refused("the operator does not answer")
