@@ -17,6 +17,12 @@ inputs:
   flags:
     description: More flags, one a line, such as --live. Settings may also be given as env.
     default: ""
+  baseline:
+    description: The run.json of an earlier run. What changed goes into the job's summary, and a regression fails the step.
+    default: ""
+  allow-gone:
+    description: With true, a case of the baseline that is gone or renamed is no regression
+    default: "false"
   version:
     description: A release, latest, or source to build the Action's own commit
     default: latest
@@ -72,6 +78,8 @@ runs:
         FOCUS: ${{ inputs.focus }}
         SHARD: ${{ inputs.shard }}
         FLAGS: ${{ inputs.flags }}
+        BASELINE: ${{ inputs.baseline }}
+        ALLOW_GONE: ${{ inputs.allow-gone }}
         E2E_ARTIFACTS: ${{ inputs.artifacts }}
     - if: always() && steps.run.outputs.artifacts
       uses: actions/upload-artifact@v4

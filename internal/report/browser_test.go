@@ -22,16 +22,30 @@ type tab struct {
 	dir string
 }
 
+// findBrowser prefers Chrome, since Ubuntu keeps Chromium from making its sandbox.
+func findBrowser() string {
+	for _, name := range []string{"google-chrome", "google-chrome-stable", "chromium", "chromium-browser"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+func TestChromeIsPreferredToChromium(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	t.Setenv("PATH", dir)
+	for _, name := range []string{"chromium", "google-chrome"} {
+		g.Expect(os.WriteFile(filepath.Join(dir, name), nil, 0o700)).To(Succeed())
+		g.Expect(findBrowser()).To(Equal(filepath.Join(dir, name)))
+	}
+}
+
 func openBrowser(t *testing.T) tab {
 	if testing.Short() {
 		t.Skip("it needs a browser")
 	}
-	var program string
-	for _, name := range []string{"google-chrome", "chromium-browser", "chromium"} {
-		if path, err := exec.LookPath(name); err == nil {
-			program = path
-		}
-	}
+	program := findBrowser()
 	if program == "" && os.Getenv("CI") == "" {
 		t.Skip("no chromium or google-chrome on PATH")
 	}

@@ -14,12 +14,16 @@ const shownCallBytes = 1000
 
 // A Call is one tool call, delegation or request to an outside API in a scenario's case.
 type Call struct {
-	Agent    string `json:"agent"`
+	Agent string `json:"agent"`
+	// Caller is the tool that made the call while it served Agent. Where that cannot be told, it is the tool's server or workload.
+	Caller   string `json:"caller,omitempty"`
 	Tool     string `json:"tool,omitempty"`
+	Server   string `json:"server,omitempty"`
 	Delegate string `json:"delegate,omitempty"`
-	// HTTP names the API, and Request has the method and the path.
+	// HTTP names the API, Request has the method and the path, and Status is the reply's.
 	HTTP    string          `json:"http,omitempty"`
 	Request string          `json:"request,omitempty"`
+	Status  int             `json:"status,omitempty"`
 	Args    json.RawMessage `json:"args,omitempty"`
 	// Result is the text that came back. It is "" for a failure whose words nobody kept.
 	Result string `json:"result"`
@@ -58,5 +62,12 @@ func (c Call) String() string {
 	} else if c.Failed {
 		end = "error: " + end
 	}
-	return fmt.Sprintf("%s %s -> %s", cmp.Or(c.Agent, "the case"), strings.TrimSpace(act+" "+args.String()), end)
+	if c.Status != 0 {
+		end = fmt.Sprint(c.Status, " ", strings.TrimPrefix(end, "no result"))
+	}
+	who := cmp.Or(c.Agent, "the case")
+	if c.Caller != "" {
+		who += "'s " + c.Caller
+	}
+	return fmt.Sprintf("%s %s -> %s", who, strings.TrimSpace(act+" "+args.String()), strings.TrimSpace(end))
 }

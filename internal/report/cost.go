@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -19,6 +20,10 @@ type Cost struct {
 func CostOf(name string, turns []time.Duration) Cost {
 	sorted := slices.Sorted(slices.Values(turns))
 	return Cost{Name: name, Count: len(turns), Median: percentile(sorted, 50), P99: percentile(sorted, 99)}
+}
+
+func (c Cost) String() string {
+	return fmt.Sprintf("median %.1f ms, 99th percentile %.1f ms, of %d turns: %s", c.Median, c.P99, c.Count, c.Name)
 }
 
 // percentile goes by the nearest rank, so it gives the milliseconds of a turn that took place.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/onsi/ginkgo/v2/reporters"
 	. "github.com/onsi/gomega"
@@ -80,23 +81,6 @@ func TestOnlyASpecsOwnAssertionAboutTheBehaviourCatchesADefect(t *testing.T) {
 	}
 }
 
-func TestCompareMarksRegressionsAndLargeChangesOfDuration(t *testing.T) {
-	g := NewWithT(t)
-	change := func(before, after Spec) []Change {
-		return Compare(Run{Specs: []Spec{before}}, Run{Specs: []Spec{after}})
-	}
-	for pair, regression := range map[[2]Verdict]bool{
-		{Passed, Failed}: true, {Passed, Blocked}: true, {Passed, Unsupported}: true, {Passed, KnownFailure}: true, {KnownFailure, Failed}: true,
-		{Failed, Passed}: false, {Passed, Filtered}: false, {Blocked, Failed}: false,
-	} {
-		g.Expect(change(Spec{Verdict: pair[0]}, Spec{Verdict: pair[1]})).To(HaveExactElements(HaveField("Regression()", regression)), "%v", pair)
-	}
-	for seconds, changes := range map[[2]float64]int{{0.1, 0.9}: 0, {10, 12}: 0, {2, 3}: 1, {3, 2}: 1} {
-		g.Expect(change(Spec{Seconds: seconds[0]}, Spec{Seconds: seconds[1]})).To(HaveLen(changes), "%v", seconds)
-	}
-	g.Expect(change(Spec{Text: "old"}, Spec{Text: "new"})).To(HaveExactElements(HaveField("Before", Absent), HaveField("After", Absent)))
-}
-
 func TestAnUnknownVerdictOrARepeatedSpecIsRefused(t *testing.T) {
 	for specs, cause := range map[string]string{
 		`{"text": "a", "verdict": "green"}`: `the verdict "green"`, `{"text": "a"}`: `the verdict ""`,
@@ -112,4 +96,23 @@ func TestTheConsoleNamesWhatNoCaseUsedOnlyIfThereIsAny(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(Run{Untouched: []string{"agent shop"}}.Console()).To(ContainSubstring("No case used: agent shop"))
 	g.Expect(Run{Untouched: []string{}}.Console()).NotTo(ContainSubstring("No case used"))
+}
+
+func TestACostHasTheMedianAndThe99thPercentileOfItsTurns(t *testing.T) {
+	g := NewWithT(t)
+	var turns []time.Duration
+	for i := 200; i > 0; i-- {
+		turns = append(turns, time.Duration(i)*time.Millisecond/2)
+	}
+	cost := CostOf("a chat", turns)
+	g.Expect(cost).To(Equal(Cost{Name: "a chat", Count: 200, Median: 50, P99: 99}))
+	g.Expect(CostOf("one", turns[:1])).To(Equal(Cost{Name: "one", Count: 1, Median: 100, P99: 100}))
+
+	run := Run{Specs: []Spec{{Verdict: Passed, Costs: []Cost{cost}}}}
+	g.Expect([]string{run.Console(), run.Markdown()}).To(HaveEach(ContainSubstring("median 50.0 ms, 99th percentile 99.0 ms, of 200 turns: a chat")))
+}
+
+func TestAToolsRequestIsWordedAsTheToolsWithItsStatus(t *testing.T) {
+	call := Call{Agent: "desk", Caller: "track", HTTP: "carrier", Request: "GET /9", Status: 503, Failed: true}
+	NewWithT(t).Expect(call.String()).To(Equal("desk's track asks carrier for GET /9 -> 503"))
 }

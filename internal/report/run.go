@@ -52,6 +52,12 @@ const (
 // Pinned labels the specs of today's spelling or shortcomings. All others are the contract.
 const Pinned = "pinned"
 
+// ScriptedModel names the one of a run's Parts that a live run lacks.
+const ScriptedModel = "model"
+
+// CaseLabel is on each case of a scenario.
+const CaseLabel = "scenario"
+
 // Shards are the labels that split the suite. Every spec has exactly one.
 var Shards = []string{"core", "mcp", "multi-agent"}
 
@@ -82,8 +88,10 @@ type Run struct {
 	DryRun  bool `json:"dryRun,omitempty"`
 	// Shard is "i/n" for a run that had only that part of the specs.
 	Shard string `json:"shard,omitempty"`
-	// Selection is missing from a run of an earlier release, and from merged ones.
+	// Selection is missing from a run of an earlier release, and from merged ones whose filters differ.
 	Selection *Selection `json:"selection,omitempty"`
+	// Next is the command that a reader most likely wants after this run.
+	Next *Next `json:"next,omitempty"`
 	// Unchecked counts the scenarios' expectations that could not be seen.
 	Unchecked int `json:"unchecked,omitempty"`
 	// Untouched names the agents, tools and peers that no case used.
@@ -102,6 +110,17 @@ type Selection struct {
 	SkipFiles  []string `json:"skipFile,omitempty"`
 	// Only lists the texts of the specs to run, as --failed does. Nil is no limit.
 	Only []string `json:"only,omitempty"`
+}
+
+// Narrows reports whether there is any filter.
+func (s Selection) Narrows() bool {
+	return s.Labels != "" || len(slices.Concat(s.Focus, s.Skip, s.FocusFiles, s.SkipFiles, s.Only)) > 0
+}
+
+// A Next is a command, with a sentence that says what it runs.
+type Next struct {
+	Purpose string `json:"purpose"`
+	Command string `json:"command"`
 }
 
 // A Spec is the result of one spec. Its text is its identity.
@@ -126,6 +145,10 @@ type Spec struct {
 	// Start is in seconds since the run's start.
 	Start   float64 `json:"start"`
 	Seconds float64 `json:"seconds"`
+	// Deployment is the seconds for which a scenario's first case waited before its Start.
+	Deployment float64 `json:"deploymentSeconds,omitempty"`
+	// Component is the part of KAOS that a known failure belongs to.
+	Component string `json:"component,omitempty"`
 	// Reason explains a verdict that is neither a pass nor a failure of its own.
 	Reason      string           `json:"reason,omitempty"`
 	Failure     *failure.Failure `json:"failure,omitempty"`
@@ -138,6 +161,9 @@ type Spec struct {
 	Calls   []Call   `json:"calls,omitempty"`
 	Rate    *Rate    `json:"rate,omitempty"`
 	Replies []string `json:"replies,omitempty"`
+	// Conversations has a case's tries, and Stubs what stood in for the team's own during them.
+	Conversations []Conversation `json:"conversations,omitempty"`
+	Stubs         Stubs          `json:"stubs,omitzero"`
 	// Unchecked names each of a case's expectations that could not be seen, and Reasons has what its judge said.
 	Unchecked []string `json:"unchecked,omitempty"`
 	Reasons   []string `json:"reasons,omitempty"`
@@ -227,9 +253,12 @@ func (s Spec) Shard() string {
 	return ""
 }
 
+// IsCase is true for a case of a scenario.
+func (s Spec) IsCase() bool { return slices.Contains(s.Labels, CaseLabel) }
+
 // part is a case's scenario, or else a spec's shard.
 func (s Spec) part() string {
-	if slices.Contains(s.Labels, "scenario") {
+	if s.IsCase() {
 		return s.Group
 	}
 	return cmp.Or(s.Shard(), s.Group)

@@ -54,6 +54,9 @@ func (r Run) remarks() (lines []string) {
 		for _, what := range spec.Unchecked {
 			lines = append(lines, "UNCHECKED at "+what)
 		}
+		for _, cost := range spec.Costs {
+			lines = append(lines, "Cost: "+cost.String())
+		}
 		if rate := spec.Rate; rate != nil {
 			lines = append(lines, fmt.Sprintf("Passed %d of %d (%d%%): %s", rate.Passed, rate.Tries, 100*rate.Passed/max(1, rate.Tries), spec.Text))
 		}

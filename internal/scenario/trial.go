@@ -77,7 +77,7 @@ func (t tally) verdict(minPass float64) (*failure.Failure, []report.Call) {
 func (t trial) repeat() {
 	sum := tally{Rate: report.Rate{Tries: t.Repeat}}
 	for i := 0; i < t.Repeat && t.run.Node.Err() == nil; i++ {
-		sum.add(t.try(sum))
+		sum.add(t.withConversation(i+1, sum))
 	}
 	spec := &t.run.Spec.Spec
 	spec.Used = sortedSet(spec.Used)
@@ -161,6 +161,7 @@ func (t trial) record(turn format.Turn, seen runner.Turn) {
 	for _, step := range seen.Steps {
 		spec.Calls = append(spec.Calls, step.ForReport())
 	}
+	addTurn(spec, turn, seen.Trace)
 	spec.Used = append(spec.Used, seen.Used(turn)...)
 	if t.Live {
 		replies := ""

@@ -14,6 +14,9 @@ import (
 // Mask stands where a secret was.
 const Mask = "[redacted]"
 
+// CutMark ends a text that Clip has shortened.
+const CutMark = "… (cut)"
+
 // secretWord is the name of a field or an argument whose value is a secret, wherever that came from.
 const secretWord = `(?i:\w*(?:password|passwd|passphrase|secret|api_?key|access_token)|pwd)`
 
@@ -56,7 +59,7 @@ func Script(text string) string { return mask(text, entry) }
 // Clip redacts text and then shortens it to about limit bytes. The other order could leave half a secret.
 func Clip(text string, limit int) string {
 	if text = Text(text); len(text) > limit {
-		return strings.ToValidUTF8(text[:limit], "") + "… (cut)"
+		return strings.ToValidUTF8(text[:limit], "") + CutMark
 	}
 	return text
 }

@@ -1,4 +1,4 @@
-// These rules are those of compare.go.
+// These rules for verdicts and durations are those of the compare command.
 function describeChange(old, spec) {
   if (spec.verdict === "filtered" || (old?.verdict === "filtered" && !isRed(spec.verdict))) return null;
   if (!old) return { text: "new", regression: isRed(spec.verdict) };
@@ -32,8 +32,9 @@ function showBaseline() {
     for (const [spec, change] of changes) {
       rows.get(spec.text).firstChild.append(element("span", change.regression ? "change regression" : "change", change.text));
     }
-    const regressions = changes.filter(([, change]) => change.regression).length;
-    const gone = baseline.specs.filter((spec) => !rows.has(spec.text) && spec.verdict !== "filtered");
+    // A run that lists no spec, as one that was refused, says nothing of what is gone.
+    const gone = baseline.specs.filter((spec) => rows.size > 0 && !rows.has(spec.text) && (spec.isCase || spec.verdict !== "filtered"));
+    const regressions = changes.filter(([, change]) => change.regression).length + gone.filter((spec) => spec.isCase).length;
     byId("gone").append(...gone.map((spec) => element("li", "", `Gone, and was ${spec.verdict}: ${spec.text}`)));
     byId("gone-fold").hidden = gone.length === 0;
     byId("gone-fold").firstChild.textContent = `Gone: ${gone.length}`;
@@ -58,9 +59,10 @@ function loadBaseline() {
   showBaseline();
 }
 
-byId("capture").addEventListener("click", () =>
-  setBaseline({ version: 1, id: run.id, started: run.started, specs: run.specs.map((s) => ({ text: s.text, verdict: s.verdict, seconds: s.seconds })) }),
-);
+byId("capture").addEventListener("click", () => {
+  const specs = run.specs.map(({ text, verdict, seconds, labels }) => ({ text, verdict, seconds, isCase: labels.includes("scenario") }));
+  setBaseline({ version: 1, id: run.id, started: run.started, specs });
+});
 byId("clear").addEventListener("click", () => {
   byId("capture").focus(); // the focus would be lost with the disabled button
   const { id } = baseline;

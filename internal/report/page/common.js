@@ -10,8 +10,27 @@ const seconds = (value) => `${value.toFixed(1)} s`;
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
   if (className) node.className = className;
-  node.append(...children.flat().filter((child) => child));
+  node.append(...children.flat(Infinity).filter((child) => child));
   return node;
+}
+
+const badge = (verdict) => element("span", `badge ${verdict}`, verdict);
+const specLink = (spec) => link(addressOf(spec), spec.text);
+const titled = (title, text) => (text ? element("div", "", element("h3", "", title), element("pre", "", text)) : undefined);
+const folded = (title, ...children) => element("details", "", element("summary", "", title), ...children);
+
+function copyable(command) {
+  const [text, button] = [element("pre", "", command), element("button", "copy", "Copy")];
+  button.addEventListener("click", async () => {
+    getSelection().selectAllChildren(text);
+    try {
+      await navigator.clipboard.writeText(command);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected: copy it with the keyboard";
+    }
+  });
+  return element("div", "command", text, button);
 }
 
 // A browser may forbid storage for a local file. Then load gives null and save gives false.

@@ -1,4 +1,4 @@
-const shownRows = () => [...rows.values()].filter((row) => !row.hidden);
+const shownRows = () => [...byId("specs").children].filter((row) => !row.hidden);
 let tabStop = null;
 
 // The list is one stop of Tab, and the arrow keys move within it.
@@ -8,54 +8,59 @@ function stopAt(row) {
   if (row) row.firstChild.tabIndex = 0;
 }
 
+// A spec is found by its name, or by anything that its row shows, folded or not.
+const indexes = new Map();
+const holdsText = "pre, p, summary, .lines > li:not(.made), .made > div, .call > div, .trace > li:not(:has(details))";
+
+function indexOf(spec) {
+  if (!indexes.has(spec)) {
+    const pieces = [...rows.get(spec.text).lastChild.querySelectorAll(holdsText)].map((node) => node.textContent);
+    const details = [spec.location, ...pieces, ...(spec.files ?? []), ...(spec.used ?? [])].filter(Boolean).join(" · ").replace(/\s+/g, " ");
+    indexes.set(spec, { name: [spec.text, ...spec.labels].join(" ").toLowerCase(), details, lowered: details.toLowerCase() });
+  }
+  return indexes.get(spec);
+}
+
+const excerptReach = 50;
+
+function excerpt({ details, lowered }, word) {
+  const at = lowered.indexOf(word);
+  const [before, match, after] = [details.slice(Math.max(0, at - excerptReach), at), details.slice(at, at + word.length), details.slice(at + word.length)];
+  return element("div", "excerpt faint", `…${before}`, element("mark", "", match), `${after.slice(0, excerptReach)}…`);
+}
+
+// It gives null for a spec that does not match, and else the words that only its details have.
+function matcher(query) {
+  if (query && run.specs.some((spec) => spec.reason === query)) return (spec) => (spec.reason === query ? [] : null); // as a fault's link asks
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const [labels, others] = [true, false].map((wanted) => words.filter((word) => word.startsWith("label:") === wanted));
+  return (spec) => {
+    const hasLabels = labels.every((word) => spec.labels.some((label) => `label:${label.toLowerCase()}` === word));
+    const inDetails = others.filter((word) => !indexOf(spec).name.includes(word));
+    return hasLabels && inDetails.every((word) => indexOf(spec).lowered.includes(word)) ? inDetails : null;
+  };
+}
+
 function filterSpecs() {
-  const words = byId("search").value.toLowerCase().split(/\s+/);
-  const show = byId("show").value;
-  for (const spec of run.specs) {
+  const [match, show] = [matcher(byId("search").value), byId("show").value];
+  const [byName, byDetails] = [[], []];
+  for (const spec of listed) {
     const row = rows.get(spec.text);
     const wanted = { "": true, changed: row.querySelector(".change"), "stand-in": spec.verdict === "passed" && spec.real === false }[show];
-    const text = [spec.text, ...spec.labels, spec.reason, spec.failure?.message, spec.failure?.cause].join(" ").toLowerCase();
-    const has = (word) => (word.startsWith("label:") ? spec.labels.includes(word.slice("label:".length)) : text.includes(word));
-    row.hidden = !(wanted || spec.verdict === show) || !words.every(has);
+    const inDetails = wanted || spec.verdict === show ? match(spec) : null;
+    row.hidden = inDetails === null;
+    row.firstChild.querySelector(".excerpt")?.remove();
+    if (inDetails?.length > 0) row.firstChild.append(excerpt(indexOf(spec), inDetails[0]));
+    (inDetails?.length > 0 ? byDetails : byName).push(row);
   }
+  const ordered = [...byName, ...byDetails];
+  if (ordered.some((row, index) => byId("specs").children[index] !== row)) byId("specs").append(...ordered);
   const shown = shownRows();
-  byId("found").textContent = shown.length > 0 ? `${shown.length} of ${rows.size} specs. The arrow keys move between them.` : `None of ${rows.size} specs matches.`;
+  const some = `${shown.length} of ${rows.size} specs. The arrow keys move between them.`;
+  byId("found").textContent = shown.length > 0 ? some : `None of ${rows.size} specs matches.`;
   if (!tabStop || tabStop.hidden) stopAt(shown[0]);
 }
 
-// The filter belongs to the history's entry, so that Back brings back the controls and the list together.
-function keepFilter() {
-  history.replaceState({ search: byId("search").value, show: byId("show").value }, "");
-  filterSpecs();
-}
-
-// Back gives the focus back to what led away.
-const leftFrom = new Map();
-
-function noteLeaving({ target }) {
-  const control = target.closest('a[href^="#"], .bar');
-  if (!control || control.hash === location.hash) return;
-  leftFrom.set(location.hash, control);
-  history.replaceState({ search: byId("search").value, show: byId("show").value, left: true }, "");
-}
-
-async function followAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
-  byId("search").value = history.state?.search ?? address.get("find") ?? "";
-  byId("show").value = history.state?.show ?? address.get("show") ?? "";
-  filterSpecs();
-  const [row, left] = [rows.get(address.get("spec")), leftFrom.get(location.hash)];
-  if (left?.isConnected && history.state?.left) return left.focus();
-  if (address.has("show")) byId("specs-title").focus();
-  if (!row) return;
-  if (document.fullscreenElement) await document.exitFullscreen();
-  row.hidden = false;
-  row.open = true;
-  row.firstChild.focus();
-  row.scrollIntoView();
-}
-
-document.addEventListener("click", noteLeaving, { capture: true });
 byId("specs").addEventListener("focusin", ({ target }) => stopAt(target.closest(".spec")));
 byId("specs").addEventListener("keydown", (event) => {
   const shown = shownRows();
@@ -65,13 +70,3 @@ byId("specs").addEventListener("keydown", (event) => {
   event.preventDefault();
   next.firstChild.focus();
 });
-for (const skip of document.querySelectorAll(".skip a, a.skip")) {
-  skip.addEventListener("click", (event) => {
-    event.preventDefault(); // the filter stays
-    byId(skip.hash.slice(1)).focus();
-  });
-}
-byId("search").addEventListener("input", keepFilter);
-byId("show").addEventListener("change", keepFilter);
-window.addEventListener("popstate", followAddress);
-window.addEventListener("pageshow", followAddress);

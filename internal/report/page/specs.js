@@ -1,12 +1,9 @@
 const rows = new Map(); // a spec's text to its element
 
-const titled = (title, text) => (text ? element("div", "", element("h3", "", title), element("pre", "", text)) : undefined);
-const sideBySide = (expected, observed) => element("div", "columns", titled("Expected", expected), titled("Observed", observed));
-
 function exchangeItem(exchange) {
   const repeats = exchange.repeats ? ` (${exchange.repeats + 1} times)` : "";
   const title = `${exchange.method} ${exchange.path} → ${exchange.status || exchange.error}${repeats}`;
-  return element("details", "", element("summary", "", title), titled("Request", exchange.request), titled("Response", exchange.response));
+  return folded(title, titled("Request", exchange.request), titled("Response", exchange.response));
 }
 
 function decisionTrace(spec) {
@@ -15,43 +12,25 @@ function decisionTrace(spec) {
     ...(spec.exchanges ?? []).map((exchange) => ({ at: exchange.at, item: exchangeItem(exchange) })),
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
   if (entries.length === 0) return undefined;
-  return [element("h3", "", "Decision trace"), element("ol", "trace", entries.map((entry) => element("li", "", entry.item)))];
+  const list = element("ol", "trace", entries.map((entry) => element("li", "", entry.item)));
+  // A case's conversation says the same in fewer words.
+  return spec.conversations ? folded(`The suite's own HTTP requests (${spec.exchanges?.length ?? 0})`, list) : [element("h3", "", "Decision trace"), list];
 }
 
 function evidence({ files }) {
-  const list = (some) =>
-    element("ul", "trace", some.map((file) => element("li", "", link(`./${file.split("/").map(encodeURIComponent).join("/")}`, file.split("/").slice(3).join("/") || file))));
+  const linkTo = (file) => link(`./${file.split("/").map(encodeURIComponent).join("/")}`, file.split("/").slice(3).join("/") || file);
+  const list = (some) => element("ul", "trace", some.map((file) => element("li", "", linkTo(file))));
   const [logs, others] = [true, false].map((wanted) => (files ?? []).filter((file) => /log[^/]*$/.test(file) === wanted));
   return [
     logs.length > 0 && element("div", "", element("h3", "", "Logs"), list(logs)),
-    others.length > 0 && element("details", "", element("summary", "", `Objects and other evidence (${others.length})`), list(others)),
+    others.length > 0 && folded(`Objects and other evidence (${others.length})`, list(others)),
   ];
 }
 
-// What the message says is not shown again, and a contract's two objects take the place of its two values.
-function values({ failure, comparisons = [] }) {
-  const pretty = (value) => JSON.stringify(value, null, 2);
-  const squeezed = (text) => (text ?? "").replace(/\s+/g, "");
-  const unsaid = (text) => (squeezed(failure.message).includes(squeezed(text)) ? undefined : text);
-  const pairs = comparisons.map((c) => sideBySide(pretty(c.expected), pretty(c.observed)));
-  if (!failure) return pairs;
-  const isSaid = pairs.length > 0 || !unsaid(failure.observed?.split("\n(")[0]);
-  return [titled("Cause", unsaid(failure.cause)), titled("Message", failure.message), !isSaid && sideBySide(failure.expected, failure.observed), titled("Hint", unsaid(failure.hint)), ...pairs];
-}
-
-function rerun(command) {
-  if (!command) return undefined;
-  const [block, button] = [titled("Rerun", command), element("button", "copy", "Copy the command")];
-  button.addEventListener("click", async () => {
-    getSelection().selectAllChildren(block.querySelector("pre"));
-    try {
-      await navigator.clipboard.writeText(command);
-      button.textContent = "Copied";
-    } catch {
-      button.textContent = "Selected: copy it with the keyboard";
-    }
-  });
-  return [block, button];
+// A judge may say the same in many tries.
+function judgesReasons({ reasons = [] }) {
+  const counted = [...Map.groupBy(reasons, (reason) => reason)].map(([reason, same]) => (same.length > 1 ? `${reason} (${same.length} times)` : reason));
+  return titled("The judge's reasons", counted.join("\n"));
 }
 
 function specBody(spec) {
@@ -64,20 +43,23 @@ function specBody(spec) {
       "faint",
       `Labels: ${spec.labels.join(", ")}. `,
       spec.namespace && `Process ${spec.process}, namespace ${spec.namespace}. `,
+      spec.deploymentSeconds && `Deploying its scenario took ${seconds(spec.deploymentSeconds)} before it. `,
+      spec.component && `The fault is in ${spec.component}. `,
       spec.real === false && "Its subject is a stand-in. ",
       link(addressOf(spec), "Link to this spec"),
     ),
     titled(spec.verdict === "known-failure" ? "Why it is known" : "Reason", spec.reason),
-    values(spec),
-    titled("Where", [failure.layer && `layer: ${failure.layer}`, failure.location ?? spec.location].filter(Boolean).join("\n")),
-    rerun(failure.rerun),
-    titled("Warnings in the pods' logs", failure.warnings),
-    evidence(spec),
-    titled("The conversation so far", failure.conversation),
-    callDiagram(spec.calls),
+    failureParts(spec),
+    judgesReasons(spec),
     titled("Could not be seen", spec.unchecked?.join("\n")),
-    titled("The judge's reasons", spec.reasons?.join("\n")),
+    conversations(spec),
+    titled("Warnings in the pods' logs", failure.warnings),
+    titled("Where", [failure.layer && `layer: ${failure.layer}`, failure.location ?? spec.location].filter(Boolean).join("\n")),
+    failure.rerun && [element("h3", "", "Rerun"), copyable(failure.rerun)],
     titled("Notes", spec.notes?.join("\n")),
+    evidence(spec),
+    wholeMessage(spec),
+    spec.lock && folded("What the agents can do", element("pre", "", spec.lock.text)),
     decisionTrace(spec),
   );
 }
@@ -87,7 +69,7 @@ function specRow(spec) {
   const summary = element(
     "summary",
     "",
-    element("span", `badge ${spec.verdict}`, spec.verdict),
+    badge(spec.verdict),
     ` ${spec.text} `,
     element("span", "faint", observed ? seconds(spec.seconds) : "no observation"),
     spec.rate && ` passed ${spec.rate.passed} of ${spec.rate.tries}`,
@@ -100,8 +82,7 @@ function specRow(spec) {
   return row;
 }
 
-for (const verdict of verdicts) {
-  byId("show").append(new Option(verdict));
-  for (const spec of run.specs.filter((candidate) => candidate.verdict === verdict)) rows.set(spec.text, specRow(spec));
-}
+const listed = verdicts.flatMap((verdict) => run.specs.filter((spec) => spec.verdict === verdict));
+for (const spec of listed) rows.set(spec.text, specRow(spec));
+byId("show").append(...verdicts.map((verdict) => new Option(verdict)));
 byId("specs").append(...rows.values());

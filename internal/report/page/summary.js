@@ -11,7 +11,8 @@ function showSummary() {
   if (passes(true) + passes(false) > 0) {
     byId("target").append(` Of the passes, ${passes(true)} tested real parts and `, link(addressOfFilter("stand-in"), `${passes(false)} only a stand-in`), ".");
   }
-  const remarks = [...run.specs.filter((spec) => spec.mended).map((spec) => `Known fault mended: ${spec.text}`), ...(run.notes ?? [])];
+  const notes = (run.notes ?? []).filter((note) => !run.next || !note.includes(run.next.command)); // that one is at the top
+  const remarks = [...run.specs.filter((spec) => spec.mended).map((spec) => `Known fault mended: ${spec.text}`), ...notes];
   if (run.unchecked) remarks.push(`Expectations that could not be seen: ${run.unchecked}`);
   if (run.untouched) remarks.push(`No case used: ${run.untouched.join(", ")}`);
   if (run.retries) remarks.push(`Retries: ${run.retries}, of requests that are safe to repeat`);
@@ -28,7 +29,6 @@ function showSummary() {
 
   const shown = verdicts.filter((verdict) => count(verdict) > 0 || verdict === "passed");
   const shards = [...["core", "mcp", "multi-agent"].filter((shard) => run.specs.some((spec) => spec.labels.includes(shard))), ""];
-  const badge = (verdict) => element("span", `badge ${verdict}`, verdict);
   const cell = (verdict, shard) => (count(verdict, shard) ? link(addressOfFilter(verdict, shard && `label:${shard}`), String(count(verdict, shard))) : "0");
   byId("counts").append(
     element("tr", "", element("th", "", "verdict"), shards.map((shard) => element("th", "", shard || "all"))),
@@ -43,25 +43,4 @@ function showSummary() {
   }
 }
 
-// Specs that were blocked without a failure of their own share the run's problem, and are only counted.
-function showFailures() {
-  const failures = run.specs.filter((spec) => isRed(spec.verdict) && spec.failure);
-  byId("failures").hidden = failures.length === 0;
-  for (const spec of failures) {
-    const cause = spec.failure.cause || (spec.failure.observed ? `Observed: ${spec.failure.observed}` : spec.failure.message);
-    byId("failure-list").append(element("li", "", link(addressOf(spec), spec.text), element("p", "faint", cause)));
-  }
-}
-
-function showFaults() {
-  const faults = Map.groupBy(run.specs.filter((spec) => spec.verdict === "known-failure"), (spec) => spec.reason ?? "");
-  byId("faults").hidden = faults.size === 0;
-  for (const [reason, specs] of faults) {
-    const counted = link(addressOfFilter("known-failure", reason), specs.length === 1 ? "1 spec" : `${specs.length} specs`);
-    byId("fault-list").append(element("li", "", `${reason} `, counted));
-  }
-}
-
 showSummary();
-showFaults();
-showFailures();

@@ -6,7 +6,11 @@ const percent = (time) => `${(100 * time) / duration}%`;
 const player = { at: duration, since: null, speed: 1, frame: 0 };
 const now = () => Math.min(duration, player.at + (player.since === null ? 0 : ((performance.now() - player.since) / 1000) * player.speed));
 
-const openSpec = (spec) => (location.hash === addressOf(spec) ? followAddress() : location.assign(addressOf(spec)));
+function deploymentBar({ group, start, deploymentSeconds }) {
+  const bar = Object.assign(element("div", "deployment"), { title: `Deploying ${group}: ${seconds(deploymentSeconds)}` });
+  Object.assign(bar.style, { left: percent(start - deploymentSeconds), width: percent(deploymentSeconds) });
+  return bar;
+}
 
 function buildLane(process) {
   const bars = run.specs
@@ -16,7 +20,7 @@ function buildLane(process) {
       const bar = element("button", `bar ${spec.verdict}`);
       Object.assign(bar.style, { left: percent(spec.start), width: percent(Math.max(spec.seconds, duration * leastBarShare)) });
       Object.assign(bar, { title: `${spec.text}: ${spec.verdict}, ${seconds(spec.seconds)}`, tabIndex: index === 0 ? 0 : -1 });
-      bar.addEventListener("click", () => openSpec(spec));
+      bar.addEventListener("click", () => visit(addressOf(spec), bar));
       bar.addEventListener("focus", () => (caption.textContent = `Process ${process}: ${bar.title}`));
       bar.addEventListener("keydown", (event) => bars[index + { ArrowLeft: -1, ArrowRight: 1 }[event.key]]?.bar.focus());
       return { spec, bar };
@@ -29,7 +33,8 @@ function buildLane(process) {
     rowEnds[row] = spec.start + Math.max(spec.seconds, duration * leastBarShare);
     bar.style.setProperty("--row", row);
   }
-  const [caption, track] = [element("p"), element("div", "track", bars.map(({ bar }) => bar))];
+  const deployments = bars.filter(({ spec }) => spec.deploymentSeconds).map(({ spec }) => deploymentBar(spec));
+  const [caption, track] = [element("p"), element("div", "track", deployments, bars.map(({ bar }) => bar))];
   const lane = element("div", "lane", caption, track);
   lane.style.setProperty("--rows", Math.max(1, rowEnds.length));
   byId("lanes").append(lane);
@@ -49,6 +54,7 @@ function draw() {
     let running = "";
     for (const { spec, bar } of bars) {
       bar.classList.toggle("later", time < spec.start);
+      if (time < spec.start && time >= spec.start - spec.deploymentSeconds) running = `: deploying ${spec.group}`;
       if (bar.classList.toggle("running", time >= spec.start && time < spec.start + spec.seconds)) running = `: ${spec.text}`;
     }
     caption.textContent = `Process ${process}${running}`;

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 func Merge(runs []report.Run) report.Run {
 	first := slices.MinFunc(runs, func(a, b report.Run) int { return a.Started.Compare(b.Started) })
 	merged := report.Run{Version: report.FormatVersion, Target: first.Target, Components: first.Components, Parts: first.Parts, Started: first.Started}
+	merged.Selection = first.Selection
 	var problems, ids []string
 	specs := map[string]report.Spec{}
 	for _, run := range runs {
@@ -25,6 +27,9 @@ func Merge(runs []report.Run) report.Run {
 			problems = append(problems, fmt.Sprintf("the shards' targets or suites differ: %s, and %s", identity(first), identity(run)))
 		case run.Selection != nil && first.Selection != nil && filters(run) != filters(first):
 			problems = append(problems, fmt.Sprintf("the shards' filters differ, so a spec may have run in none: %s, and %s", filters(first), filters(run)))
+		}
+		if !reflect.DeepEqual(run.Selection, first.Selection) {
+			merged.Selection = nil
 		}
 		for _, spec := range run.Specs {
 			if spec.Process > 0 { // the shards ran side by side

@@ -56,6 +56,7 @@ func (r Rules) Spec(result Result) report.Spec {
 		spec.Reason = ""
 	}
 	spec.Mended = false
+	spec.Component = ""
 	spec.Real = new(!slices.ContainsFunc(r.Components, func(part component.Component) bool {
 		return !part.Real && slices.Contains(spec.Labels, AboutPrefix+part.Name)
 	}))
@@ -108,6 +109,7 @@ func judgeFailure(spec *report.Spec, listed known.List) {
 	spec.Verdict = report.Failed
 	if entry, expected := listed.Expecting(*spec.Failure); expected {
 		spec.Verdict, spec.Reason = report.KnownFailure, entry.Reason
+		spec.Component = entry.Component
 	} else if len(listed) > 0 {
 		spec.Failure.Hint = fmt.Sprintf("It is a known failure, but fails in a new way. This is not the failure that %s expects: %s",
 			listed[0].Position, cmp.Or(listed[0].Observed, listed[0].Expected))

@@ -42,7 +42,7 @@ func TestAKnownFailureMustFailAsListedUpToTheNewestKnownRelease(t *testing.T) {
 	asListed, otherwise, passing := result(listedSpec, report.Broken, `{Effects:2 Receipts:2}`), result(listedSpec, report.Broken, "other"), result(listedSpec, report.Held, "")
 	for version, mayPass := range map[string]bool{"0.8.4": false, "0.8.5-dev": true, component.Unknown: true} {
 		g, rules := NewWithT(t), rulesFor(t, version)
-		g.Expect(rules.Spec(asListed).Verdict).To(Equal(report.KnownFailure), version)
+		g.Expect(rules.Spec(asListed)).To(And(HaveField("Verdict", report.KnownFailure), HaveField("Component", component.Agent)), version)
 		g.Expect(rules.Spec(otherwise).Verdict).To(Equal(report.Failed), version)
 		g.Expect(rules.Spec(result(listedSpec, report.SetUpFailed, asListed.Failure.Message)).Verdict).To(Equal(report.Blocked), version)
 		g.Expect([]bool{rules.Spec(passing).Mended, !rules.Spec(passing).Verdict.Red()}).To(HaveEach(mayPass), version)

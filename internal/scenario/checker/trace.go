@@ -27,6 +27,8 @@ type Trace struct {
 	// Steps are in the order in which they began.
 	Steps   []Step
 	Prompts map[string][]string
+	// Said has the models' replies, for the report.
+	Said []Said
 	// Tokens is nil where the models did not say.
 	Tokens *int
 	// OutOfReplies names an agent that asked with no reply left, and Left counts the replies that were not asked for.
@@ -39,6 +41,12 @@ type Trace struct {
 	Gaps     []Gap
 	// Unheard says why an agent's prompts were not seen. The key "" stands for all.
 	Unheard map[string]string
+}
+
+// A Said is a model's reply. Before counts the steps that came before it.
+type Said struct {
+	report.Line
+	Before int
 }
 
 // answerForms gives the texts that a matcher of the answer is about.

@@ -26,6 +26,8 @@ type Event struct {
 	// Model is set for a request to a model.
 	Model *ModelCall
 
+	// status is that of an API's reply.
+	status int
 	// unanswered is true if the scenario had nothing to reply with.
 	unanswered bool
 	// isChat is true for a delegation whose reply does not say whether the peer's run failed.
@@ -59,7 +61,7 @@ func (e Event) Agent() string {
 }
 
 func newEvent(x Exchange) *Event {
-	return &Event{Kind: x.Kind, Caller: x.Caller, To: x.To, Began: x.Began, Outcome: checker.Pending, unanswered: x.Unanswered}
+	return &Event{Kind: x.Kind, Caller: x.Caller, To: x.To, Began: x.Began, Outcome: checker.Pending, status: x.Status, unanswered: x.Unanswered}
 }
 
 func (e *Event) end(x Exchange, outcome checker.Outcome, result Result) {

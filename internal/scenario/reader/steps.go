@@ -72,6 +72,7 @@ func (r *reading) addSteps() {
 	var running []cause
 	for _, e := range r.Events {
 		if e.Model != nil {
+			r.addSaid(e)
 			for _, asked := range e.Model.Asked {
 				wishes = append(wishes, wish{asked, len(r.Steps), canonical(cmp.Or(asked.Arguments, "{}"))})
 				r.Steps = append(r.Steps, r.askedStep(e.To, asked))
@@ -87,6 +88,7 @@ func (r *reading) addSteps() {
 			continue
 		}
 		step := r.sentStep(e, own.agent)
+		r.describe(&step, e, running)
 		if own.late != nil {
 			r.Late = append(r.Late, Late{Step: step, Servers: own.late.Servers, At: own.late.At})
 		} else if k := r.wishFor(step, e, wishes); k >= 0 {

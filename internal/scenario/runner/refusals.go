@@ -71,13 +71,21 @@ func (t *Turn) addRefusals(refusals []podnet.Refusal, agent string, events []rea
 		seen[[2]string{r.Pod, r.Host}] = true
 		t.Refused = append(t.Refused, r.Host)
 		t.Steps = append(t.Steps, checker.Step{
-			Call:       report.Call{Agent: causedBy, HTTP: r.Host, Request: "a connection", Failed: true, Result: "refused by the sandbox"},
+			Call:       report.Call{Agent: causedBy, Caller: callerOf(r), HTTP: r.Host, Request: "a connection", Failed: true, Result: "refused by the sandbox"},
 			Origin:     checker.ByTool,
 			Outcome:    checker.Lost,
 			Unscripted: fmt.Sprintf("the pod %s called %s, which is outside the test", r.Pod, r.Host),
 		})
 	}
 	return others
+}
+
+// callerOf is "" for an agent's own connection.
+func callerOf(r podnet.Refusal) string {
+	if r.Kind == cluster.Agent {
+		return ""
+	}
+	return r.Name
 }
 
 // causeOf finds whether one of the pod's own calls was running at a refusal, and whose that was.

@@ -47,6 +47,7 @@ func (l *leader) report(whole ginkgo.Report) {
 		left := l.command("--failed --artifacts=" + shell.Quote(checkout.Short(own.Settings.Artifacts)))
 		record.Notes = append(record.Notes, "The run was interrupted. This runs what is red or left: "+left)
 	}
+	record.Next = l.next(record)
 	record.Defect = target.JudgeDefect(own.Settings, record, own.Triggers)
 	text, err := record.Publish(own.Settings.Artifacts)
 	progress.Send(progress.Event{Text: text, Last: true})
@@ -61,7 +62,7 @@ func (l *leader) parts() (parts component.List) {
 			parts = append(parts, part)
 		}
 	}
-	add(!l.plan.Live, component.Component{Name: "model", Note: "scripted replies, from a server of ours; no language model"})
+	add(!l.plan.Live, component.Component{Name: report.ScriptedModel, Note: "scripted replies, from a server of ours; no language model"})
 	add(slices.Contains(labels, "postgres"), component.Component{Name: "PostgreSQL", Real: true, Note: "with pgvector, behind one MemoryStore"})
 	add(slices.Contains(labels, "memory-store"), component.Component{Name: component.MemoryStore, Real: true, Note: "KAOS's own service"})
 	add(slices.Contains(labels, "cli") && own.Info.Missing[capability.Programs] == "", component.Component{Name: "cli", Real: true, Note: "the kaos on PATH"})

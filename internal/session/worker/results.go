@@ -115,6 +115,7 @@ func resultOf(spec types.SpecReport, whole ginkgo.Report) (result verdict.Result
 		result.Process = spec.ParallelProcess
 		result.Start = spec.StartTime.Sub(whole.StartTime).Seconds()
 		result.Seconds = spec.RunTime.Seconds()
+		leaveOutDeployment(&result.Spec, spec)
 	}
 	for _, step := range spec.SpecEvents.WithType(types.SpecEventByStart) {
 		result.Steps = append(result.Steps, report.Step{At: step.TimelineLocation.Time, Text: redact.Text(step.Message)})
