@@ -88,6 +88,8 @@ func opening(turn format.Turn) []report.Line {
 		return []report.Line{{Kind: report.Action, Text: fmt.Sprintf("%s remembers of %s: %s", turn.To, user, turn.Remember)}}
 	case turn.Iteration != "":
 		return []report.Line{{Kind: report.Action, Text: turn.To + " begins its next iteration"}}
+	case turn.Call != nil:
+		return []report.Line{}
 	}
-	return []report.Line{}
+	return []report.Line{{Kind: report.Action, Text: "the case goes on to " + addressee(turn)}}
 }

@@ -24,11 +24,11 @@ type Trace struct {
 	// Oversize names a text that was too long to keep.
 	Oversize string
 	Took     time.Duration
+	// Said has the models' replies, for the report.
+	Said []Said
 	// Steps are in the order in which they began.
 	Steps   []Step
 	Prompts map[string][]string
-	// Said has the models' replies, for the report.
-	Said []Said
 	// Tokens is nil where the models did not say.
 	Tokens *int
 	// OutOfReplies names an agent that asked with no reply left, and Left counts the replies that were not asked for.

@@ -19,6 +19,7 @@ import (
 func (r *reading) readAPI(x Exchange) {
 	e := newEvent(x)
 	e.Name = x.Method + " " + x.Path
+	e.status = x.Status
 	r.events = append(r.events, e)
 	if err := e.readArguments(x); err != nil {
 		e.argsUnread = fmt.Sprintf("the arguments of %s to %s were not understood: %s", x, x.To, err)

@@ -61,7 +61,7 @@ func (e Event) Agent() string {
 }
 
 func newEvent(x Exchange) *Event {
-	return &Event{Kind: x.Kind, Caller: x.Caller, To: x.To, Began: x.Began, Outcome: checker.Pending, status: x.Status, unanswered: x.Unanswered}
+	return &Event{Kind: x.Kind, Caller: x.Caller, To: x.To, Began: x.Began, Outcome: checker.Pending, unanswered: x.Unanswered}
 }
 
 func (e *Event) end(x Exchange, outcome checker.Outcome, result Result) {
