@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
@@ -14,10 +15,17 @@ func (l *leader) next(record report.Run) *report.Next {
 	case l.plan.Whole || l.badInput != nil:
 		return nil
 	case record.Red() != nil:
-		command := l.command("--failed --artifacts=" + shell.Quote(checkout.Short(own.Settings.Artifacts)))
-		return &report.Next{Purpose: "This runs what is red or was left", Command: command}
+		return &report.Next{Purpose: "This runs what is red or left", Command: l.commandForRed()}
 	case l.plan.Narrows() || l.plan.Shard != "":
 		return &report.Next{Purpose: "This runs with no filter", Command: strings.TrimSpace(l.command(""))}
 	}
 	return nil
+}
+
+func (l *leader) commandForRed() string {
+	folder := checkout.Short(own.Settings.Artifacts)
+	if words := l.plan.Command; len(words) > 1 && words[1] == "job" { // that is its pod's folder
+		folder = cmp.Or(own.Settings.Given["E2E_ARTIFACTS"], "artifacts")
+	}
+	return l.command("--failed --artifacts=" + shell.Quote(folder))
 }

@@ -44,8 +44,7 @@ func (l *leader) report(whole ginkgo.Report) {
 		}
 	}
 	if len(whole.SpecReports.WithState(types.SpecStateInterrupted)) > 0 {
-		left := l.command("--failed --artifacts=" + shell.Quote(checkout.Short(own.Settings.Artifacts)))
-		record.Notes = append(record.Notes, "The run was interrupted. This runs what is red or left: "+left)
+		record.Notes = append(record.Notes, "The run was interrupted. This runs what is red or left: "+l.commandForRed())
 	}
 	record.Next = l.next(record)
 	record.Defect = target.JudgeDefect(own.Settings, record, own.Triggers)
