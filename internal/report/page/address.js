@@ -2,6 +2,7 @@
 function keepFilter() {
   history.replaceState(null, "", addressOfFilter(byId("show").value, byId("search").value));
   filterSpecs();
+  stopAt(shownRows()[0]);
 }
 
 // Back gives the focus back to what led away.

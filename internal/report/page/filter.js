@@ -10,7 +10,7 @@ function stopAt(row) {
 
 // A spec is found by its name, or by anything that its row shows, folded or not.
 const indexes = new Map();
-const holdsText = "pre, p, summary, .lines > li:not(.made), .made > div, .call > div, .trace > li:not(:has(details))";
+const holdsText = "pre, .facts, summary, .lines > li:not(.made), .made > div, .call > div, .trace > li:not(:has(details))";
 
 function indexOf(spec) {
   if (!indexes.has(spec)) {

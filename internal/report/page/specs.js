@@ -33,21 +33,24 @@ function judgesReasons({ reasons = [] }) {
   return titled("The judge's reasons", counted.join("\n"));
 }
 
+function facts(spec) {
+  return element(
+    "span",
+    "facts",
+    `Labels: ${spec.labels.join(", ")}. `,
+    spec.namespace && `Process ${spec.process}, namespace ${spec.namespace}. `,
+    spec.deploymentSeconds && `Deploying its scenario took ${seconds(spec.deploymentSeconds)} before it. `,
+    spec.component && `The fault is in ${spec.component}. `,
+    spec.real === false && "Its subject is a stand-in. ",
+  );
+}
+
 function specBody(spec) {
   const failure = spec.failure ?? {};
   return element(
     "div",
     "",
-    element(
-      "p",
-      "faint",
-      `Labels: ${spec.labels.join(", ")}. `,
-      spec.namespace && `Process ${spec.process}, namespace ${spec.namespace}. `,
-      spec.deploymentSeconds && `Deploying its scenario took ${seconds(spec.deploymentSeconds)} before it. `,
-      spec.component && `The fault is in ${spec.component}. `,
-      spec.real === false && "Its subject is a stand-in. ",
-      link(addressOf(spec), "Link to this spec"),
-    ),
+    element("p", "faint", facts(spec), link(addressOf(spec), "Link to this spec")),
     titled(spec.verdict === "known-failure" ? "Why it is known" : "Reason", spec.reason),
     failureParts(spec),
     judgesReasons(spec),
