@@ -157,7 +157,7 @@ func checkCalls(b tab, run Run) {
 	b.Expect(b.eval(`[...document.querySelectorAll(".party, .call")].map((part) => part.style.gridColumnStart + " " + part.textContent)`)).To(HaveExactElements(
 		"1 desk", "3 billing", "5 billing", `2 1. desk delegates to billing {"task":"Refund."}→ done`, "4 2. billing calls billing→ error: <img src=x>",
 	))
-	b.Expect(b.text("failure-list")).To(Equal("A contract holdsThe tool raised."))
+	b.Expect(b.text("failure-list")).To(HavePrefix("A contract holdsThe tool raised.Expected: to equal 7"))
 	b.Expect(b.text("specs")).To(ContainSubstring("passed 3 of 4"))
 }
 

@@ -70,7 +70,7 @@ func checkWhatWasNotReal(b tab, run Run) {
 }
 
 func checkOpenFailure(b tab, run Run) {
-	run.Specs[1].Comparisons, run.Specs[1].Files = nil, []string{"evidence/r/a/agent.yaml", "evidence/r/a/agent.log"}
+	run.Specs[1].Comparisons, run.Specs[1].Files = nil, []string{"evidence/r/a/catalog-agent.yaml", "evidence/r/a/agent.log"}
 	run.Specs[1].Failure = &failure.Failure{Message: "The count differs.\nExpected\n  41\nto equal\n  42", Expected: "42", Observed: "41", Rerun: "run it again"}
 	b.show(run)
 	shown := b.eval(`document.querySelector(".spec[open]").innerText`).(string)

@@ -29,6 +29,8 @@ type Review struct {
 	Before, After report.Run
 	// Regressions and Changed have other verdicts than before, and Durations the same.
 	Regressions, Changed, Durations []Change
+	// Rates are the cases that passed another share of their tries.
+	Rates []Change
 	// Filtered counts the specs that only one of the runs chose.
 	Filtered     int
 	Locks, Calls []Diff
@@ -66,6 +68,9 @@ func Runs(before, after report.Run, o Options) Review {
 			r.Filtered++
 		default:
 			r.Changed = append(r.Changed, c)
+		}
+		if old, now := c.Before.Rate, c.After.Rate; old != nil && now != nil && old.Passed*now.Tries != now.Passed*old.Tries {
+			r.Rates = append(r.Rates, c)
 		}
 		r.addLock(c)
 		r.addCalls(c)
@@ -116,8 +121,16 @@ func (c Change) gotWorse() bool {
 }
 
 func (c Change) tookOtherTime() bool {
-	longer, shorter := max(c.Before.Seconds, c.After.Seconds), min(c.Before.Seconds, c.After.Seconds)
+	before, after := secondsOfATry(c.Before), secondsOfATry(c.After)
+	longer, shorter := max(before, after), min(before, after)
 	return longer-shorter >= changedSeconds && longer >= shorter*changedFactor
+}
+
+func secondsOfATry(spec report.Spec) float64 {
+	if spec.Rate == nil {
+		return spec.Seconds
+	}
+	return spec.Seconds / float64(max(1, spec.Rate.Tries))
 }
 
 // Err says why the change is not to be accepted, or is nil. No time, call or lock decides that.

@@ -89,6 +89,16 @@ func TestAChangeOfCostIsShownAndIsNoRegression(t *testing.T) {
 	g.Expect([]string{r.Console(), r.Markdown()}).To(HaveEach(ContainSubstring("median 10.0 -> 100.0 ms (+900%), 99th percentile 40.0 -> 30.0 ms (-25%)")))
 }
 
+func TestARepeatedCaseIsComparedByItsShareOfPassesAndByOneTrysTime(t *testing.T) {
+	repeated := func(passed, tries int) report.Spec {
+		return report.Spec{Text: "routes", Verdict: report.Passed, Seconds: float64(2 * tries), Rate: &report.Rate{Passed: passed, Tries: tries}}
+	}
+	g := NewWithT(t)
+	g.Expect(review(repeated(4, 5), repeated(8, 10)).Console()).To(HavePrefix("before:"))
+	fewer := review(repeated(5, 5), repeated(4, 5))
+	g.Expect([]string{fewer.Console(), fewer.Markdown()}).To(HaveEach(ContainSubstring("5 of 5 -> 4 of 5")))
+}
+
 const deskLock = `agents:
   desk:
     model: tiny

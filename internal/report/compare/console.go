@@ -27,6 +27,9 @@ func (r Review) Console() string {
 	for _, c := range r.Changed {
 		add("changed", "%s  %s", c.verdicts(), c.Text)
 	}
+	for _, c := range r.Rates {
+		add("rate", "%s  %s", c.rates(), c.Text)
+	}
 	for _, c := range r.Durations {
 		add("duration", "%s  %s", c.durations(), c.Text)
 	}
@@ -46,7 +49,11 @@ func (r Review) Console() string {
 func (c Change) verdicts() string { return fmt.Sprintf("%s -> %s", c.Before.Verdict, c.After.Verdict) }
 
 func (c Change) durations() string {
-	return fmt.Sprintf("%.1f s -> %.1f s", c.Before.Seconds, c.After.Seconds)
+	return fmt.Sprintf("%.1f s -> %.1f s", secondsOfATry(c.Before), secondsOfATry(c.After))
+}
+
+func (c Change) rates() string {
+	return fmt.Sprintf("%d of %d -> %d of %d", c.Before.Rate.Passed, c.Before.Rate.Tries, c.After.Rate.Passed, c.After.Rate.Tries)
 }
 
 func indented(text string) string {

@@ -30,8 +30,9 @@ func (r Review) Markdown() string {
 	section(&d, "What the agents can do", r.Locks, diffItem)
 	section(&d, "Cases whose calls changed", r.Calls, diffItem)
 	section(&d, "Other verdicts that changed", r.Changed, verdictItem)
-	section(&d, "What a turn costs", r.Costs, func(c CostChange) string { return fmt.Sprintf("- %s: %s\n", codeSpan(c.After.Name), c.figures()) })
-	section(&d, "Durations", r.Durations, func(c Change) string { return fmt.Sprintf("- %s: %s\n", codeSpan(c.Text), c.durations()) })
+	section(&d, "Pass rates", r.Rates, func(c Change) string { return listItem(c.Text, c.rates()) })
+	section(&d, "What a turn costs", r.Costs, func(c CostChange) string { return listItem(c.After.Name, c.figures()) })
+	section(&d, "Durations", r.Durations, func(c Change) string { return listItem(c.Text, c.durations()) })
 	if d.leftOut > 0 {
 		fmt.Fprintf(&d, "\nChanges that did not fit here: %d. `compare` without `--markdown` prints them all.\n", d.leftOut)
 	}
@@ -44,7 +45,7 @@ func (r Review) headline() string {
 		return fmt.Sprintf("%d regressed", len(r.Regressions))
 	case r.Err() != nil:
 		return "the new run is red"
-	case len(r.Locks)+len(r.Calls)+len(r.Changed) > 0:
+	case len(r.Locks)+len(r.Calls)+len(r.Changed)+len(r.Rates) > 0:
 		return "changes to review, and no regression"
 	}
 	return "no verdict, call or lock changed"
@@ -68,12 +69,14 @@ func section[T any](d *document, title string, items []T, word func(T) string) {
 	}
 }
 
+func listItem(name, change string) string { return fmt.Sprintf("- %s: %s\n", codeSpan(name), change) }
+
 func verdictItem(c Change) string {
-	item := fmt.Sprintf("- %s: %s", codeSpan(c.Text), c.verdicts())
+	change := c.verdicts()
 	if f := c.After.Failure; f != nil && f.Cause != "" && c.After.Verdict.Red() {
-		item += ", since " + codeSpan(f.Cause)
+		change += ", since " + codeSpan(f.Cause)
 	}
-	return item + "\n"
+	return listItem(c.Text, change)
 }
 
 func diffItem(diff Diff) string {
@@ -84,11 +87,13 @@ func diffItem(diff Diff) string {
 	return item + "\n"
 }
 
-// codeSpan has spaces inside its marks, which Markdown drops, so that the text may begin or end with a backtick.
 func codeSpan(text string) string {
 	text = strings.ReplaceAll(report.Printable(redact.Clip(text, maxSpanBytes)), "\n", " ")
 	marks := fence(text, 1)
-	return marks + " " + text + " " + marks
+	if text == "" || strings.Contains(text, "`") { // Markdown drops these spaces, which keep the marks apart from the text's own
+		text = " " + text + " "
+	}
+	return marks + text + marks
 }
 
 func codeBlock(language, text string) string {

@@ -15,6 +15,7 @@ function element(tag, className, ...children) {
 }
 
 const badge = (verdict) => element("span", `badge ${verdict}`, verdict);
+const faultOf = (spec) => [spec.component, spec.reason].filter(Boolean).join(": ");
 const specLink = (spec) => link(addressOf(spec), spec.text);
 const titled = (title, text) => (text ? element("div", "", element("h3", "", title), element("pre", "", text)) : undefined);
 const folded = (title, ...children) => element("details", "", element("summary", "", title), ...children);

@@ -31,7 +31,7 @@ function excerpt({ details, lowered }, word) {
 
 // It gives null for a spec that does not match, and else the words that only its details have.
 function matcher(query) {
-  if (query && run.specs.some((spec) => spec.reason === query)) return (spec) => (spec.reason === query ? [] : null); // as a fault's link asks
+  if (query && run.specs.some((spec) => faultOf(spec) === query)) return (spec) => (faultOf(spec) === query ? [] : null); // as a fault's link asks
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   const [labels, others] = [true, false].map((wanted) => words.filter((word) => word.startsWith("label:") === wanted));
   return (spec) => {

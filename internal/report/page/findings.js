@@ -16,9 +16,9 @@ function showFailures() {
   byId("failures").hidden = failures.length === 0;
   for (const spec of failures) {
     const { expected, observed } = valuesOf(spec.failure);
-    const values = expected && [element("span", "", `Expected: ${expected}`), element("span", "", `Observed: ${observed}`)];
-    const gist = spec.failure.cause || values || spec.failure.message;
-    byId("failure-list").append(element("li", "", specLink(spec), element("p", "faint", gist)));
+    const values = expected && !spec.lock?.diff && [element("span", "", `Expected: ${expected}`), element("span", "", `Observed: ${observed}`)];
+    const gist = [spec.failure.cause || (!values && spec.failure.message), values].filter(Boolean);
+    byId("failure-list").append(element("li", "", specLink(spec), gist.map((line) => element("p", "faint", line))));
   }
 }
 
@@ -27,14 +27,21 @@ function showLocks() {
   fill("locks", [...locks.values()].flatMap((lock) => [element("h3", "", `From ${lock.path} to what this run saw`), diffBlock(lock.diff)]));
 }
 
+const leastRatesShown = 10;
+
 function showRates() {
   const share = ({ rate }) => rate.passed / Math.max(1, rate.tries);
   const row = (spec) => {
+    const { passed, tries } = spec.rate;
     const causes = (spec.conversations ?? []).filter((one) => one.cause).map((one) => element("div", "faint", `${one.times} × ${one.cause}`));
     const meter = Object.assign(element("meter"), { value: share(spec), ariaHidden: true });
-    return [[badge(spec.verdict), " ", specLink(spec), ...causes], [meter, ` ${spec.rate.passed} of ${spec.rate.tries} (${Math.floor(100 * share(spec))}%)`]];
+    return [[badge(spec.verdict), " ", specLink(spec), ...causes], [`${passed} of ${tries} (${Math.floor((100 * passed) / Math.max(1, tries))}%) `, meter]];
   };
-  fill("rates", tableOf(["case", "passed"], run.specs.filter((spec) => spec.rate).sort((a, b) => share(a) - share(b)).map(row)));
+  const table = (specs) => tableOf(["case", "passed"], specs.map(row));
+  const worstFirst = run.specs.filter((spec) => spec.rate).sort((a, b) => share(a) - share(b));
+  const shown = Math.max(leastRatesShown, worstFirst.findLastIndex((spec) => share(spec) < 1) + 1);
+  const steady = worstFirst.slice(shown);
+  fill("rates", table(worstFirst.slice(0, shown)), steady.length > 0 && folded(`More that passed every try (${steady.length})`, table(steady)));
 }
 
 function showMutants() {
@@ -62,7 +69,7 @@ function showFaults() {
   const standIns = run.components.filter((part) => !part.real).map((part) => part.name);
   const onAStandIn = (spec) => spec.real === false || standIns.includes(spec.component);
   const fault = ([reason, specs]) => {
-    const counted = link(addressOfFilter("known-failure", reason), specs.length === 1 ? "1 spec" : `${specs.length} specs`);
+    const counted = link(addressOfFilter("known-failure", faultOf(specs[0])), specs.length === 1 ? "1 spec" : `${specs.length} specs`);
     return element("li", "", `${reason} `, counted, specs.every(onAStandIn) && [" ", element("span", "badge unsupported", "only on a stand-in")]);
   };
   const byComponent = Map.groupBy(run.specs.filter((spec) => spec.verdict === "known-failure"), (spec) => spec.component ?? "");

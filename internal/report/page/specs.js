@@ -20,7 +20,7 @@ function decisionTrace(spec) {
 function evidence({ files }) {
   const linkTo = (file) => link(`./${file.split("/").map(encodeURIComponent).join("/")}`, file.split("/").slice(3).join("/") || file);
   const list = (some) => element("ul", "trace", some.map((file) => element("li", "", linkTo(file))));
-  const [logs, others] = [true, false].map((wanted) => (files ?? []).filter((file) => /log[^/]*$/.test(file) === wanted));
+  const [logs, others] = [true, false].map((wanted) => (files ?? []).filter((file) => file.endsWith(".log") === wanted));
   return [
     logs.length > 0 && element("div", "", element("h3", "", "Logs"), list(logs)),
     others.length > 0 && folded(`Objects and other evidence (${others.length})`, list(others)),
