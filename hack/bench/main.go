@@ -34,6 +34,7 @@ type results struct {
 	ScenarioOverFloor     float64            `json:"scenario_over_floor,omitempty"`
 	ScenarioScale         float64            `json:"scenario_500_over_50,omitempty"`
 	ScenarioEditOverFloor float64            `json:"scenario_edit_over_floor,omitempty"`
+	MutantOverFloor       float64            `json:"scenario_mutant_over_floor,omitempty"`
 	ShardBalance          float64            `json:"shard_balance,omitempty"`
 	Scale                 float64            `json:"scale_100_over_10,omitempty"`
 	Seconds               map[string]float64 `json:"seconds"`
@@ -117,6 +118,7 @@ func run(ctx context.Context, procs, rounds int, suite binary, baseline, label s
 	b.EditOverFloor = ratio(b.Seconds["edit"], floor)
 	b.ScenarioOverFloor = ratio(b.Seconds["scenario_50"], floor)
 	b.ScenarioEditOverFloor = ratio(b.Seconds["scenario_edit"], floor)
+	b.MutantOverFloor = ratio(b.Seconds["scenario_mutant"], floor)
 	b.ScenarioScale = ratio(b.Seconds["scenario_500"], b.Seconds["scenario_50"])
 	b.Scale = ratio(b.Seconds["agents_100"], b.Seconds["agents_10"])
 	shards := []float64{b.Seconds["shard_1"], b.Seconds["shard_2"], b.Seconds["shard_3"]}

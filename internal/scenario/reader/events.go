@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
+	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/proxy"
 	"github.com/kaos-acceptance/kaos-acceptance/support/cluster"
 )
@@ -30,6 +31,9 @@ type Event struct {
 	status int
 	// unanswered is true if the scenario had nothing to reply with.
 	unanswered bool
+	// unfilled and headers are its request's.
+	unfilled string
+	headers  map[string]string
 	// isChat is true for a delegation whose reply does not say whether the peer's run failed.
 	isChat bool
 	// otherArgs and argsUnread are as in a step.
@@ -61,7 +65,10 @@ func (e Event) Agent() string {
 }
 
 func newEvent(x Exchange) *Event {
-	return &Event{Kind: x.Kind, Caller: x.Caller, To: x.To, Began: x.Began, Outcome: checker.Pending, unanswered: x.Unanswered}
+	return &Event{
+		Kind: x.Kind, Caller: x.Caller, To: x.To, Began: x.Began, Outcome: checker.Pending,
+		unanswered: x.Unanswered, unfilled: x.Unfilled, headers: x.Request.Headers,
+	}
 }
 
 func (e *Event) end(x Exchange, outcome checker.Outcome, result Result) {
@@ -74,6 +81,9 @@ func (e *Event) end(x Exchange, outcome checker.Outcome, result Result) {
 func (r *reading) account(exchanges []Exchange) {
 	var ofServers []Exchange
 	for _, x := range exchanges {
+		for name, value := range x.Request.Headers {
+			format.MaskHeader(name, value)
+		}
 		var err error
 		switch {
 		case x.isRedirected() && x.Kind != proxy.HTTP:
