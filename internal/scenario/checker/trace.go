@@ -24,6 +24,8 @@ type Trace struct {
 	// Oversize names a text that was too long to keep.
 	Oversize string
 	Took     time.Duration
+	// Said has the models' replies, for the report.
+	Said []Said
 	// Steps are in the order in which they began.
 	Steps   []Step
 	Prompts map[string][]string
@@ -43,6 +45,12 @@ type Trace struct {
 	Gaps     []Gap
 	// Unheard says why an agent's prompts were not seen. The key "" stands for all.
 	Unheard map[string]string
+}
+
+// A Said is a model's reply. Before counts the steps that came before it.
+type Said struct {
+	report.Line
+	Before int
 }
 
 // answerForms gives the texts that a matcher of the answer is about.

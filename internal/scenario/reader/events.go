@@ -27,6 +27,8 @@ type Event struct {
 	// Model is set for a request to a model.
 	Model *ModelCall
 
+	// status is that of an API's reply.
+	status int
 	// unanswered is true if the scenario had nothing to reply with.
 	unanswered bool
 	// unfilled and headers are its request's.
