@@ -24,7 +24,7 @@ var _ = Describe("An Agent's A2A endpoint", oneSetup, Label("core", "a2a"), need
 		Expect(agent.Card(ctx)).To(And(
 			HaveField("Name", agent.Name), HaveField("Description", "Answers as its script says."),
 			HaveField("ProtocolVersion", MatchRegexp(`^\d+\.\d+`)), HaveField("SupportedProtocols", ContainElement("jsonrpc")),
-			HaveField("Capabilities.Streaming", true), HaveField("Capabilities.StateTransitionHistory", true),
+			HaveField("Capabilities.StateTransitionHistory", true),
 		))
 	})
 

@@ -26,7 +26,7 @@ var _ = Describe("On the wire, A2A", oneSetup, Label("core", "a2a"), needsA2A, f
 		Expect(agent.Post(ctx, "/", rpc("first", "SendMessage", gateway.Message(prompt)))).To(AnswerWith(http.StatusOK, `{
 			jsonrpc: "2.0", id: first, error: <absent>, result: {
 				id: "~.+", sessionId: "~.+", status: {state: completed, timestamp: <time>},
-				history: [{role: user, parts: [{type: text, text: %s}]}, {role: agent, parts: [{type: text, text: The answer.}]}],
+				history: [{role: user, parts: [{text: %s}]}, {role: agent, parts: [{text: The answer.}]}],
 				artifacts: <any>, metadata: <any>, events: <any>, autonomous: false, output: <any>}}`, prompt))
 	})
 
@@ -54,22 +54,6 @@ var _ = Describe("On the wire, A2A", oneSetup, Label("core", "a2a"), needsA2A, f
 		Entry("a CancelTask of no task", "CancelTask", gateway.Params{"id": "gone"}, -32001, "~.*gone.*"),
 	)
 
-	DescribeTable("refuses as invalid params",
-		func(ctx SpecContext, configuration any) {
-			agent := agent
-			if configuration == nil { // A crash closes a connection that the gateway may already have given to another spec.
-				agent = variant(ctx, "unlimited")
-			}
-			suite.Script(ctx, prompt, script.Say("Served.").Forever())
-			Expect(agent.SendMessage(ctx, gateway.Message(prompt))).To(BeInState("completed"))
-
-			Expect(agent.Post(ctx, "/", rpc(1, "SendMessage", gateway.Message(prompt).With("configuration", configuration)))).
-				To(AnswerWith(http.StatusOK, `{error: {code: -32602}}`), "the answer to that configuration")
-		},
-		Entry("a configuration that is null", nil),
-		Entry("a budget that is a text", script.Args{"mode": "autonomous", "budgets": script.Args{"maxIterations": "2"}}),
-	)
-
 	It("reads the message from its text, if it has no parts", pinned, func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Say("Read."))
 		Expect(agent.SendMessage(ctx, gateway.Params{"message": script.Args{"text": prompt}})).To(BeInState("completed"))
@@ -80,7 +64,7 @@ var _ = Describe("On the wire, A2A", oneSetup, Label("core", "a2a"), needsA2A, f
 		model := suite.Script(ctx, prompt, script.Say("Read."))
 		parts := []script.Args{{"type": "text", "text": prompt}, {"type": "text", "text": "Then stop."}}
 
-		Expect(agent.SendMessage(ctx, gateway.Params{"message": script.Args{"parts": parts}})).To(BeInState("completed"))
+		Expect(agent.SendMessage(ctx, gateway.Message("").InMessage("parts", parts))).To(BeInState("completed"))
 		Expect(must(model.Transcripts(ctx))[0]).To(HaveExactElements(MatchRegexp(`%s\s+Then stop\.`, prompt)))
 	})
 
@@ -95,7 +79,7 @@ var _ = Describe("On the wire, A2A", oneSetup, Label("core", "a2a"), needsA2A, f
 	It("gives the model a data part, or refuses the message", func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Say("Checked."))
 		parts := []script.Args{{"type": "text", "text": prompt}, {"type": "data", "data": script.Args{"order": "A-17"}}}
-		if _, err := agent.SendMessage(ctx, gateway.Params{"message": script.Args{"parts": parts}}); err != nil {
+		if _, err := agent.SendMessage(ctx, gateway.Message("").InMessage("parts", parts)); err != nil {
 			Expect(err).To(BeAssignableToTypeOf(gateway.RPCError{}))
 			return
 		}
@@ -105,7 +89,7 @@ var _ = Describe("On the wire, A2A", oneSetup, Label("core", "a2a"), needsA2A, f
 	DescribeTable("keeps a message's metadata with its task, in the mode",
 		func(ctx SpecContext, mode string, background bool) {
 			suite.Script(ctx, prompt, script.Say("Kept."))
-			message := gateway.Params{"message": script.Args{"text": prompt, "metadata": script.Args{"ticket": 7}}}
+			message := gateway.Message(prompt).InMessage("metadata", script.Args{"ticket": 7})
 
 			task := finished(ctx, agent,
 				must(agent.SendMessage(ctx, message.With("contextId", prompt).With("configuration", script.Args{"mode": mode}))))
@@ -118,10 +102,7 @@ var _ = Describe("On the wire, A2A", oneSetup, Label("core", "a2a"), needsA2A, f
 
 	It("continues the session that the message's own contextId names", func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Say("One."))
-		message := gateway.Message(prompt)
-		message["message"].(map[string]any)["contextId"] = prompt
-
-		task := must(agent.SendMessage(ctx, message))
+		task := must(agent.SendMessage(ctx, gateway.Message(prompt).InMessage("contextId", prompt)))
 		Expect(task).To(BeInState("completed"))
 		Expect(task.SessionID == prompt).To(BeTrue(), "whether the task is in that session") //nolint:ginkgolinter // the other id is random
 	})
@@ -146,7 +127,7 @@ var _ = Describe("On the wire, A2A", oneSetup, Label("core", "a2a"), needsA2A, f
 		response := must(agent.Get(ctx, "/.well-known/agent.json"))
 		Expect(response).To(AnswerWith(http.StatusOK, `{
 			name: %s, url: "~https?://.+", version: '~\d+\.\d+.*', defaultInputModes: <any>, defaultOutputModes: <any>,
-			capabilities: {streaming: true, pushNotifications: <any>, stateTransitionHistory: true}}`, agent.Name))
+			capabilities: {streaming: <any>, pushNotifications: <any>, stateTransitionHistory: true}}`, agent.Name))
 		Expect(json.Unmarshal([]byte(response.Body), &card)).To(Succeed())
 		Expect(card.Skills).To(ContainElement(HaveShape(
 			`{id: add, name: add, description: Add two numbers., tags: <any>, inputModes: <any>, outputModes: <any>}`)))

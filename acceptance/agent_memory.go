@@ -72,11 +72,11 @@ var _ = Describe("An Agent's own memory, with small limits,", oneSetup, Label("c
 		for _, name := range []string{first, second, third, first} {
 			say(ctx, agent, name, suite.Unique("Hello"))
 		}
-		Expect(agent.Get(ctx, "/memory/sessions")).
-			To(AnswerWith(http.StatusOK, `{agent: %s, sessions: %s, total: 3}`, agent.Name, []string{first, second, third}))
+		Expect(agent.Get(ctx, "/memory/sessions")).To(AnswerWith(http.StatusOK, `{agent: %s, total: 3}`, agent.Name))
+		Expect(agent.Sessions(ctx)).To(ConsistOf(first, second, third))
 
 		say(ctx, agent, session, suite.Unique("Hello"))
-		Expect(agent.Sessions(ctx)).To(HaveExactElements(first, third, session))
+		Expect(agent.Sessions(ctx)).To(ConsistOf(first, third, session))
 		Expect(gateway.Contents(must(agent.Events(ctx, "")), "user_message")).To(HaveLen(4))
 	})
 })

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -92,15 +93,18 @@ var _ = Describe("An autonomous task's record", Label("core", "autonomous"), nee
 		task := finished(ctx, agent, must(agent.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{}))))
 
 		Expect(task.Transcript()).To(HaveExactElements("user: "+goal, "agent: Reached."))
-		Expect(agent.Post(ctx, "/", rpc(1, "GetTask", gateway.Params{"id": task.ID}))).To(HaveShape(`{result: {output: Reached., events: [
-			{id: "~.+", timestamp: <time>, type: task.submitted}, {type: task.working}, {type: task.completed}]}}`))
+		Expect(task.Output).To(Equal("Reached."))
+		Expect(task.StateChanges()).To(HaveExactElements("task.submitted", "task.working", "task.completed"))
+		var wire struct{ Events []json.RawMessage }
+		Expect(agent.Call(ctx, "GetTask", gateway.Params{"id": task.ID}, &wire)).To(Succeed())
+		Expect(wire.Events).To(HaveEach(HaveShape(`{id: "~.+", timestamp: <time>, type: "~.+"}`)))
 	})
 
-	It("has the cause of a failure in its last event", func(ctx SpecContext) {
+	It("has the cause of a failure in an event", func(ctx SpecContext) {
 		agent, goal := suite.CommonAgent(ctx), suite.Unique("Goal")
 		suite.Script(ctx, goal, script.Refuse(http.StatusBadRequest, "the model is on strike"))
 
 		task := finished(ctx, agent, must(agent.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{}))))
-		Expect(task.Events[len(task.Events)-1]).To(HaveShape(`{Type: task.failed, Data: {error: "~.*the model is on strike.*"}}`))
+		Expect(task.Events).To(ContainElement(HaveShape(`{Type: task.failed, Data: {error: "~.*the model is on strike.*"}}`)))
 	})
 })

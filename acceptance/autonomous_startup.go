@@ -67,6 +67,14 @@ var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Nee
 		Expect(requests[1].At - requests[0].At).To(BeNumerically(">=", 1))
 	})
 
+	It("leaves the Agent answering while it pauses after a failure", Label("load"), func(ctx SpecContext) {
+		agent, model := start(ctx, "intervalSeconds: 3600, maxIterRuntimeSeconds: 0", script.Refuse(http.StatusBadRequest, "not now").Held())
+		Eventually(ctx, model.Count).Should(Equal(1))
+
+		Expect(model.Release(ctx)).To(Succeed())
+		expectToKeepAnswering(ctx, agent)
+	})
+
 	It("goes on when maxIterRuntimeSeconds ends an iteration that overruns", func(ctx SpecContext) {
 		agent, model := start(ctx, "intervalSeconds: 0, maxIterRuntimeSeconds: 2", park.Forever())
 

@@ -36,10 +36,10 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), needsA2A, fu
 		agent := mocked(ctx, record(goal), script.Say("Still working."), script.Say("Goal achieved."))
 
 		started := must(agent.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{})))
-		Expect(started).To(And(BeInState("working"), HaveField("Autonomous", true)))
+		Expect(started).To(And(HaveField("Running()", true), HaveField("Autonomous", true)))
 		task := finished(ctx, agent, started)
 		Expect(task).To(And(BeInState("completed"), HaveField("Output", "Goal achieved.")))
-		Expect(task.EventTypes()).To(HaveExactElements("task.submitted", "task.working", "task.completed"))
+		Expect(task.StateChanges()).To(HaveExactElements("task.submitted", "task.working", "task.completed"))
 		Expect(gateway.Contents(must(agent.Events(ctx, task.SessionID)), "user_message")).To(HaveExactElements(goal, Not(BeEmpty())))
 		Expect(callsOf(goal)(ctx)).To(Equal("1"))
 	})
@@ -77,7 +77,7 @@ var _ = Describe("An autonomous task", Label("core", "autonomous"), needsA2A, fu
 
 		task := run(ctx, suite.CommonAgent(ctx), gateway.Budgets{})
 		Expect(task).To(And(BeInState("failed"), HaveField("Status.Message", ContainSubstring("the model is on strike"))))
-		Expect(task.EventTypes()).To(HaveExactElements("task.submitted", "task.working", "task.failed"))
+		Expect(task.StateChanges()).To(HaveExactElements("task.submitted", "task.working", "task.failed"))
 		Consistently(ctx, model.Count).Should(Equal(1))
 	})
 

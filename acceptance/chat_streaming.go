@@ -1,8 +1,6 @@
 package acceptance
 
 import (
-	"strings"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -26,7 +24,7 @@ var _ = Describe("A streamed chat", oneSetup, Label("core", "chat"), suite.Needs
 
 			Expect(agent.Chat(ctx, prompt)).To(HaveText(text))
 			stream := must(agent.Stream(ctx, prompt))
-			Expect(strings.Join(stream.Chunks, "")).To(Equal(text))
+			Expect(stream.Text()).To(Equal(text))
 			Expect(stream.Finish).To(Equal("stop"))
 		},
 		Entry("line breaks and indentation", "a\n  b\r\n\n\tc  d"),
@@ -36,7 +34,7 @@ var _ = Describe("A streamed chat", oneSetup, Label("core", "chat"), suite.Needs
 	It("reports each tool call before the answer", func(ctx SpecContext) {
 		suite.Script(ctx, prompt, record(prompt), script.Call("add", script.Args{"a": 1, "b": 2}), script.Say("Done."))
 
-		Expect(must(agent.Stream(ctx, prompt)).Chunks).To(HaveExactElements(
+		Expect(stepsOf(must(agent.Stream(ctx, prompt)))).To(HaveExactElements(
 			progress(1, 4, "tool_call", "record"), progress(2, 4, "tool_call", "add"), "Done.",
 		))
 		Expect(callsOf(prompt)(ctx)).To(Equal("1"))

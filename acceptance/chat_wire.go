@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strings"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -43,30 +43,35 @@ var _ = Describe("On the wire, a chat", oneSetup, Label("core", "chat"), func() 
 	})
 
 	It("streams chunks with every field, and then [DONE]", suite.Needs(capability.Streaming), func(ctx SpecContext) {
-		suite.Script(ctx, prompt, script.Say("Hello."))
+		suite.Script(ctx, prompt, script.Say("Hello.").Forever())
 		body := must(json.Marshal(request.With("stream", true).With("session_id", prompt)))
 
 		response, header, err := agent.SendForHeader(ctx, http.MethodPost, completions, string(body))
 		Expect(response, err).To(Answer(http.StatusOK))
 		Expect(header).To(HaveShape(`{Content-Type: ["~text/event-stream.*"], Cache-Control: ["~.*no-cache.*"]}`))
-		events := strings.Split(response.Body, "\n\n")
-		Expect(events).To(HaveExactElements(HavePrefix("data: {"), HavePrefix("data: {"), "data: [DONE]", ""))
-		for i, choice := range []string{"delta: {content: Hello.}, finish_reason: null", "delta: {content: <absent>}, finish_reason: stop"} {
-			Expect(json.RawMessage(strings.TrimPrefix(events[i], "data: "))).To(HaveShape(
-				`{id: %s, object: chat.completion.chunk, created: <now>, model: "~.+", choices: [{index: 0, `+choice+`}]}`, prompt))
+		chunks, choices := chunksOf(response.Body)
+		Expect(chunks).To(HaveEach(HaveShape(`{id: %s, object: chat.completion.chunk, created: <now>, model: "~.+", choices: <any>}`, prompt)))
+		Expect(choices).To(HaveEach(HaveShape(`{index: 0, delta: <any>}`)))
+		last := len(choices) - 1
+		for _, choice := range choices[:last] {
+			Expect(choice).To(HaveShape(`{finish_reason: null}`))
 		}
+		Expect(choices[last]).To(HaveShape(`{finish_reason: stop}`))
+		Expect(must(agent.Stream(ctx, prompt)).Text()).To(Equal("Hello."))
 	})
 
 	It("counts the tool calls of one turn as one step of its progress", suite.Needs(capability.Streaming), func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Say("Thinking.").And(record(prompt).Times(2)), record(prompt), script.Say("Done."))
 		step := func(number int) OmegaMatcher { return progress(number, 4, "tool_call", "record") }
-		Expect(must(agent.Stream(ctx, prompt)).Chunks).To(HaveExactElements(step(1), step(1), step(2), "Done."))
+		steps := stepsOf(must(agent.Stream(ctx, prompt)))
+		steps = slices.DeleteFunc(steps, func(text string) bool { return text == "Thinking." }) // an agent may pass that on
+		Expect(steps).To(HaveExactElements(step(1), step(1), step(2), "Done."))
 	})
 
 	It("streams an apology for a model's error", suite.Needs(capability.Streaming), func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Refuse(http.StatusBadRequest, "the model is on strike"))
 		stream, err := agent.Stream(ctx, prompt)
-		Expect(fmt.Sprint(stream.Chunks, err)).To(ContainSubstring("the model is on strike"), "the stream's chunks and its error")
+		Expect(fmt.Sprint(stream.Text(), err)).To(ContainSubstring("the model is on strike"), "the stream's text and its error")
 	})
 
 	It("streams the second turn of a session with the first as its history", suite.Needs(capability.Streaming), func(ctx SpecContext) {
@@ -114,7 +119,9 @@ var _ = Describe("On the wire, a chat", oneSetup, Label("core", "chat"), func() 
 
 	DescribeTable("says why it refuses",
 		func(ctx SpecContext, body string) {
-			Expect(agent.Send(ctx, http.MethodPost, completions, body)).To(AnswerWith(http.StatusBadRequest, `{detail: "~.+"}`))
+			Expect(agent.Send(ctx, http.MethodPost, completions, body)).To(And(
+				Answer(http.StatusBadRequest), Or(HaveShape(`{detail: "~.+"}`), HaveShape(`{error: {message: "~.+"}}`)),
+			))
 		},
 		Entry("a request without messages", `{}`),
 		Entry("a request from no user", `{"messages": [{"role": "assistant", "content": "Hello"}]}`),

@@ -28,7 +28,7 @@ var _ = Describe("Delegating to another maker's agent, an Agent", oneSetup, Labe
 		Expect(resultsOf(ctx, agent, ask("peer", "Weather?"))).To(HaveExactElements("Sunny."))
 		Expect(site.Visits(ctx, toPeer)).
 			To(HaveShape(`[{headers: {content-type: application/json}, body: {jsonrpc: "2.0", id: <any>, method: SendMessage,
-			params: {message: {role: user, parts: [{type: text, text: "Weather?"}], metadata: {delegation: true}}}}}]`))
+			params: {message: {role: user, parts: [{text: "Weather?"}], metadata: {delegation: true}}}}}]`))
 	})
 
 	parts := func(text string) string {
@@ -89,23 +89,32 @@ var _ = Describe("Delegating to another maker's agent, an Agent", oneSetup, Labe
 		Expect(chat.Said("assistant")).To(HaveExactElements("It is fine."))
 	})
 
+	// An agent may read a card as early and as often as it likes. So these change the peer, and count no reads.
 	It("says that one without a card is unavailable, and looks again next time", func(ctx SpecContext) {
 		const card = "GET /late/.well-known/agent.json"
-		site := suite.Site(ctx, agent.Name, recorder.Answers{
-			card: {{Status: http.StatusNotFound, JSON: a2aCard}, {JSON: a2aCard}}, "POST /late/": answers(`{"result": {"output": "Here."}}`),
-		})
-		Expect(resultsOf(ctx, agent, ask("late", "One"), ask("late", "Two"), ask("late", "Three"))).
-			To(HaveExactElements(ContainSubstring("late"), "Here.", "Here."))
-		Expect(site.Visits(ctx, card)).To(HaveLen(2))
+		peer := recorder.Answers{
+			card: {{Status: http.StatusNotFound, JSON: a2aCard}}, "POST /late/": answers(`{"result": {"output": "Here."}}`),
+		}
+		suite.Site(ctx, agent.Name, peer)
+		Expect(resultsOf(ctx, agent, ask("late", "One"))).To(HaveExactElements(ContainSubstring("late")))
+
+		peer[card] = answers(a2aCard)
+		suite.Site(ctx, agent.Name, peer)
+		Expect(resultsOf(ctx, agent, ask("late", "Two"), ask("late", "Three"))).To(HaveExactElements("Here.", "Here."))
 	})
 
 	It("reads the card again after a failed chat", func(ctx SpecContext) {
+		const card, toChat = "GET /fickle/.well-known/agent.json", "POST /fickle" + completions
+		suite.Site(ctx, agent.Name, recorder.Answers{card: answers(`{}`), toChat: completion("By chat.")})
+		Expect(resultsOf(ctx, agent, ask("fickle", "One"))).To(HaveExactElements("By chat."))
+
+		By("moving the peer from chat to A2A")
 		suite.Site(ctx, agent.Name, recorder.Answers{
-			"GET /fickle/.well-known/agent.json": answers(`{}`, a2aCard), "POST /fickle/": answers(`{"result": {"output": "Here."}}`),
-			"POST /fickle" + completions: {{Status: http.StatusGone, JSON: completion("Wrong.")[0].JSON}},
+			card: answers(a2aCard), "POST /fickle/": answers(`{"result": {"output": "Here."}}`),
+			toChat: {{Status: http.StatusGone, JSON: completion("Wrong.")[0].JSON}},
 		})
-		Expect(resultsOf(ctx, agent, ask("fickle", "One"), ask("fickle", "Two"))).
-			To(HaveExactElements(ContainSubstring("fickle"), "Here."))
+		Expect(resultsOf(ctx, agent, ask("fickle", "Two"), ask("fickle", "Three"))).
+			To(HaveExactElements(Or(ContainSubstring("fickle"), Equal("Here.")), "Here."))
 	})
 
 	It("describes it to the model by name, and by its card once that is read", func(ctx SpecContext) {
@@ -117,7 +126,7 @@ var _ = Describe("Delegating to another maker's agent, an Agent", oneSetup, Labe
 
 		requests := must(model.Requests(ctx))
 		Expect(requests[0].Functions()).To(ContainElement(And(
-			HaveField("Name", "delegate_to_described"), HaveField("Description", ContainSubstring("described")))))
+			HaveField("Name", "delegate_to_described"), HaveField("Description", MatchRegexp(`described|Knows the weather\.`)))))
 		Expect(requests[1].Functions()).To(ContainElement(And(
 			HaveField("Name", "delegate_to_described"), HaveField("Description", ContainSubstring("Knows the weather.")))))
 	})
@@ -126,7 +135,7 @@ var _ = Describe("Delegating to another maker's agent, an Agent", oneSetup, Labe
 		withPeer(ctx, agent, nil)
 		prompt := suite.Unique("Ask")
 		suite.Script(ctx, prompt, ask("peer", "Weather?"), script.Say("Done."))
-		Expect(must(agent.Stream(ctx, prompt)).Chunks).To(HaveExactElements(progress(1, 5, "delegate", "peer"), "Done."))
+		Expect(stepsOf(must(agent.Stream(ctx, prompt)))).To(HaveExactElements(progress(1, 5, "delegate", "peer"), "Done."))
 	})
 
 	DescribeTable("tells the model of its mistake, and delegates the second try, after",

@@ -3,7 +3,6 @@ package acceptance
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -139,12 +138,6 @@ func expectFailedChat(ctx context.Context, agent gateway.Agent, prompt string) {
 	Expect(text).NotTo(BeEmpty())
 }
 
-// progress matches a streamed chunk that reports a step.
-func progress(step, of int, action, target string) OmegaMatcher {
-	asJSON := func(chunk string) json.RawMessage { return json.RawMessage(chunk) }
-	return WithTransform(asJSON, HaveShape(`{type: progress, step: %s, max_steps: %s, action: %s, target: %s}`, step, of, action, target))
-}
-
 // endedBy matches a task whose budget of that name has run out, or with "" a task that no budget ended.
 func endedBy(budget string) OmegaMatcher {
 	return WithTransform(exhaustedBudget, Equal(budget))
@@ -208,7 +201,7 @@ func must[T any](value T, err error) T {
 // finished waits until a task has stopped working.
 func finished(ctx context.Context, agent gateway.Agent, task gateway.Task) gateway.Task {
 	GinkgoHelper()
-	Eventually(ctx, agent.GetTask).WithArguments(task.ID).ShouldNot(BeInState("working"))
+	Eventually(ctx, agent.GetTask).WithArguments(task.ID).Should(HaveField("Running()", false))
 	return must(agent.GetTask(ctx, task.ID))
 }
 

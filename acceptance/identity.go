@@ -123,12 +123,12 @@ var _ = Describe("An Agent's identity", Label("multi-agent", "identity"), needsI
 
 		It("is a placeholder key, at a URL that has /v1 once", suite.Needs(capability.CallerToken), func(ctx SpecContext) {
 			Expect(agent.Chat(ctx, "Hello")).To(HaveText("Hello."))
-			Expect(site.Visits(ctx)).To(HaveShape(`[{headers: {authorization: "~Bearer .+"}}]`))
+			Expect(site.Visits(ctx, toModel)).To(HaveShape(`[{headers: {authorization: "~Bearer .+"}}]`))
 		})
 
 		It("includes the caller's principal", func(ctx SpecContext) {
 			must(agent.As("x-principal", "ada").Chat(ctx, "Hello"))
-			Expect(site.Visits(ctx)).To(HaveShape(`[{headers: {x-principal: ada}}]`))
+			Expect(site.Visits(ctx, toModel)).To(HaveShape(`[{headers: {x-principal: ada}}]`))
 		})
 	})
 

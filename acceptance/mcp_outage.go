@@ -29,6 +29,17 @@ var _ = Describe("An Agent whose MCPServer", Label("mcp", "tools"), early, func(
 		expectWorkingTool(ctx, agent)
 	})
 
+	It("is edited uses the new tool on a session's next turn", func(ctx SpecContext) {
+		app := suite.Deploy(ctx, "mcp/unreliable.yaml")
+		agent := app.Agent("agent").As("X-Session-ID", suite.Unique("session"))
+		Expect(agent.Skills(ctx)).To(ContainElement("cube"))
+		expectWorkingTool(ctx, agent)
+
+		app.Update(ctx, "tools", `spec: {params: "def square(n: int) -> int: return n * n"}`)
+		Expect(resultsOf(ctx, agent, script.Call("square", script.Args{"n": 7}))).To(HaveExactElements("49"))
+		Expect(agent.Skills(ctx)).To(ConsistOf("square"))
+	})
+
 	It("dies during a call ends that run with an error, and recovers", func(ctx SpecContext) {
 		app := suite.Deploy(ctx, "mcp/unreliable.yaml")
 		agent, prompt := app.Agent("agent"), suite.Unique("Hang")

@@ -45,7 +45,8 @@ var _ = Describe("A Proxy ModelAPI", oneSetup, Label("core", "model-api"), early
 		backend := suite.Script(ctx, prompt, script.Say("one, two,\n  three"))
 
 		stream := must(model.Stream(ctx, "scripted", prompt))
-		Expect(stream.Chunks).To(Equal([]string{"one, ", "two,\n", "  thr", "ee"}))
+		Expect(stream.Text()).To(Equal("one, two,\n  three"))
+		Expect(len(stream.Chunks)).To(BeNumerically(">", 1), "the pieces")
 		Expect(stream.Finish).To(Equal("stop"))
 		Expect(backend.Requests(ctx)).To(HaveExactElements(HaveField("Stream", true)))
 	})

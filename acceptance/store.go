@@ -19,6 +19,7 @@ var _ = Describe("A MemoryStore on its own volume", oneSetup, ofAStore, earliest
 	BeforeAll(func(ctx SpecContext) { app = suite.Load("memory/stores.yaml").Deploy(ctx, "local") })
 	anyStorage(&app, "local")
 	storeAPI(&app, "local")
+	storeUnderLoad(&app, "local")
 })
 
 var _ = Describe("A MemoryStore on PostgreSQL", oneSetup, ofAStore, Label("postgres"), earliest, func() {

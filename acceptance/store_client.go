@@ -30,7 +30,7 @@ var _ = Describe("Towards its store, an Agent", oneSetup, ofAStoresClient, func(
 	It("recalls before a turn, at its widest level, and writes after it", func(ctx SpecContext) {
 		site := store(ctx, `{}`)
 		say(ctx, agent, "mine", prompt)
-		Expect(site.Visits(ctx)).To(HaveShape(`[
+		Expect(site.Visits(ctx, toRecall, toWrite)).To(HaveShape(`[
 			{to: POST /store/v1/recall, headers: {x-principal: ada}, body: {query: %[1]s, short_term_token_budget: 77,
 				include: [short_term, medium_term, long_term], scope: {level: user, principal: ada, agent_client_id: %[2]s, session_id: mine}}},
 			{to: POST /store/v1/write,

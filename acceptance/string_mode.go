@@ -95,7 +95,7 @@ var _ = Describe("In string mode, an Agent", oneSetup, Label("mcp", "string-mode
 	It("streams its progress and its answer", suite.Needs(capability.Streaming), func(ctx SpecContext) {
 		suite.Script(ctx, prompt, script.Say(sum), script.Say("Added."))
 		stream := must(agent.Stream(ctx, prompt))
-		Expect(stream.Chunks).To(HaveExactElements(progress(1, 5, "tool_call", "add"), "Added."))
+		Expect(stepsOf(stream)).To(HaveExactElements(progress(1, 5, "tool_call", "add"), "Added."))
 		Expect(agent.Events(ctx, stream.ID)).To(ContainElement(gateway.ToolResult("add", "42")))
 	})
 

@@ -11,7 +11,7 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/run"
 )
 
-// Harmless makes changes that keep behaviour, and is red if a spec of the contract turns red for one.
+// Harmless makes improvements, and changes that keep behaviour. It is red if a spec of the contract turns red for one.
 func (l Lab) Harmless(ctx context.Context, d Draws) error {
 	dir, err := l.claim("harmless", ".json")
 	if err != nil {

@@ -80,7 +80,7 @@ func (s *Session) Lacks(ctx context.Context, name capability.Name) (string, erro
 	if !slices.Contains(card.SupportedProtocols, "jsonrpc") {
 		missing[capability.A2A] = "the agent card lists no jsonrpc protocol"
 	}
-	if !card.Capabilities.Streaming {
+	if !card.Capabilities.Streaming && missing[capability.A2A] != "" { // with A2A, the flag is about tasks and not chats
 		missing[capability.Streaming] = "the agent card declares no streaming"
 	}
 	return missing[name], nil

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -12,7 +13,8 @@ type Params map[string]any
 
 // Message gives SendMessage's parameters for a text. KAOS's dialect tags a part with "type", not "kind".
 func Message(text string) Params {
-	return Params{"message": map[string]any{"role": "user", "parts": []any{map[string]any{"type": "text", "text": text}}}}
+	parts := []any{map[string]any{"type": "text", "text": text}}
+	return Params{"message": map[string]any{"role": "user", "messageId": rand.Text(), "parts": parts}}
 }
 
 // With adds a parameter beside the message.
@@ -21,11 +23,14 @@ func (p Params) With(name string, value any) Params {
 	return p
 }
 
-// WithMessageID gives the message an id.
-func (p Params) WithMessageID(id string) Params {
-	p["message"].(map[string]any)["messageId"] = id
+// InMessage sets a field of the message itself.
+func (p Params) InMessage(name string, value any) Params {
+	p["message"].(map[string]any)[name] = value
 	return p
 }
+
+// WithMessageID chooses the message's id.
+func (p Params) WithMessageID(id string) Params { return p.InMessage("messageId", id) }
 
 // Autonomously asks for a background run that repeats until it is done or out of budget.
 func (p Params) Autonomously(budgets Budgets) Params {
@@ -38,52 +43,6 @@ type Budgets struct {
 	MaxToolCalls      int     `json:"maxToolCalls,omitempty"`
 	MaxRuntimeSeconds int     `json:"maxRuntimeSeconds,omitempty"`
 	IntervalSeconds   float64 `json:"intervalSeconds,omitempty"`
-}
-
-// A Task is an A2A task.
-type Task struct {
-	ID, SessionID string
-	Status        TaskStatus
-	History       []struct {
-		Role  string
-		Parts []struct{ Text string }
-	}
-	Events     []TaskEvent
-	Metadata   map[string]any
-	Autonomous bool
-	Output     string
-}
-
-// TaskStatus is a task's state, with the message that came with it.
-type TaskStatus struct{ State, Message string }
-
-// A TaskEvent is a step in the life of an autonomous task.
-type TaskEvent struct {
-	Type string
-	Data map[string]any
-}
-
-// Transcript gives the history as "role: text" lines.
-func (t Task) Transcript() (lines []string) {
-	for _, message := range t.History {
-		for _, part := range message.Parts {
-			lines = append(lines, message.Role+": "+part.Text)
-		}
-	}
-	return lines
-}
-
-// EventTypes lists the types of the task's events.
-func (t Task) EventTypes() (types []string) {
-	for _, event := range t.Events {
-		types = append(types, event.Type)
-	}
-	return types
-}
-
-// GomegaString keeps failure messages to what matters.
-func (t Task) GomegaString() string {
-	return fmt.Sprintf("task %s: %s (%q), output %q, events %v", t.ID, t.Status.State, t.Status.Message, t.Output, t.EventTypes())
 }
 
 // An RPCError is a JSON-RPC error reply.
@@ -152,10 +111,25 @@ func (a Agent) CancelTask(ctx context.Context, id string) (Task, error) {
 type TaskList struct {
 	Tasks []Task
 	Count int
+	// NextPageToken is "" on the last page.
+	NextPageToken string
 }
+
+// maxTaskPages ends a list whose pages lead in a circle.
+const maxTaskPages = 1000
 
 // ListTasks reads every task, newest first.
 func (a Agent) ListTasks(ctx context.Context) (list TaskList, err error) {
-	err = a.Call(ctx, "ListTasks", Params{}, &list)
-	return list, err
+	params := Params{}
+	for range maxTaskPages {
+		var page TaskList
+		err := a.Call(ctx, "ListTasks", params, &page)
+		list.Tasks = append(list.Tasks, page.Tasks...)
+		list.Count = len(list.Tasks)
+		if err != nil || page.NextPageToken == "" {
+			return list, err
+		}
+		params["pageToken"] = page.NextPageToken
+	}
+	return list, fmt.Errorf("the list of tasks does not end within %d pages", maxTaskPages)
 }

@@ -15,6 +15,7 @@ Each RECORDER_KEY_<tenant> variable is that tenant's API key.
     POST   /v1/embeddings               vectors that are alike for texts that share words
     PUT    /sites/<name>                {"answers"} scripts a web server at /site/<name>
     GET    /sites/<name>                the requests that it has received
+    PUT    /sites/<name>/release        lets held answers go
 """
 
 import hmac
@@ -93,6 +94,7 @@ class Site:
     # The Authorization with which it was scripted. That is the user's own, so no visit may show it.
     withheld: str | None
     visits: list[Json] = field(default_factory=list)
+    released: threading.Event = field(default_factory=threading.Event)
 
     def visit(self, to: str, headers: dict[str, str], body: object) -> Json:
         shown = {name.lower(): value for name, value in headers.items() if value != self.withheld}
@@ -215,7 +217,12 @@ class Handler(BaseHTTPRequestHandler):
                 case "POST", ["v1", "embeddings"]:
                     self.embed(body)
                 case "PUT", ["sites", name]:
+                    if name in self.server.sites:
+                        self.server.sites[name].released.set()
                     self.server.sites[name] = Site(body["answers"] or {}, self.headers.get("Authorization"))
+                    self.answer(200, {})
+                case "PUT", ["sites", name, "release"] if name in self.server.sites:
+                    self.server.sites[name].released.set()
                     self.answer(200, {})
                 case "GET", ["sites", name] if name in self.server.sites:
                     self.answer(200, {"visits": self.server.sites[name].visits})
@@ -248,6 +255,8 @@ class Handler(BaseHTTPRequestHandler):
     def play(self, site: Site, to: str, body: Json) -> None:
         with self.server.lock:
             answer = site.visit(to, dict(self.headers), body)
+        if answer.get("hold"):
+            site.released.wait(LONGEST_HOLD_SECONDS)
         self.send(answer.get("status", 200), "application/json", answer.get("json", "null"), answer.get("headers"))
 
     def embed(self, body: Json) -> None:

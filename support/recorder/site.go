@@ -22,6 +22,8 @@ type Answer struct {
 	Headers map[string]string `json:"headers,omitempty"`
 	// JSON is the body, as it is.
 	JSON string `json:"json,omitempty"`
+	// Hold keeps the reply back until Release, or until the site is scripted again.
+	Hold bool `json:"hold,omitempty"`
 }
 
 // Answers gives the replies for each "METHOD /path", in order. The last one repeats, and other paths get 404.
@@ -43,6 +45,11 @@ type Visit struct {
 func Serve(ctx context.Context, route gateway.Route, name string, answers Answers) (Site, error) {
 	s := Site{route: route, path: "/sites/" + name}
 	return s, route.JSON(ctx, http.MethodPut, s.path, map[string]any{"answers": answers}, new(any))
+}
+
+// Release lets every held reply go.
+func (s Site) Release(ctx context.Context) error {
+	return s.route.JSON(ctx, http.MethodPut, s.path+"/release", nil, new(any))
 }
 
 // Visits lists the requests to any "METHOD /path" that is named, or else all.

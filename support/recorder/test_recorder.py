@@ -18,6 +18,7 @@ ORDERS = [
     ("GET", "/conversations/absent"),
     ("PUT", "/sites/shop"),
     ("GET", "/sites/shop"),
+    ("PUT", "/sites/shop/release"),
     ("GET", "/reach/nowhere"),
 ]
 
@@ -133,6 +134,20 @@ def test_a_site_plays_its_answers_and_withholds_the_token_that_scripted_it(model
     visits = json.loads(model.send("GET", "/sites/shop")[1])["visits"]
     assert [visit["headers"].get("authorization") for visit in visits] == [None, "Bearer other", "Bearer other"]
     assert (visits[0]["to"], visits[0]["body"]) == ("POST /pay", {"sum": 3})
+
+
+@pytest.mark.parametrize("order", ["/sites/shop/release", "/sites/shop"])
+def test_a_site_holds_an_answer_until_it_is_released_or_scripted_again(model: Client, order: str) -> None:
+    answers = {"GET /slow": [{"json": "1", "hold": True}], "GET /": [{"json": "2"}]}
+    model.send("PUT", "/sites/shop", {"answers": answers})
+    with ThreadPoolExecutor() as pool:
+        held = pool.submit(model.send, "GET", "/site/shop/slow")
+        while not held.done() and "GET /slow" not in model.send("GET", "/sites/shop")[1]:
+            time.sleep(0.01)
+        assert model.send("GET", "/site/shop/") == (200, "2")
+        assert not held.done()
+        model.send("PUT", order, {"answers": {}})
+        assert held.result() == (200, "1")
 
 
 @pytest.mark.parametrize("given", [None, "", "wrong", SECRET[:-1], SECRET + "x", "sécret"])

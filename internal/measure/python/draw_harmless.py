@@ -1,6 +1,7 @@
 """Draws changes that keep behaviour, and prints them as a JSON list.
 
 The arguments are the source folder, the seed and how many. The kinds of change take turns, and no two changes overlap.
+The input is a JSON list of the edits that are made besides. No change overlaps one, or renames what it uses.
 """
 
 import ast
@@ -71,13 +72,14 @@ class Module:
                 yield token.string, line, self.starts[line - 1] + len(self.lines[line - 1].decode()[:column].encode())
 
 
-def private_names(modules: list[Module]) -> Iterator[Change]:
+def private_names(modules: list[Module], besides: list[Edit]) -> Iterator[Change]:
     nodes = [node for module in modules for node in ast.walk(module.tree)]
     defined = {n.name for n in nodes if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)}
     stored = [n for n in nodes if isinstance(getattr(n, "ctx", None), ast.Store)]
     defined |= {n.id for n in stored if isinstance(n, ast.Name)}
     defined |= {n.attr for n in stored if isinstance(n, ast.Attribute) and ast.unparse(n.value) == "self"}
     defined -= {n.value for n in nodes if isinstance(n, ast.Constant)}  # it may be looked up by its text
+    defined -= {word for edit in besides for word in re.findall(r"\w+", edit.text)}
     places = [(module.name, *name) for module in modules for name in module.names()]
     for name in sorted(name for name in defined if re.fullmatch(r"_[^_]\w+", name)):
         uses = [(file, line, end) for file, found, line, end in places if found == name]
@@ -164,7 +166,7 @@ def longer(module: Module) -> Iterator[Change]:
                 yield module.replace(value, "a longer timeout", str(2 * seconds))
 
 
-def draw(source: Path, seed: int) -> Iterator[Change]:
+def draw(source: Path, seed: int, besides: list[Edit]) -> Iterator[Change]:
     files = sorted((f"{p.name}/{file.relative_to(p)}", file) for p in source.iterdir() for file in p.rglob("*.py"))
     modules = [Module(name, file.read_bytes()) for name, file in files]
     finders: list[Callable[[Module], Iterator[Change]]] = [
@@ -174,11 +176,12 @@ def draw(source: Path, seed: int) -> Iterator[Change]:
         added_fields,
         longer,
     ]
-    kinds = [list(private_names(modules)), *([c for module in modules for c in find(module)] for find in finders)]
+    kinds = [list(private_names(modules, besides))]
+    kinds += [[change for module in modules for change in find(module)] for find in finders]
     chance = random.Random(seed)
     for changes in kinds:
         chance.shuffle(changes)
-    taken: list[Edit] = []
+    taken = list(besides)
     for change in filter(None, itertools.chain(*itertools.zip_longest(*kinds))):
         if not any(a.file == b.file and a.start <= b.end and b.start <= a.end for a in change.edits for b in taken):
             taken += change.edits
@@ -186,5 +189,6 @@ def draw(source: Path, seed: int) -> Iterator[Change]:
 
 
 if __name__ == "__main__":
-    drawn = itertools.islice(draw(Path(sys.argv[1]), int(sys.argv[2])), int(sys.argv[3]))
+    given = [Edit(**edit) for edit in json.load(sys.stdin)]
+    drawn = itertools.islice(draw(Path(sys.argv[1]), int(sys.argv[2]), given), int(sys.argv[3]))
     json.dump([asdict(change) for change in drawn], sys.stdout)

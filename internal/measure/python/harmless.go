@@ -16,7 +16,7 @@ import (
 //go:embed draw_harmless.py
 var harmlessProgram string
 
-// A Change keeps behaviour, so no spec of the contract should turn red for it.
+// A Change keeps behaviour or improves it, so no spec of the contract should turn red for it.
 type Change struct {
 	Line
 	Change string `json:"change"`
@@ -27,14 +27,24 @@ type Change struct {
 
 // An edit replaces the bytes of a file from Start up to End.
 type edit struct {
-	File, Text string
-	Start, End int
+	File  string `json:"file"`
+	Text  string `json:"text"`
+	Start int    `json:"start"`
+	End   int    `json:"end"`
 }
 
-// DrawHarmless gives the same changes for the same source and seed.
+// DrawHarmless gives each improvement that fits the source, and then that many changes, the same for the same source and seed.
 func DrawHarmless(ctx context.Context, source string, seed int64, count int, progress io.Writer) (drawn []Change, err error) {
-	err = python(ctx, "python", progress, nil, &drawn, harmlessProgram, source, fmt.Sprint(seed), fmt.Sprint(count))
-	return drawn, err
+	improvements, err := improvementsFor(source, progress)
+	if err != nil {
+		return nil, err
+	}
+	taken := []edit{}
+	for _, change := range improvements {
+		taken = append(taken, change.Edits...)
+	}
+	err = python(ctx, "python", progress, taken, &drawn, harmlessProgram, source, fmt.Sprint(seed), fmt.Sprint(count))
+	return append(improvements, drawn...), err
 }
 
 // Blame runs the specs with all the changes at once. It then halves those, to find the ones that each red spec is red for.
@@ -98,6 +108,8 @@ func (b Bench) redWith(ctx context.Context, changes []Change, specs []string) (r
 		}
 	}
 	run, err := b.run(ctx, specs, false)
+	// A known failure that now passes has been mended, which is no harm.
+	run.Specs = slices.DeleteFunc(run.Specs, func(spec report.Spec) bool { return spec.Outcome == report.Held })
 	return run.Red(), err
 }
 

@@ -3,6 +3,7 @@ package trace
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 	"regexp"
@@ -68,8 +69,16 @@ func (l *Log) Drain() []Exchange {
 	return exchanges
 }
 
+type neverKey struct{}
+
+// Never keeps the requests with this context out of the log, for a spec whose hundreds would drown the few that tell.
+func Never(ctx context.Context) context.Context { return context.WithValue(ctx, neverKey{}, true) }
+
 // RoundTrip sends a request through next, and records it.
 func (l *Log) RoundTrip(request *http.Request, next http.RoundTripper) (*http.Response, error) {
+	if request.Context().Value(neverKey{}) != nil {
+		return next.RoundTrip(request)
+	}
 	e := &entry{log: l, Exchange: Exchange{At: time.Now(), Method: request.Method, Path: strings.TrimPrefix(request.URL.RequestURI(), l.Prefix)}}
 	if request.GetBody != nil {
 		if body, err := request.GetBody(); err == nil {

@@ -237,6 +237,110 @@ failures:
     spec: On the wire, A2A refuses as invalid params a budget that is a text
     observed: '^<absent> \(the answer to that configuration\)$'
 
+  - &uncheckedTypes
+    spec: On the wire, A2A refuses as invalid params a message that is a text
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: The types in a request's params are not checked.
+    observed: 'answered 500 .*\(the answer to that (message|id)\)$'
+  - <<: *uncheckedTypes
+    spec: On the wire, A2A refuses as invalid params a part that is a text
+  - <<: *uncheckedTypes
+    spec: On the wire, A2A refuses as invalid params a task's id that is a list
+
+  - spec: The official A2A client sends a message, and gets the answer
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: A part counts as text only with a type, which no version of the protocol since 0.2 has.
+    observed: '^Message must contain text content'
+
+  - spec: The official A2A client gets a streamed answer if the card declares streaming, and else a refusal
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: The card declares streaming, and no method streams a task.
+    observed: '^Method not found: SendStreamingMessage'
+
+  - &statusIsText
+    spec: The official A2A client reads a task, with its context and its answer
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: A status's message is a text, so no official client can read a task.
+    observed: 'cannot unmarshal string into Go struct field \S*status\.message '
+  - <<: *statusIsText
+    spec: The official A2A client cancels a task
+  - <<: *statusIsText
+    spec: The official A2A client lists a context's tasks
+    versions: ">=0.4.5 <=0.8.4"
+  - <<: *statusIsText
+    spec: By A2A's rules, an Agent gives a status a whole message, or none
+    observed: '^[^{]+ \(the status''s message\)$'
+
+  - spec: By A2A's rules, an Agent names its transport in its card
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: The card lacks preferredTransport.
+    observed: '^<absent> \(the JSON at \$\.preferredTransport\)$'
+
+  - &missingFields
+    spec: By A2A's rules, an Agent gives a task its contextId
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: A task lacks contextId, kind and messageId, which the protocol requires.
+    observed: '^<absent> \(the JSON at \$\.result\.contextId\)$'
+  - <<: *missingFields
+    spec: By A2A's rules, an Agent gives each message its messageId
+    observed: '^<absent> \(the JSON at \$\.result\.history\[0\]\.messageId\)$'
+  - <<: *missingFields
+    spec: By A2A's rules, an Agent gives a task, a message and a part their kind, as long as its card names a protocol before 1.0
+    observed: '^<absent> \(the JSON at \$\.result\.history\[0\]\.kind\)$'
+
+  - &taskIDIgnored
+    spec: By A2A's rules, an Agent refuses a message for a task that does not exist
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: A message's taskId is ignored, so it starts a new task.
+    observed: &noError '^<absent> \(the JSON at \$\.error\)$'
+  - <<: *taskIDIgnored
+    spec: By A2A's rules, an Agent refuses a message for a task that has ended
+
+  - spec: By A2A's rules, an Agent refuses to cancel a task that has ended
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: CancelTask answers with a task that has ended, where the protocol has an error.
+    observed: *noError
+
+  - spec: By A2A's rules, an Agent refuses a request of another JSON-RPC version
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: A request is run whatever its jsonrpc says.
+    observed: *noError
+
+  - &listsEverything
+    spec: By A2A's rules, an Agent lists only the tasks of the context that is asked for
+    component: agent
+    versions: ">=0.4.5 <=0.8.4"
+    reason: ListTasks ignores contextId and pageSize.
+    observed: '^[1-9]\d* \(the tasks of other contexts\)$'
+  - <<: *listsEverything
+    spec: By A2A's rules, an Agent lists its tasks in pages of the size that is asked for
+    observed: '^([2-9]|\d\d+) \(the tasks on a page of one\)$'
+
+  - &idLost
+    spec: By A2A's rules, an Agent keeps a request's id in its error for no method
+    component: agent
+    versions: ">=0.4.0 <=0.8.4"
+    reason: The error for an invalid request has no id, so its caller cannot place it.
+    observed: '^null \(the JSON at \$\.id\)$'
+  - <<: *idLost
+    spec: By A2A's rules, an Agent keeps a request's id in its error for params that are a list
+
+  - spec: The tool of a server with an older MCP protocol serves code mode
+    component: code-mode
+    versions: "<=0.8.4"
+    reason: FastMCP's proxy speaks its caller's protocol to each server, and so offers no tool of an older one.
+    observed: 'Unknown tool: .?up_mirror'
+    mayPass: true
+
   - spec: On the wire, A2A gives the model a data part, or refuses the message
     component: agent
     versions: ">=0.4.0 <=0.8.4"
