@@ -67,6 +67,15 @@ var _ = Describe("A startup goal", Label("core", "autonomous"), early, suite.Nee
 		Expect(requests[1].At - requests[0].At).To(BeNumerically(">=", 1))
 	})
 
+	It("goes on for dozens of iterations, and after many failures in a row", Label("load"), listsTasks, func(ctx SpecContext) {
+		look, refusal := script.Say("Nothing new."), script.Refuse(http.StatusBadRequest, "not now")
+		look.Uses, refusal.Uses = dozens, 12
+		agent, model := start(ctx, "intervalSeconds: 0, maxIterRuntimeSeconds: 0", look, refusal, park)
+
+		Eventually(ctx, model.Count).Should(Equal(look.Uses + refusal.Uses + 1))
+		Expect(must(agent.ListTasks(ctx)).Tasks).To(HaveExactElements(BeInState("working")))
+	})
+
 	It("leaves the Agent answering while it pauses after a failure", Label("load"), func(ctx SpecContext) {
 		agent, model := start(ctx, "intervalSeconds: 3600, maxIterRuntimeSeconds: 0", script.Refuse(http.StatusBadRequest, "not now").Held())
 		Eventually(ctx, model.Count).Should(Equal(1))

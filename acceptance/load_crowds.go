@@ -3,6 +3,7 @@ package acceptance
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -146,6 +147,23 @@ func crowds(team *loadTeam) {
 			events = append(events, gateway.UserMessage(prompt), gateway.AgentResponse(answerTo(prompt)))
 		}
 		Expect(team.aide.Events(ctx, session)).To(ConsistOf(events))
+	})
+
+	It("keeps each task to its own budget, while another's is under way", needsA2A, func(ctx SpecContext) {
+		var tasks []gateway.Task
+		goals := newCrowd(ctx, 3, func(goal string) []script.Reply {
+			return slices.Repeat([]script.Reply{record(goal).Held(), script.Say("Still at " + goal)}, 4)
+		})
+		for i, goal := range goals.prompts {
+			tasks = append(tasks, must(team.foreman.SendMessage(ctx, gateway.Message(goal).Autonomously(gateway.Budgets{MaxToolCalls: i + 1}))))
+		}
+		goals.awaitAtModel(ctx)
+
+		goals.release(ctx)
+		for i, goal := range goals.prompts {
+			Expect(finished(ctx, team.foreman, tasks[i])).To(endedBy("max_tool_calls"))
+			Expect(team.callsOf(goal)(ctx)).To(Equal(fmt.Sprint(i + 1)))
+		}
 	})
 
 	It("answers after dozens have hung up on their streams", suite.Needs(capability.Streaming), func(ctx SpecContext) {

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -84,15 +85,33 @@ func longTexts(team *loadTeam) {
 
 		It("long instructions, what its store recalls, and the turn that it writes there", needsMemory, func(ctx SpecContext) {
 			facts, earlier := longText("The facts.", longBytes), longText("Earlier.", longBytes)
-			recalled := fmt.Sprintf(`{"long_term": {"block": %q}, "short_term": {"window": [["user", %q]]}}`, facts, earlier)
+			summary := longText("The summary.", longBytes)
+			recalled := fmt.Sprintf(`{"long_term": {"block": %q}, "medium_term": {"summary": %q}, "short_term": {"window": [["user", %q]]}}`,
+				facts, summary, earlier)
 			site := suite.Site(ctx, team.keeper.Name, recorder.Answers{toRecall: answers(recalled), toWrite: answers(`{}`)})
 			model := suite.Script(ctx, prompt, script.Say(answer))
 
 			Expect(team.keeper.Chat(ctx, question)).To(HaveText(answer))
 			request := must(model.Requests(ctx))[0]
 			Expect(request.Said("system")).To(ConsistOf(team.instructions, ContainSubstring(facts)))
-			Expect(request.Said("user")).To(HaveExactElements(earlier, question))
+			Expect(request.Said("user")).To(HaveExactElements(ContainSubstring(summary), earlier, question))
 			Expect(site.Visits(ctx, toWrite)).To(HaveShape(`[{body: {turns: [{content: %s}, {content: %s}]}}]`, question, answer))
+		})
+
+		It("each of a turn's many long results, to its store", needsMemory, func(ctx SpecContext) {
+			const calls = 12
+			site, job := suite.Site(ctx, team.keeper.Name, recorder.Answers{toWrite: answers(`{}`)}), suite.Unique("Job")
+			result := longText("The result.", longBytes/calls)
+			suite.Script(ctx, job, script.Say(result).Forever())
+			Expect(resultsOf(ctx, team.keeper, ask("colleague", job).Times(calls))).To(Equal(slices.Repeat([]string{result}, calls)))
+
+			writes := must(site.Visits(ctx, toWrite))
+			Expect(writes).To(HaveLen(1))
+			var written struct{ Turns []recorder.Message }
+			Expect(json.Unmarshal(writes[0].Body, &written)).To(Succeed())
+			turns := recorder.Request{Messages: written.Turns}
+			Expect(turns.Said("user")).To(HaveLen(1))
+			Expect(turns.Said("tool")).To(HaveExactElements(slices.Repeat([]OmegaMatcher{ContainSubstring(result)}, calls)))
 		})
 
 		It("a long question and answer through a ModelAPI", func(ctx SpecContext) {
@@ -144,3 +163,31 @@ func longTexts(team *loadTeam) {
 		Expect(resultsOf(ctx, team.foreman, slices.Repeat([]script.Reply{record(key)}, steps)...)).To(Equal(results))
 	})
 }
+
+var _ = Describe("An Agent with a hundred tools and a dozen peers", Label("mcp", "load"), early, func() {
+	It("lists each in its card, offers each to the model, and can call the last", func(ctx SpecContext) {
+		var code string
+		var names, peers []string
+		for i := range 100 {
+			names = append(names, fmt.Sprint("tool_", i))
+			code += fmt.Sprintf("def %s() -> int: return %d\n", names[i], i*i)
+		}
+		for i := range 12 {
+			names = append(names, fmt.Sprint("delegate_to_peer", i))
+			peers = append(peers, fmt.Sprintf("peer%d:http://mcpserver-shared-recorder:8000/site/nobody", i))
+		}
+		agent := suite.Load("mcp/unreliable.yaml").Edit("tools", "spec: {params: %q}", code).
+			Env("agent", "AGENT_SUB_AGENTS", strings.Join(peers, ",")).Deploy(ctx).Agent("agent")
+		prompt := suite.Unique("Choose")
+		model := suite.Script(ctx, prompt, script.Call("tool_99", nil), script.Say("Done."))
+
+		Expect(agent.Skills(ctx)).To(ConsistOf(names))
+		Expect(agent.Chat(ctx, prompt)).To(HaveText("Done."))
+		Expect(model.ToolResults(ctx)).To(HaveExactElements("9801"))
+		var offered []string
+		for _, function := range must(model.Requests(ctx))[0].Functions() {
+			offered = append(offered, function.Name)
+		}
+		Expect(offered).To(ConsistOf(names))
+	})
+})

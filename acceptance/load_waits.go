@@ -1,11 +1,13 @@
 package acceptance
 
 import (
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/support/capability"
 	"github.com/kaos-acceptance/kaos-acceptance/support/gateway"
 	. "github.com/kaos-acceptance/kaos-acceptance/support/matchers"
 	"github.com/kaos-acceptance/kaos-acceptance/support/recorder"
@@ -41,6 +43,38 @@ func waits(team *loadTeam) {
 		for _, asked := range slow.models {
 			Expect(asked.Count(ctx)).To(Equal(1))
 		}
+	})
+
+	It("streams a tool call's progress while the tool is still at work", suite.Needs(capability.Streaming), func(ctx SpecContext) {
+		key := suite.Unique("Wait")
+		suite.Script(ctx, key, script.Call("meet", meeting(key, 2, "Met.")), script.Say("Done."))
+		var reported atomic.Bool
+		watching := gateway.Watching(func(chunk string) { reported.CompareAndSwap(false, reportsACall(chunk)) })
+		stream := inBackground(func() (gateway.Stream, error) { return team.foreman.Stream(ctx, key, watching) })
+		Eventually(ctx, reported.Load).Should(BeTrue(), "whether the stream has reported the call")
+
+		Expect(team.bench.Call(ctx, "meet", meeting(key, 2, "Here."))).To(Equal(gateway.Result{Text: "Here."}))
+		Expect(must(stream()).Text()).To(Equal("Done."))
+	})
+
+	It("stays healthy while its broker is slow, and asks it for one token for all who wait", needsIdentity, func(ctx SpecContext) {
+		const toToken = "POST /token"
+		token := tokens(3600, "test-token-for-all")
+		token[0].Hold = true
+		site := withPeer(ctx, team.brokered, recorder.Answers{toToken: token})
+		DeferCleanup(site.Release)
+		guests := newCrowd(ctx, 12, func(prompt string) []script.Reply {
+			return []script.Reply{ask("peer", prompt), script.Say(answerTo(prompt))}
+		})
+		expectOwnAnswers := guests.start(ctx, team.brokered, byChat)
+		Eventually(ctx, visitsTo(site, toToken)).ShouldNot(BeZero())
+		Consistently(ctx, team.brokered.Health).Should(HaveField("Status", "healthy"))
+
+		Expect(site.Release(ctx)).To(Succeed())
+		expectOwnAnswers()
+		Expect(visitsTo(site, toToken)(ctx)).To(Equal(1), "the requests for a token")
+		Expect(site.Visits(ctx, toPeer)).
+			To(And(HaveLen(len(guests.prompts)), HaveEach(HaveShape(`{headers: {x-agent-authorization: Bearer test-token-for-all}}`))))
 	})
 
 	It("answers others while a peer is slow to give its card", needsA2A, func(ctx SpecContext) {

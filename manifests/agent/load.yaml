@@ -86,3 +86,19 @@ spec:
   container:
     env:
       - {name: MEMORY_STORE_ENDPOINT, value: "http://mcpserver-shared-recorder:8000/site/keeper/store"}
+      - {name: AGENT_SUB_AGENTS, value: "colleague:http://agent-aide:8000"}
+---
+# A site plays its peer, and the broker that gives it its token. The suite has it run acceptance/programs/brokered_agent.py.
+apiVersion: kaos.tools/v1alpha1
+kind: Agent
+metadata: {name: brokered}
+spec:
+  modelAPI: shared-direct-model
+  model: scripted
+  waitForDependencies: false
+  container:
+    env:
+      - {name: AGENT_SUB_AGENTS, value: "peer:http://mcpserver-shared-recorder:8000/site/brokered/peer"}
+      - {name: AGENT_AUTH_TOKEN_ENDPOINT, value: "http://mcpserver-shared-recorder:8000/site/brokered/token"}
+      - {name: AGENT_AUTH_CLIENT_ID, value: "client"}
+      - {name: AGENT_AUTH_CLIENT_SECRET, value: "test-secret-of-the-client"}

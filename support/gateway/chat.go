@@ -33,6 +33,8 @@ type ChatOption func(*chatRequest)
 type chatRequest struct {
 	header http.Header
 	body   Params
+	// watch sees each chunk of a stream as it arrives.
+	watch func(chunk string)
 }
 
 // WithField sets a top-level field of the request's body.
@@ -47,6 +49,24 @@ func InSession(id string) ChatOption {
 
 // InSessionByBody names the session in the body.
 func InSessionByBody(id string) ChatOption { return WithField("session_id", id) }
+
+// Watching shows a function each chunk of a stream as it arrives.
+func Watching(see func(chunk string)) ChatOption {
+	return func(request *chatRequest) { request.watch = see }
+}
+
+// newChat is the request for one user message.
+func newChat(model, text string, options []ChatOption) chatRequest {
+	chat := chatRequest{
+		header: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}},
+		body:   Params{"model": model, "messages": []Params{{"role": "user", "content": text}}},
+		watch:  func(string) {},
+	}
+	for _, option := range options {
+		option(&chat)
+	}
+	return chat
+}
 
 // A refusedError is a chat's reply with a status that is no success.
 type refusedError struct {
@@ -73,15 +93,8 @@ func StatusOf(err error) int {
 	return refusal.status
 }
 
-// postChat sends one user message, and gives the body of a reply that is no refusal. The caller closes it.
-func (r Route) postChat(ctx context.Context, model, text string, options []ChatOption) (io.ReadCloser, error) {
-	chat := chatRequest{
-		header: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}},
-		body:   Params{"model": model, "messages": []Params{{"role": "user", "content": text}}},
-	}
-	for _, option := range options {
-		option(&chat)
-	}
+// postChat gives the body of a reply that is no refusal. The caller closes it.
+func (r Route) postChat(ctx context.Context, chat chatRequest) (io.ReadCloser, error) {
 	body, err := json.Marshal(chat.body)
 	if err != nil {
 		return nil, err
@@ -122,7 +135,7 @@ type chatMessage struct {
 }
 
 func (r Route) chat(ctx context.Context, model, text string, options []ChatOption) (Reply, error) {
-	body, err := r.postChat(ctx, model, text, options)
+	body, err := r.postChat(ctx, newChat(model, text, options))
 	if err != nil {
 		return Reply{}, err
 	}

@@ -58,7 +58,9 @@ func EventData(stream io.Reader) iter.Seq2[string, error] {
 
 // stream gives what had arrived before an error too.
 func (r Route) stream(ctx context.Context, model, text string, options []ChatOption) (stream Stream, err error) {
-	body, err := r.postChat(ctx, model, text, append([]ChatOption{WithField("stream", true)}, options...))
+	chat := newChat(model, text, options)
+	chat.body["stream"] = true
+	body, err := r.postChat(ctx, chat)
 	if err != nil {
 		return stream, err
 	}
@@ -70,14 +72,14 @@ func (r Route) stream(ctx context.Context, model, text string, options []ChatOpt
 		if data == EndOfStream {
 			break
 		}
-		if err := stream.add(data); err != nil {
+		if err := stream.add(data, chat.watch); err != nil {
 			return stream, err
 		}
 	}
 	return stream, nil
 }
 
-func (s *Stream) add(data string) error {
+func (s *Stream) add(data string, watch func(string)) error {
 	var chunk completion
 	if err := json.Unmarshal([]byte(data), &chunk); err != nil {
 		return fmt.Errorf("want a chunk, and got %s: %w", redact.Clip(data, maxRefusalBytes), err)
@@ -89,6 +91,7 @@ func (s *Stream) add(data string) error {
 	for _, choice := range chunk.Choices {
 		if choice.Delta.Content != "" {
 			s.Chunks = append(s.Chunks, choice.Delta.Content)
+			watch(choice.Delta.Content)
 		}
 		if choice.Finish != "" {
 			s.Finish = choice.Finish
