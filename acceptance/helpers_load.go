@@ -21,8 +21,8 @@ import (
 const (
 	// longBytes is more than the round numbers at which a text is often cut, up to 256 KiB, and well within MCP's 1 MiB.
 	longBytes = 270_000
-	// dozens is more than the usual sizes of a pool, a semaphore or a set of threads.
-	dozens = 42
+	// dozens is more than the usual sizes of a pool, a semaphore or a set of threads, which go up to 32.
+	dozens = 36
 )
 
 // longText begins with a text, and goes on for that many bytes. No two of its lines are alike, and it ends in white space.

@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -20,86 +21,102 @@ import (
 //go:embed programs/measured_agent.py
 var measuredAgentProgram string
 
+const (
+	// warmUpRounds fill the agent's memory up to its limits. A round has one turn of each kind.
+	warmUpRounds = 5
+	// Python gives each letter of these texts four bytes, so one that is kept in each of 20 rounds comes to 4 MiB.
+	soakBytes = 55_000
+	// The allocator and the connection pools come and go by less than these.
+	spareKiB     = 3 << 10
+	spareHandles = 10
+)
+
 // holdings are what an agent's process has in use.
 type holdings struct{ KiB, Files, Threads, Coroutines int }
 
-// A round has one turn of each kind.
-const (
-	warmUpRounds   = 6
-	measuredRounds = 36
-	// Python gives each letter of these texts four bytes, so one that is kept in each round comes to 7 MiB.
-	soakBytes = 50_000
-	// The allocator and the connection pools come and go by less than these.
-	spareKiB     = 4 << 10
-	spareHandles = measuredRounds / 3
-)
-
-// A soakTurn is one kind of turn. It asserts its own answer.
+// A soakTurn is one kind of turn, under the name that the report gives its cost. It asserts its own answer.
 type soakTurn struct {
 	name string
 	have func(context.Context)
 }
 
-var _ = Describe("Over hundreds of turns, an Agent's", Label("core", "load"), earliest, func() {
-	It("RAM, open files, threads and coroutines level off", func(ctx SpecContext) {
-		agent := load("agent/measured.yaml").RunPython("measured", measuredAgentProgram).Deploy(ctx).Agent("measured")
-		turns, key := scriptSoak(ctx, agent)
-		took := map[string][]time.Duration{}
-		holdingsAfter := func(rounds int) (held holdings) {
-			GinkgoHelper()
-			clear(took)
-			for range rounds {
-				for _, turn := range turns {
-					began := time.Now()
-					turn.have(trace.Never(ctx))
-					took[turn.name] = append(took[turn.name], time.Since(began))
-				}
-			}
-			Expect(agent.JSON(ctx, http.MethodGet, "/holdings", nil, &held)).To(Succeed())
-			return held
-		}
+var _ = Describe("An Agent's RAM, open files, threads and coroutines level off over", Label("core", "load"), earliest, func() {
+	answer := longText("The answer.", soakBytes)
+	var app *suite.App
+	var agent gateway.Agent
 
-		warm := holdingsAfter(warmUpRounds)
-		worn := holdingsAfter(measuredRounds)
-		for _, turn := range turns {
-			suite.RecordCost(turn.name, took[turn.name])
+	BeforeEach(func() {
+		app = suite.Load("agent/measured.yaml").RunPython("measured", measuredAgentProgram)
+		agent = app.Agent("measured")
+	})
+
+	scriptedQuestion := func(ctx SpecContext, rounds int, replies ...script.Reply) string {
+		GinkgoHelper()
+		prompt := suite.Unique("Soak")
+		suite.Script(ctx, prompt, slices.Repeat(replies, warmUpRounds+rounds)...)
+		return longText(prompt, soakBytes)
+	}
+	// answered has each turn in a new session, unless it is given one.
+	answered := func(begin way, session, question string) func(context.Context) {
+		return func(ctx context.Context) {
+			Expect(begin(ctx, agent, cmp.Or(session, suite.Unique("session")), question)()).To(Equal(answer))
 		}
-		Expect(callsOf(key)(ctx)).To(Equal(fmt.Sprint(warmUpRounds + measuredRounds)))
-		since := fmt.Sprintf("gained in %d turns", measuredRounds*len(turns))
-		Expect(worn.KiB-warm.KiB).To(BeNumerically("<", spareKiB), "the KiB of RAM "+since)
-		Expect(worn.Files-warm.Files).To(BeNumerically("<", spareHandles), "the open files "+since)
-		Expect(worn.Threads-warm.Threads).To(BeNumerically("<", spareHandles), "the threads "+since)
-		Expect(worn.Coroutines-warm.Coroutines).To(BeNumerically("<", spareHandles), "the coroutines "+since)
+	}
+
+	// A delegated task is short, since an agent keeps thousands of its tasks by design.
+	It("hundreds of turns", func(ctx SpecContext) {
+		const rounds = 45
+		app.Deploy(ctx)
+		job := suite.Unique("Job")
+		suite.Script(ctx, job, script.Say("Here.").Forever())
+		refused := scriptedQuestion(ctx, rounds, script.Refuse(http.StatusBadRequest, "on strike"))
+
+		expectToLevelOff(ctx, agent, rounds,
+			soakTurn{"a chat", answered(byChat, "lasting", scriptedQuestion(ctx, rounds, script.Say(answer)))},
+			soakTurn{"a streamed chat", answered(byStream, "", scriptedQuestion(ctx, rounds, script.Say(answer)))},
+			soakTurn{"a chat with one delegation", answered(byChat, "", scriptedQuestion(ctx, rounds, ask("again", job), script.Say(answer)))},
+			soakTurn{"a chat whose model fails", func(ctx context.Context) {
+				Expect(told(agent.Chat(ctx, refused))).To(ContainSubstring("on strike"))
+			}},
+		)
+	})
+
+	// An agent connects to its MCPServers anew for each turn, which makes that four times as dear.
+	It("dozens of turns with a tool", func(ctx SpecContext) {
+		const rounds = 20
+		app.Edit("measured", "spec: {mcpServers: [shared-tools]}").OnCommonTools().Deploy(ctx)
+		key := suite.Unique("key")
+		question := scriptedQuestion(ctx, rounds, record(key), script.Say(answer))
+
+		expectToLevelOff(ctx, agent, rounds, soakTurn{"a chat with one tool call", answered(byChat, key, question)})
+		Expect(callsOf(key)(ctx)).To(Equal(fmt.Sprint(warmUpRounds + rounds)))
 	})
 })
 
-// scriptSoak gives the turns of a round, and the key under which the tool counts its calls.
-// A delegated task is short, since an agent keeps thousands of its tasks by design.
-func scriptSoak(ctx context.Context, agent gateway.Agent) (turns []soakTurn, key string) {
+// expectToLevelOff compares what an agent holds before and after that many rounds, and records what each kind of turn costs.
+func expectToLevelOff(ctx context.Context, agent gateway.Agent, rounds int, turns ...soakTurn) {
 	GinkgoHelper()
-	answer := longText("The answer.", soakBytes)
-	scripted := func(replies ...script.Reply) (question string) {
-		prompt := suite.Unique("Soak")
-		suite.Script(ctx, prompt, slices.Repeat(replies, warmUpRounds+measuredRounds)...)
-		return longText(prompt, soakBytes)
-	}
-	answered := func(begin way, session func() string, question string) func(context.Context) {
-		return func(ctx context.Context) {
-			Expect(begin(ctx, agent, session(), question)()).To(Equal(answer))
+	ctx = trace.Never(ctx)
+	held := make([]holdings, warmUpRounds+rounds)
+	took := map[string][]time.Duration{}
+	for round := range held {
+		for _, turn := range turns {
+			began := time.Now()
+			turn.have(ctx)
+			took[turn.name] = append(took[turn.name], time.Since(began))
 		}
+		// Each reading collects the garbage, so that none piles up.
+		Expect(agent.JSON(ctx, http.MethodGet, "/holdings", nil, &held[round])).To(Succeed())
 	}
-	key, job := suite.Unique("key"), suite.Unique("Job")
-	suite.Script(ctx, job, script.Say("Here.").Forever())
-	fresh, same := func() string { return suite.Unique("session") }, func() string { return key }
-	refused := scripted(script.Refuse(http.StatusBadRequest, "on strike"))
+	for _, turn := range turns {
+		suite.RecordCost(turn.name, took[turn.name][warmUpRounds:])
+	}
 
-	return []soakTurn{
-		{"a chat", answered(byChat, fresh, scripted(script.Say(answer)))},
-		{"a streamed chat", answered(byStream, fresh, scripted(script.Say(answer)))},
-		{"a chat with one tool call", answered(byChat, same, scripted(record(key), script.Say(answer)))},
-		{"a chat with one delegation", answered(byChat, fresh, scripted(ask("again", job), script.Say(answer)))},
-		{"a chat whose model fails", func(ctx context.Context) {
-			Expect(told(agent.Chat(ctx, refused))).To(ContainSubstring("on strike"))
-		}},
-	}, key
+	warm, worn := held[warmUpRounds-1], held[len(held)-1]
+	By(fmt.Sprintf("comparing %+v with %+v", warm, worn))
+	gained := fmt.Sprintf("gained in %d turns", rounds*len(turns))
+	Expect(worn.KiB-warm.KiB).To(BeNumerically("<", spareKiB), "the KiB of RAM "+gained)
+	Expect(worn.Files-warm.Files).To(BeNumerically("<", spareHandles), "the open files "+gained)
+	Expect(worn.Threads-warm.Threads).To(BeNumerically("<", spareHandles), "the threads "+gained)
+	Expect(worn.Coroutines-warm.Coroutines).To(BeNumerically("<", spareHandles), "the coroutines "+gained)
 }

@@ -1,6 +1,7 @@
 """KAOS's own server, with a route that tells what its process holds."""
 
 import asyncio
+import ctypes
 import gc
 import os
 import re
@@ -12,6 +13,8 @@ import uvicorn
 from pais.server import get_app
 
 app = get_app()
+give_back_free_pages = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)  # only glibc has it
+settled = False
 
 
 def ram_kib() -> int:
@@ -25,7 +28,12 @@ def ram_kib() -> int:
 
 @app.get("/holdings")
 async def holdings() -> dict[str, int]:
+    global settled
     gc.collect()
+    if not settled:  # what is loaded by now stays, and each later collection is quick without it
+        gc.freeze()
+        settled = True
+    give_back_free_pages(0)
     return {
         "kib": ram_kib(),
         "files": len(os.listdir("/dev/fd")),

@@ -6,7 +6,6 @@ spec:
   modelAPI: shared-direct-model
   model: scripted
   waitForDependencies: false
-  mcpServers: [shared-tools]
   container:
     env:
       - {name: MEMORY_MAX_SESSIONS, value: "10"}

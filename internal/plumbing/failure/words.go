@@ -39,6 +39,8 @@ func InWords(value any) (string, bool) {
 		return words(m.Expected), true
 	case *matchers.ContainSubstringMatcher:
 		return fmt.Sprintf("text that contains %q", filled(m.Substr, m.Args)), true
+	case *matchers.BeNumericallyMatcher:
+		return "to be " + m.Comparator + " " + strings.Join(each(reflect.ValueOf(m.CompareTo)), " ± "), true
 	case *matchers.MatchRegexpMatcher:
 		return fmt.Sprintf("to match regexp %q", filled(m.Regexp, m.Args)), true
 	case *matchers.HavePrefixMatcher:

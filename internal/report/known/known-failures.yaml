@@ -336,9 +336,9 @@ failures:
 
   - spec: The tool of a server with an older MCP protocol serves code mode
     component: code-mode
-    versions: "<=0.8.4"
+    versions: "*"
     reason: FastMCP's proxy speaks its caller's protocol to each server, and so offers no tool of an older one.
-    observed: 'Unknown tool: .?up_mirror'
+    observed: 'Unknown tool: .?up_mirror.? \(Text\)$'
     mayPass: true
 
   - spec: On the wire, A2A gives the model a data part, or refuses the message
