@@ -37,7 +37,7 @@
       before: |2
                             yield ": connected\n\n"
                             yield _build_streaming_chunk(session_id, created_at, model_name, content="")
-                            yield ": ping\r\n\r\nretry: 3000\n\n"
+                            yield ": ping\r\n\r\n"
 
 - change: a stream's answer comes in several chunks
   edits:
