@@ -9,6 +9,8 @@ import (
 
 	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
+
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/redact"
 )
 
 // narrow explains a long value's failure by the part of it that is to blame.
@@ -18,6 +20,10 @@ func narrow(actual any, matcher types.GomegaMatcher) (f Failure, found bool) {
 		f, found = firstWrongItem(actual, m.Elements)
 	case *matchers.ConsistOfMatcher:
 		f, found = unpairedItems(actual, m.Elements)
+	case *matchers.ContainSubstringMatcher:
+		f, found = missingPart(actual, filled(m.Substr, m.Args), strings.Index)
+	case *matchers.HavePrefixMatcher:
+		f, found = missingPart(actual, filled(m.Prefix, m.Args), func(string, string) int { return 0 })
 	case *matchers.WithTransformMatcher:
 		transformed, spy := &capture{}, *m
 		spy.Matcher = transformed
@@ -63,6 +69,16 @@ func unpairedItems(actual any, elements []any) (Failure, bool) {
 	}
 	f.Object = strings.TrimSuffix(fmt.Sprintf("the items beside the %d that fit, at %s", total-len(extra), f.Object), ", at ")
 	return f, isList
+}
+
+// missingPart compares a long part with a text, from the place where locate finds the part's beginning.
+func missingPart(actual any, part string, locate func(text, beginning string) int) (Failure, bool) {
+	text, isText := actual.(string)
+	text, part = redact.Text(text), redact.Text(part) // before any cut
+	if !isText || len(part) <= longBytes {
+		return Failure{}, false
+	}
+	return Difference(text[max(0, locate(text, part[:lettersBefore])):], part)
 }
 
 func itemsOf(value any) (items []any, isList bool) {

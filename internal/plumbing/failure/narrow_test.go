@@ -55,6 +55,10 @@ func TestTwoLongValuesAreNarrowedToWhereTheyDiffer(t *testing.T) {
 		{long("tool", nil), ConsistOf(base), "the items beside the 9 that fit", "{Role:agent Words:map[]}", "{Role:tool Words:map[]}"},
 		{long("tool", nil), WithTransform(same, Equal(base)), "[9].Role", "agent", "tool"},
 		{
+			"Result: " + text[:200], ContainSubstring(text), "",
+			`3000 characters, with "` + text[:180] + `" from character 70 on`, `100 characters, with "` + text[:60] + `" from character 70 on`,
+		},
+		{
 			turn{Role: text[:200]}, HaveField("Role", text), "Role",
 			`3000 characters, with "` + text[:180] + `" from character 70 on`, `100 characters, with "` + text[:60] + `" from character 70 on`,
 		},
