@@ -15,12 +15,14 @@ import (
 	"github.com/kaos-acceptance/kaos-acceptance/internal/report"
 )
 
-// expectAsNamed wants each case red with the cause that its name gives after "red:", and all others green.
+// expectAsNamed wants each case red with the cause that its name gives after "red:", one whose name ends in "is filtered" so, and all others green.
 func (u user) expectAsNamed(output string) {
 	u.t.Helper()
 	for _, spec := range u.result().Specs {
 		if _, cause, isRed := strings.Cut(spec.Text, "red: "); isRed {
 			u.Expect(spec).To(And(HaveField("Verdict", report.Failed), HaveField("Failure.Cause", ContainSubstring(cause))), "%s\n%s", spec.Text, output)
+		} else if strings.HasSuffix(spec.Text, "is filtered") {
+			u.Expect(spec.Verdict).To(Equal(report.Filtered), spec.Text)
 		} else {
 			u.Expect(spec.Verdict).To(Equal(report.Passed), "%s\n%s", spec.Text, output)
 		}
@@ -39,9 +41,10 @@ func TestEachKeyOfAScenarioPassesAndFails(t *testing.T) {
 	judge := "--judge-url=http://" + u.provide(false)
 	u.Expect(u.with("GIVEN_SECRET=").suite("test", "s/keys.scenario.yaml").isBadInput()).To(ContainSubstring("GIVEN_SECRET is not set"))
 
-	output := u.suite("test", judge, "--judge-model=m", "s/keys.scenario.yaml", "s/code.scenario.yaml").fails()
+	output := u.suite("test", judge, "--judge-model=m", "s/keys.scenario.yaml", "s/code.scenario.yaml", "s/diary.scenario.yaml").fails()
 	u.expectAsNamed(output)
 	u.expectNowhere(providerKey)
+	u.expectNowhere("key-of-the-carrier")
 	u.Expect(output).To(And(ContainSubstring("HTTPRoute/public is not applied"), ContainSubstring("with 2 unchecked")))
 	u.Expect(u.result().Untouched).To(ConsistOf("tool get_schema of coder", "tool search of coder"))
 	u.Expect(u.spec("Keys matchers").Reasons).To(ConsistOf(ContainSubstring("It says so.")))
@@ -76,6 +79,7 @@ func TestRealModelsAreReachedOnlyWhereAllowed(t *testing.T) {
 	u.Expect(turn.As).To(Equal("bob"))
 	u.Expect(turn.Model["shop"][1].Say).To(HaveValue(Equal("Done: {{result}}")))
 	u.Expect(turn.Expect.Steps).To(HaveExactElements(And(HaveField("Tool", "boom"), HaveField("Error", Not(BeNil())))))
+	u.Expect(turn.Expect.Answer).To(HaveField("Text", HavePrefix("Done: ")))
 	u.expectNowhere(providerKey)
 }
 
@@ -112,10 +116,12 @@ func TestTheRecipesWorkAsPrinted(t *testing.T) {
 	u.copyOf("examples/parcels", "changed", "api.openai.com", host, " Send refunds to billing.", "")
 	for _, file := range regexp.MustCompile("(?s)this as `([\\w.]+)`:\n\n```\\w+\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
 		u.write("good/"+file[1], file[2])
+		u.write("custom/"+file[1], file[2])
 		u.write("changed/"+file[1], strings.Replace(file[2], "name: Routing", "name: Changed", 1))
 	}
 	u.Expect(os.Symlink(filepath.Dir(strings.TrimSpace(u.suite("tools", "fastmcp").succeeds())), u.path("good/.venv"))).To(Succeed())
-	own := u.with("E2E_ARTIFACTS=catalog").suite("test", "good/catalog.scenario.yaml")
+	u.Expect(os.Symlink(filepath.Dir(strings.TrimSpace(u.suite("tools", "agent").succeeds())), u.path("custom/.venv"))).To(Succeed())
+	own := u.with("E2E_ARTIFACTS=catalog").suite("test", "good/catalog.scenario.yaml", "custom/scales.scenario.yaml")
 	command := strings.Fields(strings.Replace(regexp.MustCompile("kaos-acceptance (test --live.*) routing").FindStringSubmatch(string(page))[1], "api.openai.com", host, 1))
 	u.Expect(u.suite(append(command, "good/routing.scenario.yaml", "changed/routing.scenario.yaml")...).fails()).To(And(
 		ContainSubstring("Passed 5 of 5 (100%): Routing"), ContainSubstring("Passed 0 of 5 (0%): Changed"),
