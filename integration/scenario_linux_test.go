@@ -25,7 +25,7 @@ func TestEachBreakOfAGoodScenarioIsRedWithItsCause(t *testing.T) {
 	u := onSharedSandbox(t)
 	u.copyOf("internal/scenario/format/testdata", "every key", "[ClusterRole/wide]", "[ClusterRole/wide, ModelAPI/model]")
 	breaks := map[string][3]string{
-		"code":        {`f"refunded {order}"`, `f"kept {order}"`, `step 2 did not happen (the nearest is: billing calls refund {"order":7} -> "kept 7")`},
+		"code":        {`f"refunded {order}"`, `f"kept {order}"`, `the nearest, observed step 2, returned "kept 7"`},
 		"peer":        {"access: [billing]", "access: []", "reception does not offer its model the peer billing"},
 		"server":      {"mcpServers: [ledger]", "mcpServers: []", "billing does not offer its model the tool refund"},
 		"instruction": {"You handle refunds.}", "You are new.}", `the model of billing did not receive text that contains "You handle refunds"`},

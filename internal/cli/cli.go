@@ -73,7 +73,7 @@ func execute(ctx context.Context, args []string) (status int) {
 	)
 	root.SetArgs(withTwoDashes(root, args))
 
-	err := root.ExecuteContext(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
 	if lost := stdout.Lost(); lost != nil {
 		fmt.Fprintln(os.Stderr, "kaos-acceptance:", lost)
 		if err == nil {
@@ -85,7 +85,7 @@ func execute(ctx context.Context, args []string) (status int) {
 		return 0
 	case errors.Is(err, run.ErrRed):
 	case !understood:
-		fmt.Fprintf(os.Stderr, "kaos-acceptance: %s\nTry kaos-acceptance --help\n", strings.TrimSpace(redact.Text(err.Error())))
+		fmt.Fprintf(os.Stderr, "kaos-acceptance: %s\nTry %s --help\n", strings.TrimSpace(redact.Text(err.Error())), cmd.CommandPath())
 	default:
 		fmt.Fprintln(os.Stderr, "kaos-acceptance:", redact.Text(err.Error()))
 		if shortage := tempdir.Shortage(); shortage != "" && !run.IsBadInput(err) {

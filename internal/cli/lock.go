@@ -69,6 +69,7 @@ func writeFirstLock(ctx context.Context, s settings.Settings, draft format.Packe
 	r.Select.Labels = "lock"
 	record, err := run.Do(ctx, r, &console)
 	if err == nil && record.Green() {
+		fmt.Fprintf(os.Stderr, "Wrote %s, with what each agent can do. Commit it with the scenario.\n", path)
 		return nil
 	}
 	cause := record.Problem

@@ -64,10 +64,13 @@ func Clip(text string, limit int) string {
 	return text
 }
 
+// IsSecretField is true for a key of JSON or YAML whose value is a secret.
+func IsSecretField(key string) bool { return secretField.MatchString(key) }
+
 // Tree redacts every string in decoded JSON or YAML, in place.
 func Tree(value any) any {
 	return eachText(value, "", func(key, text string) string {
-		if text != "" && secretField.MatchString(key) {
+		if text != "" && IsSecretField(key) {
 			return Mask
 		}
 		return Text(text)

@@ -88,6 +88,7 @@ func (k Checker) Turn(ctx context.Context, turn format.Turn, trace Trace) Verdic
 	c.unchecked()
 	if c.verdict.Finding != nil {
 		c.verdict.Forbidden = c.forbidden()
+		c.mentionForbidden()
 	}
 	if turn.Expect.Tokens != nil && !k.Live { // this comes last, since it leaves the turn green
 		c.cannotSee([]any{"expect", "tokens"}, "the tokens", "a scripted model uses none")
@@ -132,13 +133,30 @@ func numbered[T fmt.Stringer](items []T, none string) string {
 	return cmp.Or(strings.Join(lines, "\n"), none)
 }
 
+// A countedStep is an expected step that prints its times too.
+type countedStep struct{ format.Step }
+
+func (s countedStep) String() string {
+	if s.Times == nil {
+		return s.Step.String()
+	}
+	return fmt.Sprintf("%s (times: %d)", s.Step, *s.Times)
+}
+
+func withCounts(steps []format.Step) (counted []countedStep) {
+	for _, s := range steps {
+		counted = append(counted, countedStep{s})
+	}
+	return counted
+}
+
 // stepsFailure shows the expected steps beside those that were taken.
 func (c *check) stepsFailure(at []any, layer, cause string) failure.Failure {
 	return failure.Failure{
 		Cause:    cause,
 		Location: c.turn.At(at...),
 		Layer:    layer,
-		Expected: numbered(c.expect.Steps, "(the turn names no steps)"),
+		Expected: numbered(withCounts(c.expect.Steps), "(the turn names no steps)"),
 		Observed: numbered(c.Steps, "(no step)") + fmt.Sprintf("\nanswer: %q", c.Answer),
 	}
 }

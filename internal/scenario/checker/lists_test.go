@@ -117,5 +117,5 @@ func TestAStepsHeadersAreFoundInAnyLetterCase(t *testing.T) {
 	} {
 		g.Expect(wordFor(t, expect, trace)).To(Equal(want), expect)
 	}
-	g.Expect(causeOf(checked(t, Checker{}, "steps: [{tool: a, headers: {Other: c7}}]", trace))).To(ContainSubstring("with no Other"))
+	g.Expect(causeOf(checked(t, Checker{}, "steps: [{tool: a, headers: {Other: c7}}]", trace))).To(ContainSubstring("without the header Other"))
 }

@@ -2,10 +2,13 @@ package checker
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 )
+
+const forbiddenHappened = "this must never happen, and did: "
 
 func (c *check) never() {
 	for i, s := range c.expect.Never {
@@ -21,7 +24,7 @@ func (c *check) isAbsent(at []any, s format.Step) bool {
 	sure, unsure, why := c.countForbidden(s)
 	switch {
 	case sure != nil:
-		finding := c.stepsFailure(at, failure.InAgent, "this must never happen, and did: "+withHeaders(sure[0], s))
+		finding := c.stepsFailure(at, failure.InAgent, forbiddenHappened+withHeaders(sure[0], s))
 		finding.Expected = "never: " + s.String()
 		c.find(finding)
 		return false
@@ -54,4 +57,15 @@ func (c *check) forbidden() *failure.Failure {
 	}
 	alone.unchecked()
 	return alone.verdict.Finding
+}
+
+// mentionForbidden keeps an earlier failure from hiding that a forbidden step happened.
+func (c *check) mentionForbidden() {
+	first, forbidden := c.verdict.Finding, c.verdict.Forbidden
+	if forbidden == nil || !strings.HasPrefix(forbidden.Cause, forbiddenHappened) {
+		return
+	}
+	if forbidden.Cause != first.Cause && forbidden.Location != first.Location {
+		first.Cause += "\nAlso, " + forbidden.Cause
+	}
 }

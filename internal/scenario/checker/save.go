@@ -61,7 +61,7 @@ func (c *check) nothingToSave(at []any, i int, s format.Step) {
 	case sure != nil:
 		c.aboutSteps(at, failure.InAgent, "step %d has no call of its own: %s", i+1, s)
 	default:
-		c.missing(at, i, s)
+		c.tooFew(at, s, fmt.Sprintf("step %d did not happen", i+1))
 	}
 }
 

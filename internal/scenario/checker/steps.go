@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/failure"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/mistakes"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/format"
 )
@@ -21,26 +20,9 @@ func (c *check) matches(s format.Step, step Step) truth {
 	if !sameTarget(s, step) || s.Error == nil && step.Unsent() || s.Error != nil && !step.Failed && !step.EndUnseen() || s.Result != nil && step.Failed {
 		return broken
 	}
-	result := held
-	if s.Request != nil && s.Request.How == "" {
-		result = truthOf(isRequest(s.Request.Text, step.Request))
-	} else if s.Request != nil {
-		result = c.holdsInOne(s.Request, step.requests())
-	}
-	if args, _ := format.ParseJSON(string(step.Args)); result != broken && len(s.Args) > 0 {
-		types := schemaOf(step.Of.Schema)
-		if step.Of.Schema == nil {
-			types = untyped
-		}
-		fit := c.fits(fields(s.Args), args, types)
-		if other, has := format.ParseJSON(step.OtherArgs); has {
-			fit = max(fit, c.fits(fields(s.Args), other, types))
-		}
-		if fit == broken && step.ArgsUnread != "" {
-			c.doubt = step.ArgsUnread
-			fit = unseen
-		}
-		result = min(result, fit)
+	result := c.hasRequest(s, step)
+	if result != broken {
+		result = min(result, c.hasArgs(s, step))
 	}
 	if result != broken {
 		result = min(result, c.hasHeaders(s, step))
@@ -54,6 +36,40 @@ func (c *check) matches(s format.Step, step Step) truth {
 		return unseen
 	}
 	return min(result, c.holdsOfResult(m, step.results()))
+}
+
+func (c *check) hasRequest(s format.Step, step Step) truth {
+	switch {
+	case s.Request == nil:
+		return held
+	case s.Request.How == "":
+		return truthOf(isRequest(s.Request.Text, step.Request))
+	}
+	return c.holdsInOne(s.Request, step.requests())
+}
+
+func (c *check) hasArgs(s format.Step, step Step) truth {
+	if len(s.Args) == 0 {
+		return held
+	}
+	args, _ := format.ParseJSON(string(step.Args))
+	types := argumentSchema(step)
+	fit := c.fits(fields(s.Args), args, types)
+	if other, has := format.ParseJSON(step.OtherArgs); has {
+		fit = max(fit, c.fits(fields(s.Args), other, types))
+	}
+	if fit == broken && step.ArgsUnread != "" {
+		c.doubt = step.ArgsUnread
+		return unseen
+	}
+	return fit
+}
+
+func argumentSchema(step Step) schema {
+	if step.Of.Schema == nil {
+		return untyped
+	}
+	return schemaOf(step.Of.Schema)
 }
 
 // holdsOfResult looks in each form of a result, of which the first is the whole. A judge or a command must approve of that one.
@@ -121,10 +137,12 @@ func (c *check) step(i int, s format.Step) (places int) {
 	least, most := len(sure), len(sure)+unsure
 	counted := s.Times != nil
 	switch {
-	case counted && (*s.Times < least || *s.Times > most):
+	case counted && *s.Times > most:
+		c.tooFew(at, s, fmt.Sprintf("step %d happened %d times, and not %d", i+1, least, *s.Times))
+	case counted && *s.Times < least:
 		c.aboutSteps(at, layerOf(sure), "step %d happened %d times, and not %d: %s", i+1, least, *s.Times, s)
 	case !counted && most == 0:
-		c.missing(at, i, s)
+		c.tooFew(at, s, fmt.Sprintf("step %d did not happen", i+1))
 	case unsure > 0 && (counted || least == 0):
 		c.cannotSee(at, s.String(), why)
 	case s.IsForbidden():
@@ -160,27 +178,6 @@ func (c *check) order(wanted []int) {
 		c.cannotSee(at, "all the steps and their order", c.Gaps[0].Why)
 	case problem != "":
 		c.cannotSee(at, "the order of the steps", c.doubt)
-	}
-}
-
-func (c *check) missing(at []any, i int, s format.Step) {
-	nearest := slices.IndexFunc(c.Steps, func(step Step) bool { return sameTarget(s, step) })
-	layer := failure.InAgent
-	if nearest < 0 {
-		c.aboutSteps(at, layer, "step %d did not happen: %s", i+1, s)
-		return
-	}
-	anyEnd := s
-	anyEnd.Result = nil
-	anyEnd.Error = nil
-	if alike := slices.IndexFunc(c.Steps, func(step Step) bool { return c.matches(anyEnd, step) == held }); alike >= 0 {
-		nearest = alike
-		layer = layerOf(c.Steps[alike:])
-	}
-	step := c.Steps[nearest]
-	c.aboutSteps(at, layer, "step %d did not happen (the nearest is: %s): %s", i+1, withHeaders(step, s), s)
-	if difference := diff(cmp.Or(s.Result, s.Error), step.Result); difference != "" && c.verdict.Finding.Location == c.turn.At(at...) {
-		c.verdict.Finding.Observed = difference + "\n" + c.verdict.Finding.Observed
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -151,8 +152,13 @@ type check struct {
 type path = []any
 
 func (c *check) refuse(at path, format string, args ...any) {
-	if len(c.problems) < mistakes.Most {
-		c.problems = append(c.problems, fmt.Errorf("%s: %s", c.Position(at...), fmt.Sprintf(format, args...)))
+	if len(c.problems) >= mistakes.Most {
+		return
+	}
+	problem := fmt.Errorf("%s: %s", c.Position(at...), fmt.Sprintf(format, args...))
+	// Each row of a table repeats its case's mistakes.
+	if !slices.ContainsFunc(c.problems, func(earlier error) bool { return earlier.Error() == problem.Error() }) {
+		c.problems = append(c.problems, problem)
 	}
 }
 

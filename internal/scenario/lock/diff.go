@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -57,7 +58,8 @@ func changesOf(before, after Agent) []string {
 			changes = append(changes, "differs in "+what)
 		}
 	}
-	note("its model", before.Model+" "+before.ModelAPI, after.Model+" "+after.ModelAPI)
+	note("its model"+fromTo(before.Model, after.Model), before.Model, after.Model)
+	note("its ModelAPI"+fromTo(before.ModelAPI, after.ModelAPI), before.ModelAPI, after.ModelAPI)
 	note("its description", before.Description, after.Description)
 	note("its system prompt", before.SystemPrompt, after.SystemPrompt)
 	note("its instructions", before.Instructions, after.Instructions)
@@ -77,10 +79,20 @@ func entryChanges[V any](kind string, before, after map[string]V) (changes []str
 		case !is:
 			changes = append(changes, fmt.Sprintf("loses the %s %s", kind, name))
 		case differ(old, now):
-			changes = append(changes, fmt.Sprintf("differs in the %s %s", kind, name))
+			changes = append(changes, fmt.Sprintf("differs in the %s %s%s", kind, name, fromTo(old, now)))
 		}
 	}
 	return changes
+}
+
+// fromTo gives both values if each is one word. Longer ones are left to the diff.
+func fromTo(old, now any) string {
+	first, _ := write.YAML(old)
+	second, _ := write.YAML(now)
+	if len(strings.Fields(first)) != 1 || len(strings.Fields(second)) != 1 {
+		return ""
+	}
+	return fmt.Sprintf(" (was %s, is %s)", strings.TrimSpace(first), strings.TrimSpace(second))
 }
 
 // differ goes by the written form, since a number's type depends on where it was read.

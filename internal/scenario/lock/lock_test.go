@@ -44,15 +44,15 @@ func TestLayoutIsNoDifference(t *testing.T) {
 func TestEachChangeIsADiffThatNamesItsAgent(t *testing.T) {
 	f, _ := stored(t, sample())
 	for change, replacement := range map[string][2]string{
-		"desk gains the tool pay":                               {"      lookup:", "      pay: {}\n      lookup:"},
-		"desk loses the peer night":                             {"      - night\n", ""},
-		"desk differs in its instructions":                      {"You answer", "You ignore"},
-		"desk differs in the memory setting maxReadScope":       {"maxReadScope: agent", "maxReadScope: user"},
-		"night differs in the limit autonomous.intervalSeconds": {"3600", "1"},
-		"night differs in whether it is exposed":                {"    expose: false\n", ""},
-		"coder differs in its model":                            {"large", "huge"},
-		"coder differs in the tool roll":                        {"type: object", "type: array"},
-		"the agent new is new":                                  {"agents:\n", "agents:\n  new: {model: m}\n"},
+		"desk gains the tool pay":                                                {"      lookup:", "      pay: {}\n      lookup:"},
+		"desk loses the peer night":                                              {"      - night\n", ""},
+		"desk differs in its instructions":                                       {"You answer", "You ignore"},
+		"desk differs in the memory setting maxReadScope (was agent, is user)":   {"maxReadScope: agent", "maxReadScope: user"},
+		"night differs in the limit autonomous.intervalSeconds (was 3600, is 1)": {"3600", "1"},
+		"night differs in whether it is exposed":                                 {"    expose: false\n", ""},
+		"coder differs in its model (was large, is huge)":                        {"large", "huge"},
+		"coder differs in the tool roll":                                         {"type: object", "type: array"},
+		"the agent new is new":                                                   {"agents:\n", "agents:\n  new: {model: m}\n"},
 	} {
 		g, observed := NewWithT(t), sampleWith(replacement[0], replacement[1])
 		g.Expect(f.Changes(observed)).To(ConsistOf(change))

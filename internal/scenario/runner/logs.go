@@ -38,16 +38,23 @@ func (c *Runner) Warnings(ctx context.Context, since time.Time) (lines []string)
 		if c.Deployed() && (c.inventory == nil || pod.Labels["agent"] == "" || !c.inventory.asked[pod.Labels["agent"]]) {
 			continue // someone else's
 		}
-		options := &corev1.PodLogOptions{Container: pod.Spec.Containers[0].Name, SinceTime: &metav1.Time{Time: since}, Timestamps: true, LimitBytes: new(int64(maxLogBytes))}
-		log, _ := c.Namespace.Core.Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
-		for line := range strings.Lines(string(log)) {
-			stamp, text, _ := strings.Cut(colour.ReplaceAllString(line, ""), " ")
-			// sinceTime counts whole seconds.
-			if at, err := time.Parse(time.RFC3339Nano, stamp); err == nil && !at.Before(since) && warning.MatchString(text) {
-				lines = append(lines, fmt.Sprintf("%s: %s", pod.Name, redact.Clip(strings.TrimSpace(text), maxWarningBytes)))
-			}
+		for _, container := range pod.Spec.Containers { // an injected sidecar may come first
+			lines = append(lines, c.warningsOf(ctx, pod, container.Name, since)...)
 		}
 	}
 	lines = slices.Compact(lines)
 	return lines[:min(len(lines), maxWarnings)]
+}
+
+func (c *Runner) warningsOf(ctx context.Context, pod corev1.Pod, container string, since time.Time) (lines []string) {
+	options := &corev1.PodLogOptions{Container: container, SinceTime: &metav1.Time{Time: since}, Timestamps: true, LimitBytes: new(int64(maxLogBytes))}
+	log, _ := c.Namespace.Core.Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
+	for line := range strings.Lines(string(log)) {
+		stamp, text, _ := strings.Cut(colour.ReplaceAllString(line, ""), " ")
+		// sinceTime counts whole seconds.
+		if at, err := time.Parse(time.RFC3339Nano, stamp); err == nil && !at.Before(since) && warning.MatchString(text) {
+			lines = append(lines, fmt.Sprintf("%s: %s", pod.Name, redact.Clip(strings.TrimSpace(text), maxWarningBytes)))
+		}
+	}
+	return lines
 }

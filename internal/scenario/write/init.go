@@ -70,11 +70,15 @@ func Init(paths []string, file, lock string, linter manifest.Linter, sandbox San
 	if err := d.read(paths, file, linter); err != nil {
 		return "", err
 	}
-	var cases strings.Builder
+	var cases, unreachable strings.Builder
 	for _, o := range d.objects.Objects {
 		d.doWithout(o)
-		if o.GetKind() == cluster.Agent {
+		switch {
+		case o.GetKind() != cluster.Agent:
+		case o.IsExposed() || o.Goal() != "":
 			cases.WriteString(d.firstCase(o))
+		default:
+			fmt.Fprintf(&unreachable, "  # %s has no case: with expose: false it has no Service, so neither users nor peers reach it.\n", quoted(o.GetName()))
 		}
 	}
 	var skips strings.Builder
@@ -102,7 +106,7 @@ func Init(paths []string, file, lock string, linter manifest.Linter, sandbox San
 	for _, name := range slices.Sorted(maps.Keys(d.stubs)) {
 		fmt.Fprintf(&out, "  %s: # %s\n    %s: {returns: its result}\n", quoted(name), d.stubs[name], quoted(strings.ReplaceAll(name, "-", "_")+"_tool"))
 	}
-	text := out.String() + "cases:\n" + cases.String()
+	text := out.String() + "cases:\n" + cases.String() + unreachable.String()
 	if s, err := format.Parse(file, []byte(text)); cmp.Or(err, s.Unresolved) != nil {
 		return "", fmt.Errorf("no scenario can be made of %s:\n%w", strings.Join(paths, ", "), cmp.Or(err, s.Unresolved))
 	}
@@ -165,9 +169,7 @@ func (d *draft) doWithout(o manifest.Object) {
 
 func (d *draft) firstCase(agent manifest.Object) string {
 	name, opening := quoted(agent.GetName()), "user: Hello."
-	if !agent.IsExposed() && agent.Goal() == "" {
-		return ""
-	} else if !agent.IsExposed() {
+	if !agent.IsExposed() {
 		opening = "iteration: next"
 	}
 	model, expect := fmt.Sprintf("          %s:\n            - say: Hello to you.\n", name), ""
