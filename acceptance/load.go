@@ -16,7 +16,7 @@ var brokeredAgentProgram string
 type loadTeam struct {
 	// The foreman has the bench's tools. It, the keeper and stringy, which is in string mode, know the aide as "colleague".
 	aide, foreman, stringy, keeper, brokered gateway.Agent
-	bench                          gateway.MCP
+	bench                                    gateway.MCP
 	// instructions are stringy's and the keeper's.
 	instructions string
 }

@@ -44,7 +44,8 @@ var _ = DescribeTable("Each Agent that is Waiting starts, and then outlasts the 
 		app.Edit("first", inSpec(first)).Edit("second", inSpec(second)).Apply(ctx, append(prompt, late, "first", "second")...)
 		dependency, agents := app.Get(late), []cluster.Ref{app.Get("first"), app.Get("second")}
 		for _, name := range prompt {
-			suite.WhileStarting(ctx, app.Get(name), app.Get(name).State).Should(BeReady())
+			ref := app.Get(name)
+			suite.WhileStarting(ctx, ref, ref.State).Should(BeReady())
 		}
 		for _, agent := range agents {
 			Eventually(ctx, agent.State).WithTimeout(suite.Limits().Ready).Should(beHeld("Waiting", dependency.Kind))

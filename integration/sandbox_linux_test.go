@@ -76,7 +76,8 @@ func TestTheArchivePassesTheSmokeSpecsWithNoGoAndNoNetwork(t *testing.T) {
 	u.Expect(u.spec("completes a chat from its backend").Real).To(HaveValue(BeTrue()))
 	u.Expect(u.shell(`find "` + unpacked + `" -type f -perm -u+x -printf '%f'`)).To(Equal("kaos-acceptance"))
 	u.Expect(run.Processes).To(Equal(4))
-	u.Expect(os.ReadFile(u.path("summary.md"))).To(MatchRegexp(`(?s)KAOS acceptance: GREEN.*\d+ tested real parts and 2 only a stand-in`))
+	ofStandIns := len(u.list("--label-filter=smoke && (about-operator || about-python-string)"))
+	u.Expect(os.ReadFile(u.path("summary.md"))).To(MatchRegexp(`(?s)KAOS acceptance: GREEN.*\d+ tested real parts and %d only a stand-in`, ofStandIns))
 	u.Expect(u.path("artifacts/junit.xml")).To(BeARegularFile())
 	u.Expect(filepath.Glob(u.path("kaos-sandbox-*"))).To(BeEmpty())
 }

@@ -9,6 +9,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/checkout"
 	"github.com/kaos-acceptance/kaos-acceptance/internal/plumbing/textfile"
 )
 
@@ -19,7 +20,7 @@ func TestTheSpecsAreBuiltAgainOnlyAfterOneOfTheirFilesHasChanged(t *testing.T) {
 	}
 	write("acceptance/chat.go", "first")
 	g.Expect(specSourcesAt(root, time.Time{})).To(BeZero(), "it is no checkout yet")
-	write("go.mod", "module github.com/kaos-acceptance/kaos-acceptance\n")
+	g.Expect(os.Symlink(filepath.Join(checkout.Root(), "go.mod"), filepath.Join(root, "go.mod"))).To(Succeed())
 	write("Makefile", buildTarget+":\n\t@! grep -H mistake acceptance/*.go && mkdir -p bin && cat acceptance/*.go >"+builtProgram+"\n")
 
 	stale := specSourcesAt(root, time.Now().Add(-time.Hour))

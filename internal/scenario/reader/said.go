@@ -30,12 +30,12 @@ func (r *reading) addSaid(e Event) {
 func (r *reading) describe(step *checker.Step, e Event, running []cause) {
 	switch e.Kind {
 	case proxy.Tool:
-		step.Call.Server = e.To
+		step.Server = e.To
 	case proxy.HTTP:
-		step.Call.Status = e.status
+		step.Status = e.status
 	}
 	if step.Origin == checker.ByTool {
-		step.Call.Caller = r.toolBehind(e, running)
+		step.Caller = r.toolBehind(e, running)
 	}
 }
 
