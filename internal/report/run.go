@@ -49,7 +49,7 @@ const (
 	LeftOut       Outcome = "left-out"
 )
 
-// Pinned labels the specs of today's spelling or shortcomings. All others are the contract.
+// Pinned labels the specs of today's wording or defaults. All others are the contract.
 const Pinned = "pinned"
 
 // ScriptedModel names the one of a run's Parts that a live run lacks.

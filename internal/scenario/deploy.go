@@ -50,7 +50,7 @@ func (o Options) Prepare(ctx context.Context, run *session.Session, s *format.Sc
 		run.Spec.Notes = append(run.Spec.Notes, "Note: "+remark)
 	}
 	for _, change := range slices.Concat(s.LeftOut, layout.Changes, allowedByStandIn(s, run.Info.Components)) {
-		run.Spec.Notes = append(run.Spec.Notes, fmt.Sprintf("Changed in %s: %s", s.Name, change))
+		run.Spec.Notes = append(run.Spec.Notes, fmt.Sprintf("In the suite's copy of %s: %s", s.Name, change))
 	}
 	if err := layout.Check(ctx, namespace); err != nil {
 		return nil, nil, err

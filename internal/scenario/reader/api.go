@@ -9,6 +9,7 @@ import (
 	"maps"
 	"mime/multipart"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/kaos-acceptance/kaos-acceptance/internal/scenario/checker"
@@ -35,6 +36,15 @@ func (r *reading) readAPI(x Exchange) {
 	default:
 		e.end(x, checker.Returned, Result{Text: string(text)})
 	}
+}
+
+// whyUnanswered tells a wrong path from a route that had nothing for this request.
+func whyUnanswered(e Event, routes []string) string {
+	path, _, _ := strings.Cut(e.Name, "?")
+	if slices.Contains(routes, path) {
+		return fmt.Sprintf("%s got %s, and its route has no entry left that fits; see each entry's when and times", e.To, e.Name)
+	}
+	return fmt.Sprintf("%s got %s, and has no route for it. Its routes are %q", e.To, e.Name, routes)
 }
 
 // readArguments joins the query with the JSON body or the form.

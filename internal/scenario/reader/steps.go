@@ -190,8 +190,7 @@ func (r *reading) sentStep(e Event, agent string) checker.Step {
 		step.OtherArgs = e.otherArgs
 		step.ArgsUnread = e.argsUnread
 		if e.unanswered {
-			routes := slices.Sorted(maps.Keys(r.Layout.HTTP[e.To].Routes))
-			step.Unscripted = fmt.Sprintf("%s got %s, and has no route for it, or no entry left that fits. Its routes are %q", e.To, e.Name, routes)
+			step.Unscripted = whyUnanswered(e, slices.Sorted(maps.Keys(r.Layout.HTTP[e.To].Routes)))
 		}
 	}
 	return step

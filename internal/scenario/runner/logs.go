@@ -23,7 +23,8 @@ const (
 
 var colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
-var warning = regexp.MustCompile(`\b(WARN|WARNING|ERROR|CRITICAL|FATAL)\b|"level": ?"(?i:warn|error)|level=(?i:warn|error)`)
+// warning also finds the last line of a Python traceback, since a tool's error leaves out the exception's type.
+var warning = regexp.MustCompile(`\b(WARN|WARNING|ERROR|CRITICAL|FATAL)\b|"level": ?"(?i:warn|error)|level=(?i:warn|error)|^\s*[\w.]*(Error|Exception): `)
 
 // Warnings gives those in the pods' logs since a time. Where the logs cannot be read, there are none.
 func (c *Runner) Warnings(ctx context.Context, since time.Time) (lines []string) {

@@ -81,7 +81,7 @@ func (l *leader) notes(record report.Run) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Slow specs left out: %d, which wait a minute; --label-filter=%s runs them", count, selection.Slow))
 	}
 	if count := leftOut(report.Pinned); count > 0 {
-		notes = append(notes, fmt.Sprintf("Pinned specs left out: %d, of today's spelling; --label-filter=%s runs them", count, report.Pinned))
+		notes = append(notes, fmt.Sprintf("Pinned specs left out: %d, of today's wording and defaults; --label-filter=%s runs them", count, report.Pinned))
 	}
 	if shortage := tempdir.Shortage(); shortage != "" && !record.Green() && !record.DryRun {
 		notes = append(notes, shortage)
