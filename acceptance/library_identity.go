@@ -77,7 +77,8 @@ var _ = Describe("An agent's own token", oneSetup, Label("multi-agent", "identit
 
 	DescribeTable("comes from a token file, if there is one,", func(ctx SpecContext, awaited bool) {
 		Expect(runRoute(ctx, agent, "/token/from-file", script.Args{"awaited": awaited})).To(HaveShape(`{
-			configured: true, missing: {raised: IdentityUnavailable}, empty: {raised: IdentityUnavailable}, written: projected}`))
+			configured: true, missing: {raised: IdentityUnavailable}, empty: {raised: IdentityUnavailable},
+			written: projected, rotated: rotated}`))
 	}, bothWays())
 
 	DescribeTable("goes with each request, and is renewed once after a 401,", func(ctx SpecContext, awaited bool) {

@@ -65,6 +65,14 @@ var _ = Describe("With nobody editing a resource, the operator", ofOperator, one
 			Eventually(ctx, agent.HTTPRoute).Should(HaveField("Spec", route.Spec))
 		})
 
+		// The same update moves every route when the chart names another Gateway.
+		It("puts back a route that somebody attached to another Gateway", Label("routes"), func(ctx SpecContext) {
+			agent := atRest(ctx, "agent")
+			route := must(agent.HTTPRoute(ctx))
+			Expect(agent.PatchBeside(ctx, route.DeepCopy(), "spec: {parentRefs: [{name: another}]}")).To(Succeed())
+			Eventually(ctx, agent.HTTPRoute).Should(HaveField("Spec.ParentRefs", route.Spec.ParentRefs))
+		})
+
 		It("puts back LiteLLM's configuration that somebody edited or deleted", Label("model-api"), func(ctx SpecContext) {
 			model := atRest(ctx, "model")
 			config := must(configMapOf(ctx, model))

@@ -152,7 +152,9 @@ async def token_from_file(awaited: bool) -> dict[str, Any]:
         empty = await attempt(token, manager, awaited)
         FILE.write_text("projected\n")
         written = await force_refresh(manager, awaited)
-        return {"configured": configured, "missing": missing, "empty": empty, "written": written}
+        FILE.write_text("rotated\n")
+        rotated = await force_refresh(manager, awaited)
+        return {"configured": configured, "missing": missing, "empty": empty, "written": written, "rotated": rotated}
 
 
 @app.post("/token/send")
