@@ -42,10 +42,10 @@ func sweep(ctx context.Context, s settings.Settings, dryRun, held bool) error {
 	stdout.Printf("Context %s at %s\n", access.Context, client.Config.Host)
 	leftovers, err := client.Leftovers(ctx, s.Namespace)
 	if err != nil {
-		return fmt.Errorf("%w; check the context, or set E2E_NAMESPACE if this user may use only one namespace", err)
+		return fmt.Errorf("%w; check the context, or give --namespace if this user may use only one namespace", err)
 	}
 	if len(leftovers) == 0 {
-		stdout.Println("No run has left anything.")
+		stdout.Println("There is nothing to remove. Kubernetes may still be ending what a run has deleted.")
 	}
 	for _, leftover := range leftovers {
 		switch {

@@ -88,7 +88,7 @@ func (r Run) summary() string {
 	if r.Unchecked > 0 {
 		counts += fmt.Sprintf(", with %d unchecked", r.Unchecked)
 	}
-	if len(passes) == 0 {
+	if passes[false] == 0 {
 		return counts
 	}
 	return fmt.Sprintf("%s; of the passes, %d tested real parts and %d only a stand-in", counts, passes[true], passes[false])

@@ -94,7 +94,7 @@ func (t *Target) checkGateway(ctx context.Context, config gateway.Config, path s
 		if t.settings.Visit != "" && response.Status == http.StatusOK && strings.Contains(response.Body, strconv.Quote(t.settings.Visit)) {
 			return nil // the agent has given its name
 		} else if response.Status < http.StatusInternalServerError {
-			return fmt.Errorf("%s answers %d for a route that the Gateway has accepted, so it is not that gateway; check GATEWAY_URL, its path prefix and E2E_GATEWAY_HOST",
+			return fmt.Errorf("%s answers %d for a route that the Gateway has accepted, so its host or its path is wrong; check GATEWAY_URL and E2E_GATEWAY_HOST",
 				config.URL, response.Status)
 		}
 		if response, err = client.Route("/absent"+path).Get(retry.Never(ctx), ""); response.Status >= http.StatusInternalServerError {

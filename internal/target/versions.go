@@ -107,5 +107,6 @@ func fromImage(name, image string) component.Component {
 	if match := taggedVersion.FindStringSubmatch(tagged); match != nil {
 		return component.Component{Name: name, Version: match[1], Real: true, Note: image}
 	}
-	return component.Component{Name: name, Version: component.Unknown, Real: true, Note: "the tag of " + image + " gives none; set E2E_VERSIONS"}
+	note := "the tag of " + image + " gives none; E2E_VERSIONS=" + name + "=VERSION sets it"
+	return component.Component{Name: name, Version: component.Unknown, Real: true, Note: note}
 }

@@ -8,7 +8,7 @@ function showSummary() {
       `${seconds(run.seconds)} in ${run.processes} ${run.processes === 1 ? "process" : "processes"}.`,
   );
   const passes = (real) => run.specs.filter((spec) => spec.verdict === "passed" && spec.real === real).length;
-  if (passes(true) + passes(false) > 0) {
+  if (passes(false) > 0) {
     byId("target").append(` Of the passes, ${passes(true)} tested real parts and `, link(addressOfFilter("stand-in"), `${passes(false)} only a stand-in`), ".");
   }
   const notes = (run.notes ?? []).filter((note) => !run.next || !note.includes(run.next.command)); // that one is at the top
