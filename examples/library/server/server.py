@@ -11,6 +11,8 @@ from redis.asyncio import Redis
 DATABASE_URL = os.environ["DATABASE_URL"]
 CATALOG_URL = os.environ["CATALOG_URL"]
 CACHE_SECONDS = 24 * 60 * 60
+# DNS gives a dead pod's address for a while, and nothing there answers.
+CONNECT_SECONDS = 5
 
 mcp = FastMCP("lending")
 cache = Redis.from_url(os.environ["REDIS_URL"], decode_responses=True)
@@ -18,7 +20,7 @@ cache = Redis.from_url(os.environ["REDIS_URL"], decode_responses=True)
 
 async def query(statement: str, *values: str) -> list[str]:
     """Run one statement in a transaction of its own, and give the first column of its rows."""
-    async with await psycopg.AsyncConnection.connect(DATABASE_URL) as connection:
+    async with await psycopg.AsyncConnection.connect(DATABASE_URL, connect_timeout=CONNECT_SECONDS) as connection:
         cursor = await connection.execute(statement, values)
         return [row[0] for row in await cursor.fetchall()]
 
