@@ -1,6 +1,8 @@
 package acceptance
 
 import (
+	"errors"
+
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2aclient"
 	. "github.com/onsi/ginkgo/v2"
@@ -44,7 +46,10 @@ var _ = Describe("The official A2A client", oneSetup, Label("core", "a2a"), need
 	It("sends a message, and gets the answer", func(ctx SpecContext) {
 		model := suite.Script(ctx, prompt, script.Say("The answer."))
 
-		Expect(agentsWords(must(client.SendMessage(ctx, request)))).To(ContainSubstring("The answer."))
+		reply, err := client.SendMessage(ctx, request)
+		// The protocol's own error comes first, since KAOS's words for it may change.
+		Expect(errors.Unwrap(err)).To(Succeed(), "the kind of the error %q", err)
+		Expect(agentsWords(must(reply, err))).To(ContainSubstring("The answer."))
 		Expect(model.Transcripts(ctx)).To(Equal([][]string{{"user: " + prompt}}))
 	})
 

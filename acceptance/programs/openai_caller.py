@@ -1,5 +1,6 @@
 """KAOS's own server, with a route that chats with it through the official OpenAI client, which its image has."""
 
+import json
 import os
 from typing import Any
 
@@ -32,9 +33,19 @@ async def streamed(messages: list[Any]) -> dict[str, Any]:
     text, finish = "", None
     async for chunk in await client.chat.completions.create(model="any", messages=messages, stream=True):
         for choice in ChatCompletionChunk.model_validate(chunk.to_dict()).choices:
-            text += choice.delta.content or ""
+            content = choice.delta.content or ""
+            text += "" if is_progress(content) else content
             finish = choice.finish_reason or finish
     return {"text": text, "finish": finish}
+
+
+def is_progress(content: str) -> bool:
+    """KAOS reports its steps as JSON among the answer's chunks."""
+    try:
+        report = json.loads(content)
+    except ValueError:
+        return False
+    return isinstance(report, dict) and report.get("type") == "progress"
 
 
 uvicorn.run(app, host="0.0.0.0", port=8000)

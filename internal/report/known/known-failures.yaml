@@ -258,7 +258,7 @@ failures:
     component: agent
     versions: ">=0.4.0 <=0.8.4"
     reason: A part counts as text only with a type, which no version of the protocol since 0.2 has.
-    observed: '^Message must contain text content'
+    observed: '^invalid params'
 
   - spec: The official A2A client gets a streamed answer if the card declares streaming, and else a refusal
     component: agent
@@ -438,7 +438,7 @@ failures:
     component: cli
     versions: "<=0.8.4"
     reason: Any streamed JSON is taken for progress.
-    observed: '''step'''
+    observed: '''step''|: 1\}' # it crashes on a whole answer, and drops the first chunk of a split one
 
   - spec: The kaos CLI fails when a sample is not ready in time
     component: cli
