@@ -24,10 +24,12 @@ var measuredAgentProgram string
 const (
 	// warmUpRounds fill the agent's memory up to its limits. A round has one turn of each kind.
 	warmUpRounds = 5
-	// Python gives each letter of these texts four bytes, so one that is kept in each of 20 rounds comes to 4 MiB.
+	// Python gives each letter of these texts four bytes, so one that is kept in each of 14 rounds comes to 3 MiB.
 	soakBytes = 55_000
-	// The allocator and the connection pools come and go by less than these.
-	spareKiB     = 3 << 10
+	// An agent lets go of its finished turns in batches, at least once in this many rounds.
+	batchRounds = 7
+	// Caches and connection pools come and go by less than these.
+	spareKiB     = 2 << 10
 	spareHandles = 10
 )
 
@@ -96,13 +98,12 @@ var _ = Describe("An Agent's RAM, open files, threads and coroutines level off o
 // expectToLevelOff compares what an agent holds before and after that many rounds, and records what each kind of turn costs.
 func expectToLevelOff(ctx context.Context, agent gateway.Agent, rounds int, turns ...soakTurn) {
 	GinkgoHelper()
-	ctx = trace.Never(ctx)
 	held := make([]holdings, warmUpRounds+rounds)
 	took := map[string][]time.Duration{}
 	for round := range held {
 		for _, turn := range turns {
 			began := time.Now()
-			turn.have(ctx)
+			turn.have(trace.Never(ctx))
 			took[turn.name] = append(took[turn.name], time.Since(began))
 		}
 		// Each reading collects the garbage, so that none piles up.
@@ -112,11 +113,16 @@ func expectToLevelOff(ctx context.Context, agent gateway.Agent, rounds int, turn
 		suite.RecordCost(turn.name, took[turn.name][warmUpRounds:])
 	}
 
-	warm, worn := held[warmUpRounds-1], held[len(held)-1]
+	warm, worn := leanest(held[warmUpRounds-1:][:batchRounds]), leanest(held[len(held)-batchRounds:])
 	By(fmt.Sprintf("comparing %+v with %+v", warm, worn))
-	gained := fmt.Sprintf("gained in %d turns", rounds*len(turns))
+	gained := fmt.Sprintf("gained in about %d turns", (rounds-batchRounds)*len(turns))
 	Expect(worn.KiB-warm.KiB).To(BeNumerically("<", spareKiB), "the KiB of RAM "+gained)
 	Expect(worn.Files-warm.Files).To(BeNumerically("<", spareHandles), "the open files "+gained)
 	Expect(worn.Threads-warm.Threads).To(BeNumerically("<", spareHandles), "the threads "+gained)
 	Expect(worn.Coroutines-warm.Coroutines).To(BeNumerically("<", spareHandles), "the coroutines "+gained)
+}
+
+// leanest is the reading with the least RAM.
+func leanest(readings []holdings) holdings {
+	return slices.MinFunc(readings, func(a, b holdings) int { return cmp.Compare(a.KiB, b.KiB) })
 }

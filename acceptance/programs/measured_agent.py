@@ -4,26 +4,35 @@ import asyncio
 import ctypes
 import gc
 import os
-import re
 import resource
+import sys
 import threading
-from pathlib import Path
 
 import uvicorn
 from pais.server import get_app
 
+SMALL_OBJECT_BYTES = 64  # about the mean of those that Python keeps in its own pools
+
 app = get_app()
-give_back_free_pages = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: None)  # only glibc has it
+libc = ctypes.CDLL(None)
 settled = False
 
 
+class Mallinfo(ctypes.Structure):
+    _fields_ = [
+        (name, ctypes.c_size_t)
+        for name in "arena ordblks smblks hblks hblkhd usmblks fsmblks uordblks fordblks keepcost".split()
+    ]
+
+
 def ram_kib() -> int:
-    """Leaves out mapped files, whose pages count more the more code has run."""
-    status = Path("/proc/self/status")
-    if status.exists() and (found := re.search(r"RssAnon:\s*(\d+)", status.read_text())):
-        return int(found[1])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak // 1024 if os.uname().sysname == "Darwin" else peak
+    """What is allocated. The resident size also has the gaps between that, which come and go by megabytes."""
+    if not hasattr(libc, "mallinfo2"):  # only glibc has it
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return peak // 1024 if sys.platform == "darwin" else peak
+    libc.mallinfo2.restype = Mallinfo
+    heap = libc.mallinfo2()
+    return int(heap.uordblks + heap.hblkhd + sys.getallocatedblocks() * SMALL_OBJECT_BYTES) // 1024
 
 
 @app.get("/holdings")
@@ -33,7 +42,6 @@ async def holdings() -> dict[str, int]:
     if not settled:  # what is loaded by now stays, and each later collection is quick without it
         gc.freeze()
         settled = True
-    give_back_free_pages(0)
     return {
         "kib": ram_kib(),
         "files": len(os.listdir("/dev/fd")),
