@@ -12,6 +12,18 @@ import uvicorn
 from pais.server import get_app
 
 SMALL_OBJECT_BYTES = 64  # about the mean of those that Python keeps in its own pools
+MALLINFO_FIELDS = [
+    "arena",
+    "ordblks",
+    "smblks",
+    "hblks",
+    "hblkhd",
+    "usmblks",
+    "fsmblks",
+    "uordblks",
+    "fordblks",
+    "keepcost",
+]
 
 app = get_app()
 libc = ctypes.CDLL(None)
@@ -19,10 +31,7 @@ settled = False
 
 
 class Mallinfo(ctypes.Structure):
-    _fields_ = [
-        (name, ctypes.c_size_t)
-        for name in "arena ordblks smblks hblks hblkhd usmblks fsmblks uordblks fordblks keepcost".split()
-    ]
+    _fields_ = [(name, ctypes.c_size_t) for name in MALLINFO_FIELDS]
 
 
 def ram_kib() -> int:
