@@ -113,16 +113,17 @@ func expectToLevelOff(ctx context.Context, agent gateway.Agent, rounds int, turn
 		suite.RecordCost(turn.name, took[turn.name][warmUpRounds:])
 	}
 
-	warm, worn := leanest(held[warmUpRounds-1:][:batchRounds]), leanest(held[len(held)-batchRounds:])
+	held = held[warmUpRounds-1:]
+	warm, worn := held[0], held[rounds]
+	warm.KiB, worn.KiB = leastKiB(held[:batchRounds]), leastKiB(held[len(held)-batchRounds:])
 	By(fmt.Sprintf("comparing %+v with %+v", warm, worn))
-	gained := fmt.Sprintf("gained in about %d turns", (rounds-batchRounds)*len(turns))
-	Expect(worn.KiB-warm.KiB).To(BeNumerically("<", spareKiB), "the KiB of RAM "+gained)
+	Expect(worn.KiB-warm.KiB).To(BeNumerically("<", spareKiB), "the KiB of RAM gained in about %d turns", (len(held)-batchRounds)*len(turns))
+	gained := fmt.Sprintf("gained in %d turns", rounds*len(turns))
 	Expect(worn.Files-warm.Files).To(BeNumerically("<", spareHandles), "the open files "+gained)
 	Expect(worn.Threads-warm.Threads).To(BeNumerically("<", spareHandles), "the threads "+gained)
 	Expect(worn.Coroutines-warm.Coroutines).To(BeNumerically("<", spareHandles), "the coroutines "+gained)
 }
 
-// leanest is the reading with the least RAM.
-func leanest(readings []holdings) holdings {
-	return slices.MinFunc(readings, func(a, b holdings) int { return cmp.Compare(a.KiB, b.KiB) })
+func leastKiB(readings []holdings) int {
+	return slices.MinFunc(readings, func(a, b holdings) int { return cmp.Compare(a.KiB, b.KiB) }).KiB
 }
