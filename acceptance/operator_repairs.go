@@ -70,7 +70,7 @@ var _ = Describe("With nobody editing a resource, the operator", ofOperator, one
 			agent := atRest(ctx, "agent")
 			route := must(agent.HTTPRoute(ctx))
 			Expect(agent.PatchBeside(ctx, route.DeepCopy(), "spec: {parentRefs: [{name: another}]}")).To(Succeed())
-			Eventually(ctx, agent.HTTPRoute).Should(HaveShape(`{spec: {parentRefs: [{name: %s}]}}`, route.Spec.ParentRefs[0].Name))
+			Eventually(ctx, agent.HTTPRoute).Should(HaveShape(`{spec: {parentRefs: %s}}`, route.Spec.ParentRefs))
 		})
 
 		It("puts back LiteLLM's configuration that somebody edited or deleted", Label("model-api"), func(ctx SpecContext) {

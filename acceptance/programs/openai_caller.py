@@ -45,7 +45,7 @@ def is_progress(content: str) -> bool:
         report = json.loads(content)
     except ValueError:
         return False
-    return isinstance(report, dict) and report.get("type") == "progress"
+    return isinstance(report, dict) and report.get("type") == "progress" and report.get("step") is not None
 
 
 uvicorn.run(app, host="0.0.0.0", port=8000)
